@@ -1,0 +1,63 @@
+/* Unaligned loads, bit scans and hashing. */
+#ifndef SPF_BASE_BITS_H
+#define SPF_BASE_BITS_H
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "spfast needs a little-endian processor"
+#endif
+
+#define SPF_INLINE static inline __attribute__((always_inline))
+#define SPF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define SPF_GOLDEN 0x9E3779B97F4A7C15U
+
+SPF_INLINE uint64_t spf_load64(const void *bytes) {
+  uint64_t value;
+  memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+SPF_INLINE uint32_t spf_load32(const void *bytes) {
+  uint32_t value;
+  memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+/* `bits` is not zero. */
+SPF_INLINE unsigned spf_lowest_bit(uint64_t bits) {
+  return (unsigned)__builtin_ctzll(bits);
+}
+
+/* The exponent of the first power of two that is at least `value`. */
+SPF_INLINE unsigned spf_log2_above(uint64_t value) {
+  return value <= 1 ? 0 : 64 - (unsigned)__builtin_clzll(value - 1);
+}
+
+SPF_INLINE uint64_t spf_mix(uint64_t value) {
+  value *= SPF_GOLDEN;
+  return value ^ (value >> 32);
+}
+
+/* Use the high bits. A table that a stranger fills takes its seed from spf_hash_seed. */
+SPF_INLINE uint64_t spf_hash(const char *data, size_t size, uint64_t seed) {
+  uint64_t hash = seed + size * SPF_GOLDEN;
+  if (size >= 8) {
+    for (size_t at = 0; at + 8 < size; at += 8) hash = spf_mix(spf_mix(hash ^ spf_load64(data + at)) + seed);
+    hash ^= spf_load64(data + size - 8);
+  } else if (size >= 4) {
+    hash ^= spf_load32(data) | (uint64_t)spf_load32(data + size - 4) << 32;
+  } else if (size > 0) {
+    hash ^= (uint8_t)data[0] | (uint32_t)(uint8_t)data[size / 2] << 8 | (uint32_t)(uint8_t)data[size - 1] << 16;
+  }
+  return spf_mix(hash) * SPF_GOLDEN;
+}
+
+/* Address randomization keeps the author of a model from knowing which pieces collide. */
+SPF_INLINE uint64_t spf_hash_seed(const void *table) {
+  return spf_mix(spf_mix((uint64_t)(uintptr_t)table));
+}
+
+#endif

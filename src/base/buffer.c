@@ -1,0 +1,71 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <utf8proc.h>
+
+bool spf_buffer_grow(spf_buffer *buffer, size_t extra) {
+  size_t capacity = spf_max(buffer->size + extra + 64, buffer->capacity + buffer->capacity / 2);
+  char *data = extra < SIZE_MAX / 4 ? spf_allocate(buffer->allocator, capacity, 1) : NULL;
+  if (!data) {
+    buffer->failed = true;
+    return false;
+  }
+  if (buffer->size) memcpy(data, buffer->data, buffer->size);
+  spf_release(buffer->allocator, buffer->data);
+  buffer->data = data;
+  buffer->capacity = capacity;
+  return true;
+}
+
+SPF_PRINTF(3, 0)
+static void append_formatted(spf_buffer *buffer, bool keep_nul, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  int size = vsnprintf(NULL, 0, format, again);
+  va_end(again);
+  char *room = size < 0 ? NULL : spf_buffer_reserve(buffer, (size_t)size + 1);
+  if (!room) {
+    buffer->failed = true;
+    return;
+  }
+  (void)vsnprintf(room, (size_t)size + 1, format, arguments);
+  buffer->size += (size_t)size + keep_nul;
+}
+
+void spf_buffer_format(spf_buffer *buffer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  append_formatted(buffer, false, format, arguments);
+  va_end(arguments);
+}
+
+void spf_buffer_append_character(spf_buffer *buffer, int32_t code_point) {
+  uint8_t bytes[4];
+  spf_buffer_append(buffer, bytes, (size_t)utf8proc_encode_char(code_point, bytes));
+}
+
+const char *spf_buffer_string(spf_buffer *buffer) {
+  char *end = spf_buffer_reserve(buffer, 1);
+  if (!end || buffer->failed) return NULL;
+  *end = '\0';
+  return buffer->data;
+}
+
+void spf_buffer_free(spf_buffer *buffer) {
+  spf_release(buffer->allocator, buffer->data);
+  *buffer = (spf_buffer){.allocator = buffer->allocator};
+}
+
+void spf_lines_add(spf_buffer *lines, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  append_formatted(lines, true, format, arguments);
+  va_end(arguments);
+}
+
+const char *spf_lines_get(const spf_buffer *lines, size_t index) {
+  size_t at = 0;
+  for (; index > 0 && at < lines->size; index--) at += strlen(lines->data + at) + 1;
+  return at < lines->size ? lines->data + at : NULL;
+}

@@ -1,0 +1,16 @@
+/* Bounds on what a stranger's file or text may ask of us. docs/limits.md lists them for users. */
+#ifndef SPF_BASE_LIMITS_H
+#define SPF_BASE_LIMITS_H
+
+#include <stddef.h>
+
+#define SPF_MAX_FILE_SIZE ((size_t)128 << 20)
+#define SPF_MAX_IDS ((size_t)1 << 21) /* pieces, and ids with the added tokens */
+#define SPF_MAX_PIECE_SIZE ((size_t)2048)
+#define SPF_MAX_TOKENS ((size_t)100000)
+#define SPF_MAX_JSON_DEPTH ((size_t)64)
+#define SPF_MAX_RULE_SIZE ((size_t)128)      /* bytes that one character-map rule reads */
+#define SPF_MAX_RULE_EXPANSION ((size_t)64)  /* bytes that it writes for each byte it reads */
+#define SPF_MAX_DOCUMENT_SIZE ((size_t)1 << 30) /* in one call, before and after normalization */
+
+#endif

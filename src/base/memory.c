@@ -1,0 +1,74 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+enum { ARENA_BLOCK_SIZE = 16384, ALIGNMENT = 16 };
+
+struct spf_arena_block {
+  struct spf_arena_block *previous;
+  _Alignas(ALIGNMENT) char bytes[];
+};
+
+static bool is_too_large(size_t count, size_t size) {
+  return size != 0 && count > SIZE_MAX / 2 / size;
+}
+
+void *spf_allocate(const spfast_allocator *allocator, size_t count, size_t size) {
+  if (is_too_large(count, size)) return NULL;
+  size_t bytes = spf_max(count * size, 1);
+  return allocator->allocate ? allocator->allocate(allocator->context, bytes) : malloc(bytes);
+}
+
+void *spf_allocate_zeroed(const spfast_allocator *allocator, size_t count, size_t size) {
+  /* calloc leaves fresh pages untouched. */
+  if (!allocator->allocate) return calloc(spf_max(count, 1), spf_max(size, 1));
+  void *memory = spf_allocate(allocator, count, size);
+  return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void spf_release(const spfast_allocator *allocator, void *memory) {
+  if (!memory) return;
+  if (allocator->allocate)
+    allocator->release(allocator->context, memory);
+  else
+    free(memory);
+}
+
+static char *add_block(spf_arena *arena, size_t bytes) {
+  struct spf_arena_block *block = spf_allocate_zeroed(arena->allocator, 1, sizeof *block + bytes);
+  if (!block) return NULL;
+  block->previous = arena->blocks;
+  arena->blocks = block;
+  return block->bytes;
+}
+
+void *spf_arena_allocate(spf_arena *arena, size_t count, size_t size) {
+  if (is_too_large(count, size)) return NULL;
+  size_t bytes = (spf_max(count * size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (bytes > ARENA_BLOCK_SIZE / 4) return add_block(arena, bytes);
+  if (bytes > arena->left) {
+    char *block = add_block(arena, ARENA_BLOCK_SIZE);
+    if (!block) return NULL;
+    arena->next = block;
+    arena->left = ARENA_BLOCK_SIZE;
+  }
+  arena->next += bytes;
+  arena->left -= bytes;
+  return arena->next - bytes;
+}
+
+spf_text spf_arena_copy(spf_arena *arena, spf_text text) {
+  char *copy = spf_arena_allocate(arena, text.size + 1, 1);
+  if (!copy) return (spf_text){0};
+  if (text.size) memcpy(copy, text.data, text.size);
+  return (spf_text){copy, text.size};
+}
+
+void spf_arena_free(spf_arena *arena) {
+  while (arena->blocks) {
+    struct spf_arena_block *block = arena->blocks;
+    arena->blocks = block->previous;
+    spf_release(arena->allocator, block);
+  }
+  *arena = (spf_arena){.allocator = arena->allocator};
+}

@@ -1,0 +1,28 @@
+#include "base/text.h"
+
+#include <utf8proc.h>
+
+#include "base/bits.h"
+
+size_t spf_utf8_next(spf_text text, int32_t *code_point) {
+  if (text.size == 0) return 0;
+  utf8proc_ssize_t size =
+      utf8proc_iterate((const uint8_t *)text.data, (utf8proc_ssize_t)spf_min(text.size, 4), code_point);
+  return size > 0 ? (size_t)size : 0;
+}
+
+size_t spf_utf8_valid_size(spf_text text) {
+  size_t at = 0;
+  while (at < text.size) {
+    if (text.size - at >= 8) {
+      uint64_t high_bits = spf_load64(text.data + at) & 0x8080808080808080U;
+      at += high_bits ? spf_lowest_bit(high_bits) / 8 : 8;
+      if (!high_bits) continue;
+    }
+    int32_t code_point;
+    size_t size = spf_utf8_next(spf_text_slice(text, at, text.size), &code_point);
+    if (size == 0) break;
+    at += size;
+  }
+  return at;
+}

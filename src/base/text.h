@@ -1,0 +1,61 @@
+/* Borrowed byte strings, and UTF-8. */
+#ifndef SPF_BASE_TEXT_H
+#define SPF_BASE_TEXT_H
+
+#include <string.h>
+
+#include "spfast.h"
+
+typedef spfast_text spf_text;
+
+#define SPF_LITERAL(string) ((spf_text){(string), sizeof(string) - 1})
+#define SPF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define SPF_SPACE_MARK "\xE2\x96\x81"  /* U+2581, a space as pieces spell it */
+#define SPF_REPLACEMENT "\xEF\xBF\xBD" /* U+FFFD */
+
+static inline size_t spf_min(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+static inline size_t spf_max(size_t a, size_t b) {
+  return a > b ? a : b;
+}
+
+static inline spf_text spf_text_of(const char *string) {
+  return (spf_text){string, strlen(string)};
+}
+
+static inline spf_text spf_text_slice(spf_text text, size_t begin, size_t end) {
+  return (spf_text){text.data + begin, end - begin};
+}
+
+static inline bool spf_text_starts_with(spf_text text, spf_text prefix) {
+  return text.size >= prefix.size && (prefix.size == 0 || memcmp(text.data, prefix.data, prefix.size) == 0);
+}
+
+static inline bool spf_text_equal(spf_text a, spf_text b) {
+  return a.size == b.size && spf_text_starts_with(a, b);
+}
+
+static inline bool spf_text_ends_with(spf_text text, spf_text suffix) {
+  return text.size >= suffix.size &&
+         (suffix.size == 0 || memcmp(text.data + text.size - suffix.size, suffix.data, suffix.size) == 0);
+}
+
+static inline bool spf_utf8_is_trail(char byte) {
+  return ((uint8_t)byte & 0xC0) == 0x80;
+}
+
+/* The size of a character of valid text, from its first byte. */
+static inline size_t spf_utf8_size(char lead) {
+  uint8_t byte = (uint8_t)lead;
+  return 1U + (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0);
+}
+
+/* The size of the first character, or 0 if the text is empty or starts with an invalid byte. */
+size_t spf_utf8_next(spf_text text, int32_t *code_point);
+/* The size of the longest prefix that is valid UTF-8. */
+size_t spf_utf8_valid_size(spf_text text);
+
+#endif

@@ -1,0 +1,191 @@
+/* Reads a .model file. The only file that knows protobuf-c.
+ *
+ * Protobuf messages may be cut between fields and read one after another, so the file is unpacked in small
+ * slices into one reused block of memory. That stays in the processor's cache, and it bounds what a file of
+ * tiny messages can make protobuf-c allocate. */
+#include "formats/formats.h"
+#include "model.pb-c.h"
+
+enum { SLICE_SIZE = 4096, BLOCK_SIZE = 65536, SLICE_BUDGET = 32 << 20, MOST_SAMPLES = 10000 };
+
+typedef struct reader {
+  spf_spec *spec;
+  spfast_error *error;
+  char *block;
+  size_t block_used;
+  spf_arena overflow;
+  size_t budget;
+  spfast_status refusal; /* why an allocation was refused */
+  bool has_trainer;
+  spf_text role_names[SPF_ROLE_COUNT];
+  spf_buffer samples;
+} reader;
+
+static void *allocate_for_slice(void *context, size_t size) {
+  reader *self = context;
+  size_t rounded = (size + 7) & ~(size_t)7;
+  if (size <= BLOCK_SIZE && rounded <= BLOCK_SIZE - self->block_used) {
+    self->block_used += rounded;
+    return self->block + self->block_used - rounded;
+  }
+  void *memory = size <= self->budget ? spf_arena_allocate(&self->overflow, size, 1) : NULL;
+  if (memory)
+    self->budget -= size;
+  else
+    self->refusal = size <= self->budget ? SPFAST_ERROR_MEMORY : SPFAST_ERROR_LIMIT;
+  return memory;
+}
+
+static void release_with_slice(void *context, void *memory) {
+  (void)context;
+  (void)memory;
+}
+
+static bool read_varint(spf_text bytes, size_t *at, uint64_t *value) {
+  *value = 0;
+  for (unsigned shift = 0; shift < 64 && *at < bytes.size; shift += 7) {
+    uint8_t byte = (uint8_t)bytes.data[(*at)++];
+    *value |= (uint64_t)(byte & 0x7F) << shift;
+    if (byte < 0x80) return true;
+  }
+  return false;
+}
+
+/* Where the field at `at` ends, or 0 if it is not a whole field. */
+static size_t field_end(spf_text bytes, size_t at) {
+  uint64_t tag, size = 0, ignored;
+  if (!read_varint(bytes, &at, &tag) || tag < 8) return 0;
+  switch (tag & 7) {
+  case PROTOBUF_C_WIRE_TYPE_VARINT: return read_varint(bytes, &at, &ignored) ? at : 0;
+  case PROTOBUF_C_WIRE_TYPE_64BIT: size = 8; break;
+  case PROTOBUF_C_WIRE_TYPE_32BIT: size = 4; break;
+  case PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED:
+    if (!read_varint(bytes, &at, &size)) return 0;
+    break;
+  default: return 0;
+  }
+  return size <= bytes.size - at ? at + (size_t)size : 0;
+}
+
+static spf_text text_of(ProtobufCBinaryData bytes) {
+  return (spf_text){(const char *)bytes.data, bytes.len};
+}
+
+static spfast_status keep(reader *self, spf_text *kept, ProtobufCBinaryData bytes) {
+  *kept = spf_arena_copy(&self->spec->arena, text_of(bytes));
+  return kept->data ? SPFAST_OK : spf_out_of_memory(self->error);
+}
+
+static spfast_status take_trainer(reader *self, const Spf__Pb__Trainer *trainer) {
+  spf_spec *spec = self->spec;
+  self->has_trainer = true;
+  if (trainer->has_algorithm) spec->algorithm = (spfast_algorithm)trainer->algorithm;
+  if (trainer->has_whitespace_as_suffix) spec->whitespace_as_suffix = trainer->whitespace_as_suffix;
+  if (trainer->has_byte_fallback) spec->byte_fallback = trainer->byte_fallback;
+  if (trainer->has_unknown_surface) SPF_TRY(keep(self, &spec->unknown_surface, trainer->unknown_surface));
+  if (trainer->bos_piece.len) SPF_TRY(keep(self, &self->role_names[SPFAST_ROLE_BOS], trainer->bos_piece));
+  if (trainer->eos_piece.len) SPF_TRY(keep(self, &self->role_names[SPFAST_ROLE_EOS], trainer->eos_piece));
+  if (trainer->pad_piece.len) SPF_TRY(keep(self, &self->role_names[SPFAST_ROLE_PAD], trainer->pad_piece));
+  return SPFAST_OK;
+}
+
+static spfast_status take_normalizer(reader *self, spf_normalizer_spec *to, const Spf__Pb__Normalizer *from) {
+  if (from->has_add_dummy_prefix) to->add_dummy_prefix = from->add_dummy_prefix;
+  if (from->has_remove_extra_whitespace) to->remove_extra_whitespace = from->remove_extra_whitespace;
+  if (from->has_escape_whitespace) to->escape_whitespace = from->escape_whitespace;
+  return from->has_character_map ? keep(self, &to->map_bytes, from->character_map) : SPFAST_OK;
+}
+
+static spfast_status take_samples(reader *self, const Spf__Pb__SelfTest *test) {
+  for (size_t i = 0; i < test->n_samples && SPF_ITEM_COUNT(spf_sample, self->samples) < MOST_SAMPLES; i++) {
+    spf_sample sample;
+    SPF_TRY(keep(self, &sample.input, test->samples[i]->input));
+    SPF_TRY(keep(self, &sample.expected, test->samples[i]->expected));
+    spf_buffer_append(&self->samples, &sample, sizeof sample);
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status damaged_at(const reader *self, size_t at) {
+  if (spf_piece_count(self->spec) == 0 && at == 0)
+    return spf_fail(self->error, SPFAST_ERROR_INVALID,
+                    "this is not a SentencePiece model, or its start is damaged; check the path or get it again");
+  return spf_fail(self->error, SPFAST_ERROR_INVALID,
+                  "the model is cut (truncated) or damaged after byte %zu; download it again", at);
+}
+
+static spfast_status read_slice(reader *self, spf_text bytes, size_t begin, size_t end) {
+  ProtobufCAllocator allocator = {allocate_for_slice, release_with_slice, self};
+  spf_arena_free(&self->overflow);
+  self->block_used = 0;
+  self->budget = SLICE_BUDGET + (end - begin);
+  const Spf__Pb__Model *model = spf__pb__model__unpack(&allocator, end - begin, (const uint8_t *)bytes.data + begin);
+  if (self->refusal == SPFAST_ERROR_MEMORY) return spf_out_of_memory(self->error);
+  if (self->refusal == SPFAST_ERROR_LIMIT)
+    return spf_fail(self->error, SPFAST_ERROR_LIMIT, "the model's message at byte %zu has fields past any limit", begin);
+  if (!model) return damaged_at(self, begin);
+  for (size_t i = 0; i < model->n_pieces; i++) {
+    const Spf__Pb__Piece *piece = model->pieces[i];
+    SPF_TRY(spf_spec_add_piece(self->spec, text_of(piece->text), piece->score, piece->type, self->error));
+  }
+  if (model->trainer) SPF_TRY(take_trainer(self, model->trainer));
+  if (model->normalizer) SPF_TRY(take_normalizer(self, &self->spec->normalizer, model->normalizer));
+  if (model->denormalizer) SPF_TRY(take_normalizer(self, &self->spec->denormalizer, model->denormalizer));
+  if (model->self_test) SPF_TRY(take_samples(self, model->self_test));
+  return SPFAST_OK;
+}
+
+static spfast_status read_slices(reader *self, spf_text bytes) {
+  enum { PIECE_TAG = 0x0A };
+  size_t begin = 0;
+  for (size_t at = 0; at < bytes.size;) {
+    size_t end = field_end(bytes, at);
+    if (end == 0) return damaged_at(self, at);
+    /* Other messages end a slice, so that merging two of a kind is never left to protobuf-c. */
+    if (end - begin >= SLICE_SIZE || end == bytes.size || bytes.data[at] != PIECE_TAG) {
+      SPF_TRY(read_slice(self, bytes, begin, end));
+      begin = end;
+    }
+    at = end;
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status read_model(reader *self, spf_text bytes) {
+  spf_spec *spec = self->spec;
+  /* Sizes that real files stay under, to spare the copying of growth. */
+  if (!self->block || !spf_buffer_reserve(&spec->pieces, bytes.size) ||
+      !spf_buffer_reserve(&spec->piece_text, bytes.size / 4 * 3))
+    return spf_out_of_memory(self->error);
+  SPF_TRY(read_slices(self, bytes));
+  if (!self->has_trainer && spf_piece_count(spec) > 0)
+    return spf_fail(self->error, SPFAST_ERROR_INVALID,
+                    "the model is cut (truncated): it ends after %d pieces, before its settings; download it again",
+                    spf_piece_count(spec));
+  spf_text samples = spf_arena_copy(&spec->arena, spf_buffer_text(&self->samples));
+  if (self->samples.failed || !samples.data) return spf_out_of_memory(self->error);
+  spec->samples = (const void *)samples.data;
+  spec->sample_count = samples.size / sizeof *spec->samples;
+  SPF_TRY(spf_spec_check_model(spec, self->error));
+  for (int role = SPFAST_ROLE_BOS; role <= SPFAST_ROLE_PAD; role++) {
+    int32_t piece = spf_find_piece(spec, self->role_names[role]);
+    if (piece >= 0 && spf_piece_at(spec, piece)->type == SPFAST_TOKEN_CONTROL) spec->roles[role] = piece;
+  }
+  return SPFAST_OK;
+}
+
+spfast_status spf_read_model(spf_spec *spec, spf_text bytes, spfast_error *error) {
+  reader self = {.spec = spec,
+                 .error = error,
+                 .block = spf_allocate(&spec->allocator, BLOCK_SIZE, 1),
+                 .overflow = {.allocator = &spec->allocator},
+                 .role_names = {[SPFAST_ROLE_BOS] = SPF_LITERAL("<s>"),
+                                [SPFAST_ROLE_EOS] = SPF_LITERAL("</s>"),
+                                [SPFAST_ROLE_PAD] = SPF_LITERAL("<pad>")},
+                 .samples = {.allocator = &spec->allocator}};
+  spfast_status status = read_model(&self, bytes);
+  spf_buffer_free(&self.samples);
+  spf_arena_free(&self.overflow);
+  spf_release(&spec->allocator, self.block);
+  return status;
+}

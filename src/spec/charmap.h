@@ -1,0 +1,54 @@
+/* A precompiled character map: a darts-clone double array of rules, then their NUL-terminated results. */
+#ifndef SPF_SPEC_CHARMAP_H
+#define SPF_SPEC_CHARMAP_H
+
+#include "base/bits.h"
+#include "base/memory.h"
+
+/* Rules share their endings, so a node is known by its *base*: its child by a byte is unit (base ^ byte).
+ * All zero is the map with no rules. */
+typedef struct spf_charmap {
+  const char *units;
+  uint32_t unit_count;
+  const char *results;
+  uint32_t root;
+  /* The bytes that lead on from a base: child_bytes[child_starts[base] .. child_starts[base + 1]). */
+  const uint32_t *child_starts;
+  const uint8_t *child_bytes;
+  size_t longest_rule; /* in bytes read */
+  size_t expansion;    /* the most bytes written for each byte read, rounded up */
+} spf_charmap;
+
+/* Checks every offset and result that a lookup can reach. `bytes` must outlive the map. */
+spfast_status spf_charmap_open(spf_charmap *map, spf_text bytes, spf_arena *arena, spfast_error *error);
+
+typedef struct spf_charmap_node {
+  uint32_t base;
+  bool ends_rule;
+} spf_charmap_node;
+
+static inline uint32_t spf_charmap_unit(const spf_charmap *map, uint32_t index) {
+  return spf_load32(map->units + (size_t)index * 4);
+}
+
+static inline uint32_t spf_charmap_offset(uint32_t unit) {
+  return (unit >> 10) << ((unit & 512) >> 6);
+}
+
+/* Moves `node` on by one byte; false if no rule goes that way. Start from {map->root}. */
+static inline bool spf_charmap_step(const spf_charmap *map, spf_charmap_node *node, uint8_t byte) {
+  uint32_t index = node->base ^ byte, unit = spf_charmap_unit(map, index);
+  if ((unit & 0x800000FFU) != byte || byte == 0) return false;
+  *node = (spf_charmap_node){index ^ spf_charmap_offset(unit), (unit & 256) != 0};
+  return true;
+}
+
+/* For a node that ends a rule. */
+static inline const char *spf_charmap_result(const spf_charmap *map, spf_charmap_node node) {
+  return map->results + (spf_charmap_unit(map, node.base) & 0x7FFFFFFFU);
+}
+
+/* The size of the longest rule that starts `text`, or 0. */
+size_t spf_charmap_match(const spf_charmap *map, spf_text text, spf_text *result);
+
+#endif

@@ -1,0 +1,152 @@
+/* The plain-data description of a tokenizer: what every reader fills, and all that the engine and the
+ * writers see.
+ *
+ * A *piece* belongs to the SentencePiece model and is numbered as there. An *id* is what callers see: a
+ * family may move the pieces and add *tokens* around them. A *stretch* is the text between two tokens.
+ *
+ * A reader calls spf_spec_init, adds the pieces and sets the model's fields, calls spf_spec_check_model,
+ * then sets the rest. Loading ends with spf_spec_finish. Texts and arrays live in `arena`. */
+#ifndef SPF_SPEC_SPEC_H
+#define SPF_SPEC_SPEC_H
+
+#include "base/buffer.h"
+#include "base/index.h"
+#include "spec/charmap.h"
+#include "spec/family.h"
+#include "spec/published.h"
+
+enum { SPF_ROLE_COUNT = SPFAST_ROLE_MASK + 1 };
+
+typedef struct spf_piece {
+  uint32_t offset; /* in piece_text, where a NUL follows it */
+  uint16_t size;
+  uint8_t type; /* spfast_token_type */
+  float score;
+} spf_piece;
+
+typedef struct spf_normalizer_spec {
+  spf_text map_bytes; /* the precompiled character map as stored; empty if none */
+  spf_charmap map;    /* set by spf_spec_check_model */
+  bool add_dummy_prefix, remove_extra_whitespace, escape_whitespace;
+} spf_normalizer_spec;
+
+/* Only a tokenizer.json ranks pairs; a model ranks the joined pieces by score. Piece numbers. */
+typedef struct spf_merge {
+  int32_t left, right, joined;
+} spf_merge;
+
+typedef enum spf_token_match {
+  SPF_MATCH_NEVER,       /* only a name for an id */
+  SPF_MATCH_WHEN_PARSED, /* under SPFAST_PARSE_SPECIAL */
+  SPF_MATCH_ALWAYS
+} spf_token_match;
+
+/* A token names its id in place of any piece that has the same id. */
+typedef struct spf_token {
+  spf_text text;
+  spfast_id id;
+  spf_token_match match;
+  bool special;                     /* decoding skips it */
+  bool lstrip, rstrip, single_word; /* as in tokenizer.json */
+  bool normalized;
+} spf_token;
+
+typedef struct spf_sample {
+  spf_text input, expected; /* `expected` is pieces joined by spaces */
+} spf_sample;
+
+/* Where an id's spelling comes from; -1 for neither means a gap in the numbering. */
+typedef struct spf_id_source {
+  int32_t piece, token;
+} spf_id_source;
+
+typedef struct spf_spec {
+  spfast_allocator allocator;
+  spf_arena arena;
+
+  /* The SentencePiece model. */
+  spfast_algorithm algorithm;
+  spf_buffer pieces; /* spf_piece */
+  spf_buffer piece_text;
+  spf_normalizer_spec normalizer, denormalizer; /* the second counts only if it has a map */
+  bool whitespace_as_suffix, byte_fallback;
+  spf_text unknown_surface;
+  const spf_merge *merges; /* best first; NULL unless the source ranks pairs */
+  size_t merge_count;
+  const spf_sample *samples; /* the model's self-test */
+  size_t sample_count;
+
+  /* Set by spf_spec_check_model. */
+  spf_index piece_index;
+  int32_t unknown_piece;
+  int32_t byte_pieces[256]; /* under byte fallback */
+
+  /* What surrounds the model. */
+  spfast_id *piece_ids; /* the id of each piece; NULL if that is its number. Pieces may share the unknown id. */
+  spf_buffer tokens;    /* spf_token */
+  size_t matched_token_count;
+  spfast_id roles[SPF_ROLE_COUNT];
+  spfast_prefix_space prefix_space; /* DEFAULT until spf_spec_finish, which then follows the model */
+  bool keeps_leading_space;         /* a stretch without the dummy prefix is not trimmed at its start */
+  spf_family_spec family;
+  spf_published_spec published;
+  spf_buffer warnings; /* spf_lines_add */
+
+  /* Set by spf_spec_finish. */
+  size_t id_count;
+  spf_id_source *id_sources;
+  spf_index token_index;
+} spf_spec;
+
+/* The defaults of the model format. The spec points into itself, so it must not move. */
+void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator);
+void spf_spec_free(spf_spec *spec);
+
+/* Copies the text. Checks the limits and the type; spf_spec_check_model checks the rest. */
+spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type, spfast_error *error);
+/* Copies the text. */
+spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error);
+/* Adds a special token for each control and unknown piece whose id and spelling no token has yet. */
+spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error);
+
+/* Validates the pieces and the character maps, so that no later code need doubt them. */
+spfast_status spf_spec_check_model(spf_spec *spec, spfast_error *error);
+/* Validates ids, tokens, roles and templates, and numbers the ids. */
+spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error);
+
+static inline int32_t spf_piece_count(const spf_spec *spec) {
+  return (int32_t)SPF_ITEM_COUNT(spf_piece, spec->pieces);
+}
+
+static inline const spf_piece *spf_piece_at(const spf_spec *spec, int32_t piece) {
+  return SPF_ITEMS(const spf_piece, spec->pieces) + piece;
+}
+
+static inline spf_text spf_piece_text(const spf_spec *spec, int32_t piece) {
+  return (spf_text){spec->piece_text.data + spf_piece_at(spec, piece)->offset, spf_piece_at(spec, piece)->size};
+}
+
+static inline spfast_id spf_piece_id(const spf_spec *spec, int32_t piece) {
+  return spec->piece_ids ? spec->piece_ids[piece] : piece;
+}
+
+static inline size_t spf_token_count(const spf_spec *spec) {
+  return SPF_ITEM_COUNT(spf_token, spec->tokens);
+}
+
+static inline const spf_token *spf_token_at(const spf_spec *spec, size_t index) {
+  return SPF_ITEMS(const spf_token, spec->tokens) + index;
+}
+
+/* After spf_spec_check_model: the piece's number, or -1. */
+int32_t spf_find_piece(const spf_spec *spec, spf_text text);
+/* The byte that a spelling such as "<0x0A>" names, or -1. */
+int spf_byte_of_spelling(spf_text text);
+
+/* After spf_spec_finish, for an id below id_count. */
+spf_text spf_id_text(const spf_spec *spec, spfast_id id); /* empty for a gap */
+spfast_token_type spf_id_type(const spf_spec *spec, spfast_id id);
+/* After spf_spec_finish: the id of a token, else of a piece, else SPFAST_NO_ID. */
+spfast_id spf_find_id(const spf_spec *spec, spf_text text);
+
+#endif

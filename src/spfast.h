@@ -1,0 +1,345 @@
+/* spfast: an exact, fast SentencePiece tokenizer.
+ *
+ * Text is a pointer and a size in bytes; it need not be valid UTF-8 or end in NUL. Output goes to the
+ * caller's buffer: a short one (NULL with capacity 0 too) gives SPFAST_ERROR_SHORT_BUFFER and the size
+ * needed, and the call can be repeated. Every `options` and `error` argument may be NULL. An option struct
+ * starts with its own size and means "default" where it is zero:
+ *
+ *     spfast_load_options options = {sizeof options};
+ */
+#ifndef SPFAST_H
+#define SPFAST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SPFAST_VERSION "0.1.0"
+
+#if defined(_WIN32) && defined(SPFAST_BUILDING_SHARED)
+#define SPFAST_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define SPFAST_API __attribute__((visibility("default")))
+#else
+#define SPFAST_API
+#endif
+
+/* ---- Basics ---- */
+
+typedef int32_t spfast_id;
+#define SPFAST_NO_ID (-1)
+
+typedef struct spfast_text {
+  const char *data;
+  size_t size;
+} spfast_text;
+
+typedef enum spfast_status {
+  SPFAST_OK = 0,
+  SPFAST_ERROR_ARGUMENT = 1,     /* the caller passed something that cannot be right */
+  SPFAST_ERROR_MEMORY = 2,       /* an allocation failed */
+  SPFAST_ERROR_NOT_FOUND = 3,    /* no such file or folder */
+  SPFAST_ERROR_IO = 4,           /* reading or writing failed */
+  SPFAST_ERROR_EXISTS = 5,       /* the output is there already */
+  SPFAST_ERROR_INVALID = 6,      /* the source is damaged, contradictory or not a tokenizer */
+  SPFAST_ERROR_UNSUPPORTED = 7,  /* the source is sound, but not of the SentencePiece kind */
+  SPFAST_ERROR_LIMIT = 8,        /* a documented limit is exceeded */
+  SPFAST_ERROR_SHORT_BUFFER = 9, /* the size needed was reported */
+  SPFAST_ERROR_ID = 10,          /* an id is out of range */
+  SPFAST_ERROR_INEXACT = 11      /* a strict conversion would change ids */
+} spfast_status;
+
+typedef struct spfast_error {
+  spfast_status status;
+  char message[1020]; /* one line of UTF-8, safe to print */
+} spfast_error;
+
+/* As malloc and free. Called from several threads at once if the tokenizer is used that way. */
+typedef struct spfast_allocator {
+  void *(*allocate)(void *context, size_t size);
+  void (*release)(void *context, void *memory);
+  void *context;
+} spfast_allocator;
+
+SPFAST_API const char *spfast_version(void);
+/* "x86_64", "arm64" or "other". */
+SPFAST_API const char *spfast_architecture(void);
+/* The vector kernel that a tokenizer loaded now would use: "avx2", "neon" or "portable". NULL if the
+ * SPFAST_KERNEL environment variable names one that this machine cannot run. */
+SPFAST_API const char *spfast_kernel(void);
+/* The processors that this process may run on. */
+SPFAST_API size_t spfast_default_threads(void);
+
+/* ---- Tokenizer: immutable, shared by any number of threads ---- */
+
+typedef struct spfast_tokenizer spfast_tokenizer;
+
+/* Which stretches of text between special tokens get the dummy prefix. */
+typedef enum spfast_prefix_space {
+  SPFAST_PREFIX_DEFAULT = 0,
+  SPFAST_PREFIX_EVERY = 1,
+  SPFAST_PREFIX_FIRST = 2,
+  SPFAST_PREFIX_NEVER = 3
+} spfast_prefix_space;
+
+typedef struct spfast_load_options {
+  size_t struct_size;
+  const spfast_allocator *allocator; /* copied; also serves the tokenizer's encoders and decoders */
+  const char *family;                /* overrides what the source says; see spfast_family_name */
+  const char *language;              /* the language code of a translation family */
+  spfast_prefix_space prefix_space;
+  bool add_bos; /* the template starts with BOS */
+  bool add_eos; /* the template ends with EOS */
+  bool target;  /* the target side of a translation family */
+} spfast_load_options;
+
+/* Loads a SentencePiece model, a tokenizer.json or a Hugging Face folder. Paths are UTF-8. */
+SPFAST_API spfast_status spfast_load_file(const char *path, const spfast_load_options *options,
+                                          spfast_tokenizer **tokenizer, spfast_error *error);
+/* Loads a model or a tokenizer.json. `data` is not needed afterwards. */
+SPFAST_API spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
+                                            spfast_tokenizer **tokenizer, spfast_error *error);
+/* Free its encoders and decoders first. NULL is ignored, as by every free function here. */
+SPFAST_API void spfast_free(spfast_tokenizer *tokenizer);
+
+/* What loading had to guess, one line each; NULL past the last. */
+SPFAST_API const char *spfast_load_warning(const spfast_tokenizer *tokenizer, size_t index);
+/* The names that `family` takes; NULL past the last. */
+SPFAST_API const char *spfast_family_name(size_t index);
+
+/* A report on the tokenizer, for a person or as a JSON object. It does not end in NUL. */
+SPFAST_API spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, char *text,
+                                         size_t capacity, size_t *size, spfast_error *error);
+
+/* ---- Vocabulary: constant time, no allocation; text is borrowed from the tokenizer ---- */
+
+/* Numbered as in the model format and in GGUF. */
+typedef enum spfast_token_type {
+  SPFAST_TOKEN_INVALID = 0, /* the id is out of range */
+  SPFAST_TOKEN_NORMAL = 1,
+  SPFAST_TOKEN_UNKNOWN = 2,
+  SPFAST_TOKEN_CONTROL = 3,
+  SPFAST_TOKEN_USER_DEFINED = 4,
+  SPFAST_TOKEN_UNUSED = 5,
+  SPFAST_TOKEN_BYTE = 6
+} spfast_token_type;
+
+typedef enum spfast_role {
+  SPFAST_ROLE_UNK = 0,
+  SPFAST_ROLE_BOS = 1,
+  SPFAST_ROLE_EOS = 2,
+  SPFAST_ROLE_PAD = 3,
+  SPFAST_ROLE_SEP = 4,
+  SPFAST_ROLE_CLS = 5,
+  SPFAST_ROLE_MASK = 6
+} spfast_role;
+
+/* Ids run from 0 to one less than this. */
+SPFAST_API size_t spfast_vocab_size(const spfast_tokenizer *tokenizer);
+/* The stored spelling, such as "▁the" or "<0x0A>". `data` is NULL for an id out of range. */
+SPFAST_API spfast_text spfast_id_to_token(const spfast_tokenizer *tokenizer, spfast_id id);
+/* What the id stands for: "▁" as a space, a byte piece as its byte, nothing for a control token, the
+ * unknown surface for the unknown one. `data` is NULL for an id out of range. */
+SPFAST_API spfast_text spfast_id_to_bytes(const spfast_tokenizer *tokenizer, spfast_id id);
+SPFAST_API spfast_token_type spfast_id_type(const spfast_tokenizer *tokenizer, spfast_id id);
+/* 0 for an id that is not one of the model's pieces. */
+SPFAST_API float spfast_id_score(const spfast_tokenizer *tokenizer, spfast_id id);
+/* SPFAST_NO_ID if there is no such token. */
+SPFAST_API spfast_id spfast_token_to_id(const spfast_tokenizer *tokenizer, const char *text, size_t size);
+/* SPFAST_NO_ID if no token has that role. */
+SPFAST_API spfast_id spfast_special_id(const spfast_tokenizer *tokenizer, spfast_role role);
+/* The size of the longest spelling or bytes of any id. */
+SPFAST_API size_t spfast_max_token_size(const spfast_tokenizer *tokenizer);
+/* No text of `text_size` bytes gives more ids than this, under any flags. */
+SPFAST_API size_t spfast_max_ids(const spfast_tokenizer *tokenizer, size_t text_size);
+
+/* ---- A tokenizer as arrays, the way GGUF holds it ---- */
+
+typedef enum spfast_algorithm {
+  SPFAST_UNIGRAM = 1,
+  SPFAST_BPE = 2,
+  SPFAST_WORD = 3,
+  SPFAST_CHAR = 4
+} spfast_algorithm;
+
+typedef struct spfast_arrays {
+  size_t struct_size;
+  size_t count;
+  const spfast_text *pieces;
+  const float *scores;
+  const int32_t *types; /* spfast_token_type values */
+  spfast_text character_map;
+  spfast_text unknown_surface; /* NULL data means " ⁇ " */
+  spfast_text denormalizer_map;
+  spfast_algorithm algorithm;
+  spfast_id bos_id, eos_id, pad_id; /* SPFAST_NO_ID if absent; 0 is an id */
+  bool add_bos, add_eos;
+  bool add_dummy_prefix;
+  bool remove_extra_whitespace;
+  bool unescaped_whitespace; /* pieces hold " " in place of "▁" */
+  bool whitespace_as_suffix;
+} spfast_arrays;
+
+/* Byte fallback is on if there are byte pieces. `arrays` is not needed afterwards. */
+SPFAST_API spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,
+                                            spfast_tokenizer **tokenizer, spfast_error *error);
+/* Fills the three arrays, each of `capacity` entries, and `arrays`, whose struct_size the caller sets. */
+SPFAST_API spfast_status spfast_get_arrays(const spfast_tokenizer *tokenizer, spfast_text *pieces,
+                                           float *scores, int32_t *types, size_t capacity,
+                                           spfast_arrays *arrays, spfast_error *error);
+
+/* ---- Encoder: a word cache and scratch memory, for one thread at a time ---- */
+
+typedef struct spfast_encoder spfast_encoder;
+
+#define SPFAST_NO_CACHE ((size_t)1)
+
+typedef struct spfast_encoder_options {
+  size_t struct_size;
+  size_t cache_bytes; /* the most that the word cache grows to; 0 means 20 MB */
+  size_t threads;     /* for batches and large texts; 0 means 1 */
+} spfast_encoder_options;
+
+enum {
+  SPFAST_ADD_SPECIAL = 1,   /* apply the template, such as a leading BOS */
+  SPFAST_PARSE_SPECIAL = 2, /* spellings of special tokens become their ids */
+  SPFAST_CONTINUATION = 4   /* the text follows earlier text: no dummy prefix, no trimming at its start */
+};
+
+SPFAST_API spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer,
+                                            const spfast_encoder_options *options, spfast_encoder **encoder,
+                                            spfast_error *error);
+SPFAST_API void spfast_encoder_free(spfast_encoder *encoder);
+/* Results do not depend on the thread count. Threads live only during a call. */
+SPFAST_API void spfast_encoder_set_threads(spfast_encoder *encoder, size_t threads);
+
+SPFAST_API spfast_status spfast_encode(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
+                                       spfast_id *ids, size_t capacity, size_t *count, spfast_error *error);
+
+/* Text i gives ids[starts[i]] up to ids[starts[i + 1]]. `starts` has text_count + 1 entries, and its last
+ * is the capacity needed. */
+SPFAST_API spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfast_text *texts,
+                                             size_t text_count, uint32_t flags, spfast_id *ids,
+                                             size_t capacity, uint64_t *starts, spfast_error *error);
+
+/* Encodes one document that arrives in parts, with the ids of spfast_encode on the whole. It takes the
+ * first `*consumed` bytes, perhaps none; pass the rest again with more text after it. `is_last` takes all
+ * and ends the document. Do not use the encoder for anything else in between. */
+SPFAST_API spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size_t size,
+                                            bool is_last, uint32_t flags, size_t *consumed, spfast_id *ids,
+                                            size_t capacity, size_t *count, spfast_error *error);
+
+/* Bytes of the original text. A token from the template has an empty span. */
+typedef struct spfast_span {
+  size_t begin, end;
+} spfast_span;
+
+/* `ids` and `spans` both have `capacity` entries. */
+SPFAST_API spfast_status spfast_encode_offsets(spfast_encoder *encoder, const char *text, size_t size,
+                                               uint32_t flags, spfast_id *ids, spfast_span *spans,
+                                               size_t capacity, size_t *count, spfast_error *error);
+
+/* The spelling of each token; for unknown text, the normalized text itself, as SentencePiece gives it. The
+ * spellings are valid until the encoder's next call. `ids` and `pieces` both have `capacity` entries. */
+SPFAST_API spfast_status spfast_encode_pieces(spfast_encoder *encoder, const char *text, size_t size,
+                                              uint32_t flags, spfast_id *ids, spfast_text *pieces,
+                                              size_t capacity, size_t *count, spfast_error *error);
+
+/* ---- Model input: one text or a pair, with template, truncation and padding ---- */
+
+typedef enum spfast_side { SPFAST_SIDE_DEFAULT = 0, SPFAST_SIDE_RIGHT = 1, SPFAST_SIDE_LEFT = 2 } spfast_side;
+
+typedef enum spfast_truncation {
+  SPFAST_TRUNCATE_NONE = 0,
+  SPFAST_TRUNCATE_LONGEST_FIRST = 1,
+  SPFAST_TRUNCATE_ONLY_FIRST = 2,
+  SPFAST_TRUNCATE_ONLY_SECOND = 3
+} spfast_truncation;
+
+typedef struct spfast_input_options {
+  size_t struct_size;
+  size_t max_length; /* with truncation, template included; 0 means the source's model_max_length */
+  size_t pad_to;     /* a shorter result is padded to this length */
+  spfast_truncation truncation;
+  spfast_side truncation_side;
+  spfast_side padding_side;
+} spfast_input_options;
+
+/* `second` may be NULL. So may `type_ids` and `attention_mask`; else they have `capacity` entries too. */
+SPFAST_API spfast_status spfast_encode_input(spfast_encoder *encoder, const spfast_text *first,
+                                             const spfast_text *second, uint32_t flags,
+                                             const spfast_input_options *options, spfast_id *ids,
+                                             int32_t *type_ids, int32_t *attention_mask, size_t capacity,
+                                             size_t *count, spfast_error *error);
+
+/* ---- Decoding: the output is always valid UTF-8 and does not end in NUL ---- */
+
+enum {
+  /* SPFAST_CONTINUATION also applies: the ids follow earlier ones, so a leading space stays. */
+  SPFAST_KEEP_SPECIAL = 8 /* spell out special tokens, the unknown one too */
+};
+
+SPFAST_API spfast_status spfast_decode(const spfast_tokenizer *tokenizer, const spfast_id *ids, size_t count,
+                                       uint32_t flags, char *text, size_t capacity, size_t *size,
+                                       spfast_error *error);
+
+/* Sequence i is ids[starts[i]] up to ids[starts[i + 1]], and its text is delimited by `text_starts` in the
+ * same way. Both have sequence_count + 1 entries; the last of `text_starts` is the capacity needed. */
+SPFAST_API spfast_status spfast_decode_batch(const spfast_tokenizer *tokenizer, const spfast_id *ids,
+                                             const uint64_t *starts, size_t sequence_count, uint32_t flags,
+                                             char *text, size_t capacity, uint64_t *text_starts,
+                                             spfast_error *error);
+
+/* One stream of ids. Its joined output equals spfast_decode's and never splits a character. */
+typedef struct spfast_decoder spfast_decoder;
+
+SPFAST_API spfast_status spfast_decoder_new(const spfast_tokenizer *tokenizer, uint32_t flags,
+                                            spfast_decoder **decoder, spfast_error *error);
+SPFAST_API void spfast_decoder_free(spfast_decoder *decoder);
+/* Takes any number of ids. A call that fails leaves the decoder as it was. */
+SPFAST_API spfast_status spfast_decoder_step(spfast_decoder *decoder, const spfast_id *ids, size_t count,
+                                             char *text, size_t capacity, size_t *size, spfast_error *error);
+/* Gives what was held back and starts a new stream. */
+SPFAST_API spfast_status spfast_decoder_flush(spfast_decoder *decoder, char *text, size_t capacity,
+                                              size_t *size, spfast_error *error);
+/* Saves or restores a position, for rollback. Both decoders belong to one tokenizer. */
+SPFAST_API void spfast_decoder_copy(spfast_decoder *to, const spfast_decoder *from);
+
+/* ---- Conversion to tokenizer.json ---- */
+
+typedef enum spfast_style {
+  SPFAST_STYLE_EXACT = 0,   /* as close to SentencePiece as the format allows */
+  SPFAST_STYLE_STANDARD = 1 /* the conventional shape, for readers that match it */
+} spfast_style;
+
+typedef struct spfast_convert_options {
+  size_t struct_size;
+  spfast_style style;
+  bool strict; /* fail with SPFAST_ERROR_INEXACT where there would be a warning */
+} spfast_convert_options;
+
+typedef struct spfast_conversion spfast_conversion;
+
+SPFAST_API spfast_status spfast_convert(const spfast_tokenizer *tokenizer,
+                                        const spfast_convert_options *options, spfast_conversion **conversion,
+                                        spfast_error *error);
+/* Free it before its tokenizer. */
+SPFAST_API void spfast_conversion_free(spfast_conversion *conversion);
+/* The tokenizer.json, borrowed from the conversion. */
+SPFAST_API spfast_text spfast_conversion_json(const spfast_conversion *conversion);
+/* One line for each cause of ids that differ in `tokenizers`; NULL past the last. */
+SPFAST_API const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index);
+/* A path ending in ".json" gets that file, any other a folder for AutoTokenizer. All is written or nothing;
+ * without `overwrite`, a file in the way gives SPFAST_ERROR_EXISTS. */
+SPFAST_API spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path,
+                                                bool overwrite, spfast_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
