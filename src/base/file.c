@@ -1,24 +1,17 @@
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/os.h"
 
 static spfast_status fail_with_errno(spfast_error *error, const char *action, const char *path) {
   int cause = errno;
   if (cause == ENOMEM) return spf_out_of_memory(error);
-  return spf_fail(error, cause == ENOENT ? SPFAST_ERROR_NOT_FOUND : SPFAST_ERROR_IO, "cannot %s %s: %s", action,
-                  spf_quote_string(path).text, strerror(cause));
-}
-
-spf_path_kind spf_path_kind_of(const char *path) {
-  struct stat info;
-  if (stat(path, &info) != 0) return SPF_PATH_ABSENT;
-  return S_ISREG(info.st_mode) ? SPF_PATH_FILE : S_ISDIR(info.st_mode) ? SPF_PATH_FOLDER : SPF_PATH_OTHER;
+  return spf_fail(error, cause == ENOENT ? SPFAST_ERROR_NOT_FOUND : SPFAST_ERROR_IO, "cannot %s %s: %s",
+                  action, spf_quote_string(path).text, strerror(cause));
 }
 
 const char *spf_path_join(spf_arena *arena, const char *folder, const char *name) {
@@ -47,20 +40,19 @@ static spfast_status read_stream(FILE *file, const char *path, spf_buffer *conte
 
 spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error *error) {
   spf_buffer_clear(contents);
-  FILE *file = fopen(path, "rb");
+  FILE *file = spf_os_open(path);
   if (!file) return fail_with_errno(error, "open", path);
   spfast_status status = read_stream(file, path, contents, error);
   (void)fclose(file);
   return status;
 }
 
+static void add_name(void *names, const char *name) {
+  if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) spf_lines_add(names, "%s", name);
+}
+
 spfast_status spf_list_folder(const char *path, spf_buffer *names, spfast_error *error) {
-  DIR *folder = opendir(path);
-  if (!folder) return fail_with_errno(error, "list", path);
-  for (const struct dirent *entry; (entry = readdir(folder));)
-    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-      spf_lines_add(names, "%s", entry->d_name);
-  (void)closedir(folder);
+  if (!spf_os_list(path, add_name, names)) return fail_with_errno(error, "list", path);
   return names->failed ? spf_out_of_memory(error) : SPFAST_OK;
 }
 
@@ -72,7 +64,7 @@ static spfast_status write_temporary(spf_arena *arena, const spf_output *output,
   FILE *file = NULL;
   for (int attempt = 0; !file; attempt++) {
     (void)snprintf(path, size, "%s.%ld-%d.tmp", output->path, (long)getpid(), attempt);
-    file = fopen(path, "wbx");
+    file = spf_os_create(path);
     if (!file && errno != EEXIST) return fail_with_errno(error, "write", output->path);
   }
   *temporary = path;
@@ -80,14 +72,17 @@ static spfast_status write_temporary(spf_arena *arena, const spf_output *output,
   return fclose(file) == 0 && written ? SPFAST_OK : fail_with_errno(error, "write", output->path);
 }
 
-static spfast_status check_targets(const spf_output *files, size_t count, bool overwrite, spfast_error *error) {
+static spfast_status check_targets(const spf_output *files, size_t count, bool overwrite,
+                                   spfast_error *error) {
   for (size_t i = 0; i < count; i++) {
     spf_path_kind kind = spf_path_kind_of(files[i].path);
     if (kind == SPF_PATH_FOLDER || kind == SPF_PATH_OTHER)
-      return spf_fail(error, SPFAST_ERROR_IO, "cannot write %s: it is not a regular file; choose another name",
+      return spf_fail(error, SPFAST_ERROR_IO,
+                      "cannot write %s: it is not a regular file; choose another name",
                       spf_quote_string(files[i].path).text);
     if (kind == SPF_PATH_FILE && !overwrite)
-      return spf_fail(error, SPFAST_ERROR_EXISTS, "%s exists already; choose another name or force overwriting",
+      return spf_fail(error, SPFAST_ERROR_EXISTS,
+                      "%s exists already; choose another name or force overwriting",
                       spf_quote_string(files[i].path).text);
   }
   return SPFAST_OK;
@@ -101,9 +96,9 @@ static spfast_status write_then_rename(spf_arena *arena, const spf_output *files
   for (size_t i = 0; i < count && status == SPFAST_OK; i++)
     status = write_temporary(arena, &files[i], &temporaries[i], error);
   for (size_t i = 0; i < count && temporaries[i]; i++) {
-    if (status == SPFAST_OK && rename(temporaries[i], files[i].path) != 0)
+    if (status == SPFAST_OK && !spf_os_rename(temporaries[i], files[i].path))
       status = fail_with_errno(error, "write", files[i].path);
-    if (status != SPFAST_OK) (void)remove(temporaries[i]);
+    if (status != SPFAST_OK) (void)spf_os_remove(temporaries[i]);
   }
   return status;
 }
@@ -112,10 +107,11 @@ spfast_status spf_write_files(const spfast_allocator *allocator, const char *fol
                               size_t count, bool overwrite, spfast_error *error) {
   SPF_TRY(check_targets(files, count, overwrite, error));
   bool creates_folder = folder && spf_path_kind_of(folder) != SPF_PATH_FOLDER;
-  if (creates_folder && mkdir(folder, 0777) != 0) return fail_with_errno(error, "create the folder", folder);
+  if (creates_folder && !spf_os_create_folder(folder))
+    return fail_with_errno(error, "create the folder", folder);
   spf_arena arena = {.allocator = allocator};
   spfast_status status = write_then_rename(&arena, files, count, error);
   spf_arena_free(&arena);
-  if (status != SPFAST_OK && creates_folder) (void)rmdir(folder);
+  if (status != SPFAST_OK && creates_folder) (void)spf_os_remove_folder(folder);
   return status;
 }

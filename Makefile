@@ -1,0 +1,50 @@
+# Each target installs what it needs first. CMake does the building.
+export SPFAST_ENVS ?= $(CURDIR)/.venvs
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
+export CTEST_PARALLEL_LEVEL ?= $(CMAKE_BUILD_PARALLEL_LEVEL)
+LIBRARY := $(CURDIR)/build/libspfast.$(if $(filter Darwin,$(shell uname)),dylib,so)
+IN_TREE := SPFAST_LIBRARY="$(LIBRARY)" SPFAST_CLI="$(CURDIR)/build/spfast" PYTHONPATH="$(CURDIR)/src/python"
+PROTO_OUT ?= proto
+
+.PHONY: build configure demo test bench lint format proto wheel clean
+
+build: configure
+	cmake --build build
+
+configure:
+	@.ci/install build
+	cmake -S . -B build
+
+demo: build
+	build/spfast convert fixtures/bpe_bytes.model -o build/tokenizer.json --force
+	build/spfast encode fixtures/bpe_bytes.model --text 'Hello world' --format pieces
+
+# ARGS go to pytest, as in ARGS='-k decode'.
+test: build
+	@.ci/install python test
+	ctest --test-dir build --output-on-failure --no-tests=error
+	$(IN_TREE) "$(SPFAST_ENVS)/test/bin/python" -m pytest -n auto --dist worksteal $(ARGS)
+
+bench: build
+	$(IN_TREE) tests/bench/run $(ARGS)
+
+# FILES narrows both to some files or folders.
+lint: configure
+	@.ci/install apt clang-format clang-tidy && .ci/install python tools
+	.ci/lint $(FILES)
+
+format:
+	@.ci/install apt clang-format && .ci/install python tools
+	.ci/lint --fix $(FILES)
+
+proto:
+	@.ci/install apt protobuf-c-compiler
+	protoc-c --proto_path=proto --c_out="$(PROTO_OUT)" model.proto
+
+# A wheel in dist/ with the three dependencies inside.
+wheel:
+	@.ci/install build && .ci/install python tools
+	"$(SPFAST_ENVS)/tools/bin/python" -m build -Ccmake.define.SPFAST_DEPENDENCIES=source $(ARGS)
+
+clean:
+	rm -rf build build-* dist

@@ -1,0 +1,37 @@
+# spfast::shared and spfast::static, from one set of objects.
+file(GLOB hot_sources CONFIGURE_DEPENDS src/simd/*.c src/engine/*.c)
+file(GLOB_RECURSE other_sources CONFIGURE_DEPENDS src/base/*.c src/spec/*.c src/formats/*.c src/api/*.c proto/*.c)
+add_library(spfast_objects OBJECT ${hot_sources} ${other_sources})
+target_include_directories(spfast_objects PRIVATE src proto)
+target_link_libraries(spfast_objects PRIVATE spfast_dependencies Threads::Threads)
+# Release means -O3, which outside the engine buys only size.
+set_source_files_properties(${other_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
+# A parent project sees the public header alone.
+configure_file(src/spfast.h include/spfast.h COPYONLY)
+
+foreach(kind shared static)
+  string(TOUPPER ${kind} type)
+  add_library(spfast_${kind} ${type} $<TARGET_OBJECTS:spfast_objects> ${dependency_objects})
+  add_library(spfast::${kind} ALIAS spfast_${kind})
+  set_target_properties(spfast_${kind} PROPERTIES OUTPUT_NAME spfast EXPORT_NAME ${kind})
+  target_include_directories(spfast_${kind} INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+  target_link_libraries(spfast_${kind} PRIVATE ${dependency_libraries} Threads::Threads m)
+endforeach()
+
+if(NOT SKBUILD) # a wheel cannot hold the symbolic links
+  set_target_properties(spfast_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
+
+if(WIN32)
+  # dllexport would mark the static library's objects too.
+  file(READ cmake/symbols.txt symbols)
+  file(CONFIGURE OUTPUT spfast.def CONTENT "EXPORTS\n${symbols}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/symbols.txt)
+  target_sources(spfast_shared PRIVATE ${PROJECT_BINARY_DIR}/spfast.def)
+  set_target_properties(spfast_shared PROPERTIES PREFIX "")
+elseif(APPLE)
+  target_link_options(spfast_shared PRIVATE LINKER:-dead_strip)
+else()
+  target_link_options(spfast_shared PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions)
+endif()
