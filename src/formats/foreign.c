@@ -75,14 +75,17 @@ static const char *name_of(spf_text head) {
   for (size_t i = 0; i < SPF_COUNT(signatures); i++)
     if (spf_text_starts_with(head, spf_text_of(signatures[i].start))) return signatures[i].what;
   if (is_bare_utf16(head)) return UTF16;
-  if (is_html(head)) return "an HTML page; download the raw file, not the page that shows it or a sign-in page";
+  if (is_html(head))
+    return "an HTML page; download the raw file, not the page that shows it or a sign-in page";
   /* The first line of a model is empty. */
   spf_text line = spf_text_slice(head, 0, find_byte(head, '\n'));
   if (ends_in_number(line, span_of(line, 0, BASE64), ' ', DIGITS))
-    return "a tiktoken file, not a SentencePiece model; load it with tiktoken, or its tokenizer.json with the "
+    return "a tiktoken file, not a SentencePiece model; load it with tiktoken, or its tokenizer.json with "
+           "the "
            "tokenizers library";
   if (head.data[0] != '{' && ends_in_number(line, find_byte(line, '\t'), '\t', DIGITS "+-.e"))
-    return "a .vocab listing, which lacks the model's settings; pass the .model file that was trained with it";
+    return "a .vocab listing, which lacks the model's settings; pass the .model file that was trained with "
+           "it";
   return NULL;
 }
 
