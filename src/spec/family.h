@@ -14,7 +14,11 @@ enum {
   SPF_STEP_DROP_PUNCTUATION = 1 << 5,  /* delete ASCII punctuation, then collapse space */
   SPF_STEP_SPLIT_PUNCTUATION = 1 << 6, /* each mark, and each run between marks, is encoded alone */
   SPF_STEP_LANGUAGE_TAG = 1 << 7,      /* a leading >>xx<< is one token */
-  SPF_STEP_CLEAN_NFC = 1 << 8          /* drop non-printing characters, plain spaces, NFC */
+  SPF_STEP_CLEAN_NFC = 1 << 8,         /* drop non-printing characters, plain spaces, NFC */
+  SPF_STEP_LOOK_UP_UNKNOWN = 1 << 9,   /* text that the model does not know may yet be in the vocabulary */
+  /* What transformers does under `legacy: false`. U+2581 in the text is a space; a stretch keeps leading
+   * white space only if that starts with a plain space; a lone U+2581 before an opening token is dropped. */
+  SPF_STEP_MANUAL_PREFIX = 1 << 10
 };
 
 /* In a template, in place of an id. */
@@ -37,6 +41,10 @@ typedef struct spf_family_spec {
   uint32_t steps;
   spf_template single, pair;
   bool no_second_eos; /* a text that ends in EOS gets none from the template */
+  bool splits_special; /* model input does not parse special tokens by default */
+  /* Under SPF_STEP_MANUAL_PREFIX, the tokens that do follow a lone U+2581 when they open a text. */
+  const spfast_id *prefixed_ids;
+  size_t prefixed_count;
   bool pads_left, truncates_left;
   int32_t pad_type_id;
   bool gives_type_ids, gives_no_mask;

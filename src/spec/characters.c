@@ -1,0 +1,65 @@
+#include "spec/characters.h"
+
+#include <utf8proc.h>
+
+bool spf_is_punctuation_mark(int32_t c) {
+  if (c < 0x80) return spf_is_ascii_punctuation(c);
+  utf8proc_category_t category = utf8proc_category(c);
+  return category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO;
+}
+
+bool spf_is_combining(int32_t c) {
+  return c >= 0x300 && utf8proc_get_property(c)->combining_class != 0;
+}
+
+bool spf_is_non_printing(int32_t c) {
+  return (c >= 0 && c < ' ' && c != '\t' && c != '\n') || (c >= 0x7F && c <= 0xA0) || c == 0xAD || c == 0x200B;
+}
+
+bool spf_is_odd_space(int32_t c) {
+  return c == 0x2002 || c == 0x2003 || c == 0x2005 || (c >= 0x2008 && c <= 0x200A) || c == 0x202F ||
+         c == 0x3000 || c == 0xFFFC;
+}
+
+size_t spf_leading_space_size(spf_text text) {
+  size_t at = 0;
+  while (at < text.size) {
+    int32_t c;
+    size_t size = spf_character_at(text, at, &c);
+    if (!spf_is_python_space(c)) break;
+    at += size;
+  }
+  return at;
+}
+
+/* The size of the last character of a text that is not empty. */
+static size_t last_character(spf_text text, int32_t *c) {
+  size_t size = 1;
+  while (size < 4 && size < text.size && spf_utf8_is_trail(text.data[text.size - size])) size++;
+  if (spf_character_at(text, text.size - size, c) == size) return size;
+  *c = SPF_BAD_BYTE;
+  return 1;
+}
+
+size_t spf_trailing_space_size(spf_text text) {
+  size_t end = text.size;
+  while (end > 0) {
+    int32_t c;
+    size_t size = last_character(spf_text_slice(text, 0, end), &c);
+    if (!spf_is_python_space(c)) break;
+    end -= size;
+  }
+  return text.size - end;
+}
+
+bool spf_is_language_tag(spf_text text) {
+  return text.size > 4 && spf_text_starts_with(text, SPF_LITERAL(">>")) &&
+         spf_text_ends_with(text, SPF_LITERAL("<<"));
+}
+
+bool spf_ends_in_digit_and_comma(spf_text piece) {
+  if (piece.size < 2 || piece.data[piece.size - 1] != ',') return false;
+  int32_t c;
+  last_character(spf_text_slice(piece, 0, piece.size - 1), &c);
+  return utf8proc_category(c) == UTF8PROC_CATEGORY_ND;
+}
