@@ -1,0 +1,150 @@
+"""Cross builds. Those that an emulator can run must give the bytes that the build in build/ gives."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from building import (
+    ENVS,
+    FROM_SOURCE,
+    MODEL,
+    ROOT,
+    SYMBOLS,
+    attempt,
+    build,
+    exported_symbols,
+    run,
+    stripped_size,
+)
+from check_wheel import machine_type
+
+NATIVE = ROOT / "build" / "spfast"
+QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
+DATA = os.environ.get("SPFAST_TEST_DATA")
+REAL_MODELS = ["llama2", "t5", "xlnet", "nmt_suffix", "wagahai"]
+TEXT = "".join(
+    [
+        (ROOT / "README.md").read_text("utf-8"),
+        (ROOT / "LICENSE").read_text("utf-8"),
+        "吾輩は猫である。ﾊﾝｶｸ e\u0301 한글 🦙 ▁ \0 \x1a......  \t\r\n" * 20,
+    ]
+).encode()
+
+
+def cross_build(name, toolchain, *targets, **settings):
+    toolchain_file = ROOT / "cmake" / "toolchains" / f"{toolchain}.cmake"
+    return build(name, *targets, CMAKE_TOOLCHAIN_FILE=toolchain_file, **FROM_SOURCE, **settings)
+
+
+def run_c_tests(folder, env=()):
+    data = {"SPFAST_TEST_DATA": DATA} if DATA else {}
+    command = ("ctest", "--test-dir", folder, "--output-on-failure", "--no-tests=error", "-j", os.cpu_count())
+    run(*command, env={**dict(env), **data})
+
+
+def check_same_output(command, model, text, env=()):
+    for arguments in (("convert", model, "-o", "-"), ("encode", model, "--whole", "--threads", "2")):
+        expected = run(NATIVE, *arguments, input=text)
+        assert expected
+        assert run(*command, *arguments, input=text, env=env) == expected
+
+
+@pytest.fixture(scope="module")
+def arm64():
+    return cross_build("arm64", "linux-arm64")
+
+
+def test_arm64_c_tests(arm64):
+    assert b"neon" in run(*QEMU, arm64 / "spfast", "--version")
+    run_c_tests(arm64)
+
+
+def test_arm64_library(arm64, tmp_path):
+    assert exported_symbols(arm64 / "libspfast.so") == SYMBOLS
+    assert stripped_size(arm64 / "libspfast.so", tmp_path, "aarch64-linux-gnu-strip") < 600_000
+
+
+@pytest.mark.parametrize("model", sorted((ROOT / "fixtures").glob("*.model")), ids=lambda path: path.stem)
+def test_arm64_output_on_fixtures(arm64, model):
+    check_same_output((*QEMU, arm64 / "spfast"), model, TEXT)
+
+
+@pytest.mark.skipif(not DATA, reason="needs the real models; set SPFAST_TEST_DATA")
+@pytest.mark.parametrize("name", REAL_MODELS)
+def test_arm64_output_on_real_models(arm64, name):
+    novels = b"".join(path.read_bytes() for path in sorted(Path(DATA, "text").glob("*.txt")))
+    check_same_output((*QEMU, arm64 / "spfast"), Path(DATA, "models", f"{name}.model"), TEXT + novels)
+
+
+def test_arm64_library_is_refused_by_name(arm64):
+    env = {"SPFAST_LIBRARY": arm64 / "libspfast.so", "PYTHONPATH": ROOT / "src" / "python"}
+    message = attempt(sys.executable, "-c", "import spfast", env=env).stderr.decode()
+    assert re.search("ImportError: .* built for arm64, but this Python runs on x86_64", message)
+
+
+@pytest.fixture(scope="module")
+def windows():
+    return cross_build("windows", "windows-x86_64", CMAKE_BUILD_TYPE="Debug", CMAKE_C_FLAGS_DEBUG="-O1")
+
+
+@pytest.fixture(scope="module")
+def wine():
+    """Wine's environment. Without the overrides it would offer to download .NET and a browser."""
+    env = {"WINEPREFIX": ENVS / "wine", "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
+    env["LC_ALL"] = "C.UTF-8"
+    # Its services keep the streams of the first program open, so that one is not captured.
+    run("sh", "-c", 'mkdir -p "$WINEPREFIX" && (wineserver -p600 && wine wineboot) >/dev/null 2>&1', env=env)
+    yield env
+    run("wineserver", "--kill", env=env)
+
+
+def test_windows_library(windows):
+    listing = run("x86_64-w64-mingw32-objdump", "-p", windows / "spfast.dll").decode()
+    assert re.findall(r"^\t\[ *\d+\] (\w+)$", listing, re.MULTILINE) == SYMBOLS
+    assert set(re.findall(r"DLL Name: (\S+)", listing)) == {"KERNEL32.dll", "msvcrt.dll"}
+
+
+def test_windows_c_tests(windows, wine):
+    run_c_tests(windows, wine)
+
+
+@pytest.mark.parametrize("name", ["bpe_bytes", "unigram"])
+def test_windows_output(windows, wine, name):
+    check_same_output(("wine", windows / "spfast.exe"), MODEL.with_stem(name), TEXT, wine)
+
+
+def test_windows_paths_and_overwriting(windows, wine, tmp_path):
+    (tmp_path / "模型é").mkdir()
+    shutil.copy(MODEL, tmp_path / "模型é" / "tokenizer.model")
+    command = ("wine", windows / "spfast.exe", "convert", "模型é", "-o", "出力🦙")
+    run(*command, env=wine, cwd=tmp_path)
+    written = tmp_path / "出力🦙" / "tokenizer.json"
+    written.write_text("old")
+    assert attempt(*command, env=wine, cwd=tmp_path).returncode == 1
+    run(*command, "--force", env=wine, cwd=tmp_path)
+    assert written.read_bytes() == run(NATIVE, "convert", tmp_path / "模型é", "-o", "-")
+
+
+def zig_build(target, *targets):
+    (zig,) = (ENVS / "tools").glob("lib/*/site-packages/ziglang/zig")
+    settings = {"ZIG": zig, "ZIG_TARGET": target, "CMAKE_BUILD_TYPE": "None", "SPFAST_BUILD_TESTS": "OFF"}
+    return cross_build(target, "apple-zig", *targets, **settings)
+
+
+@pytest.mark.parametrize(("target", "architecture"), [("aarch64-macos", "arm64"), ("x86_64-macos", "x86_64")])
+def test_macos_links(target, architecture):
+    folder = zig_build(target)
+    for name in ("spfast", "libspfast.dylib"):
+        assert machine_type((folder / name).read_bytes()) == ("macosx", architecture)
+
+
+def test_ios_compiles():
+    objects = list(zig_build("aarch64-ios", "spfast_static").glob("CMakeFiles/spfast_*/**/*.o"))
+    built_for_ios = re.compile(rb"\x32\0\0\0.\0\0\0\x02\0\0\0")  # LC_BUILD_VERSION, its size, PLATFORM_IOS
+    assert objects
+    for path in objects:
+        assert machine_type(path.read_bytes())[1] == "arm64"
+        assert built_for_ios.search(path.read_bytes())
