@@ -27,7 +27,7 @@ DATA = os.environ.get("SPFAST_TEST_DATA")
 REAL_MODELS = ["llama2", "t5", "xlnet", "nmt_suffix", "wagahai"]
 TEXT = "".join(
     [
-        (ROOT / "README.md").read_text("utf-8"),
+        (ROOT / "src" / "spfast.h").read_text("utf-8"),
         (ROOT / "LICENSE").read_text("utf-8"),
         "吾輩は猫である。ﾊﾝｶｸ e\u0301 한글 🦙 ▁ \0 \x1a......  \t\r\n" * 20,
     ]
