@@ -1,0 +1,16 @@
+/* One function for each command. It returns only if all went well. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "bytes.h"
+#include "options.h"
+
+void run_convert(const spfast_tokenizer *tokenizer, const options *given);
+void run_encode(const spfast_tokenizer *tokenizer, const options *given);
+void run_decode(const spfast_tokenizer *tokenizer, const options *given);
+void run_inspect(const spfast_tokenizer *tokenizer, const options *given);
+
+/* COMMAND_COUNT asks for the overview. */
+void print_help(command topic);
+
+#endif

@@ -1,0 +1,117 @@
+#include <inttypes.h>
+
+#include "commands.h"
+#include "input.h"
+#include "output.h"
+#include "report.h"
+
+enum { BLOCK_SIZE = 256 << 10, BATCH_SIZE = 4096, LONGEST_WORD = 40 };
+
+typedef struct decoding {
+  spfast_decoder *decoder;
+  size_t vocab_size;
+  bool whole;
+  output out;
+  input in;
+  uint64_t line;
+  bool line_is_open;
+  bytes text, shown;
+  spfast_id ids[BATCH_SIZE];
+  size_t id_count;
+} decoding;
+
+/* Decodes the ids gathered so far or, for `is_flush`, what the decoder holds back. */
+static void step(decoding *run, bool is_flush) {
+  size_t size = 16 * run->id_count + 64;
+  spfast_error error;
+  spfast_status status;
+  do {
+    char *room = bytes_reserve(&run->text, size);
+    status = is_flush ? spfast_decoder_flush(run->decoder, room, size, &size, &error)
+                      : spfast_decoder_step(run->decoder, run->ids, run->id_count, room, size, &size, &error);
+  } while (status == SPFAST_ERROR_SHORT_BUFFER);
+  check(status, &error);
+  run->text.size += size;
+  run->id_count = 0;
+}
+
+static void end_sequence(decoding *run) {
+  step(run, false);
+  step(run, true);
+  if (!run->whole) bytes_append_string(&run->text, "\n");
+}
+
+static void write_text(decoding *run) {
+  if (run->out.is_terminal) bytes_append_escaped(&run->shown, bytes_text(&run->text), ESCAPE_PROSE);
+  output_write(&run->out, bytes_text(run->out.is_terminal ? &run->shown : &run->text));
+  run->text.size = run->shown.size = 0;
+}
+
+static void add_id(decoding *run, spfast_text word) {
+  uint64_t id = 0;
+  size_t digits = 0;
+  for (; digits < word.size && word.data[digits] >= '0' && word.data[digits] <= '9'; digits++)
+    if (id < run->vocab_size) id = id * 10 + (uint64_t)(word.data[digits] - '0');
+  if (digits < word.size || id >= run->vocab_size || word.size > LONGEST_WORD) {
+    write_text(run);
+    bytes shown = {0};
+    if (word.size > LONGEST_WORD) word.size = LONGEST_WORD;
+    bytes_append_escaped(&shown, word, ESCAPE_CONTROLS);
+    fail("%s, line %" PRIu64 ": '%.*s' is %s; ids run from 0 to %zu", run->in.name, run->line,
+         (int)shown.size, shown.data, digits < word.size ? "not an id" : "out of range", run->vocab_size - 1);
+  }
+  run->ids[run->id_count++] = (spfast_id)id;
+  if (run->id_count == BATCH_SIZE) step(run, false);
+}
+
+/* Brackets and commas too, since ids are often copied from a printed list. */
+static bool is_separator(char c) {
+  return c == ' ' || c == '\n' || c == '\t' || c == ',' || c == '[' || c == ']';
+}
+
+/* Takes the words that are complete and returns their size. */
+static size_t take_words(decoding *run, spfast_text text) {
+  size_t at = 0;
+  while (at < text.size) {
+    size_t end = at;
+    while (end < text.size && !is_separator(text.data[end])) end++;
+    if (end == text.size && !run->in.at_end && end - at <= LONGEST_WORD) return at;
+    bool ends_line = end < text.size && text.data[end] == '\n';
+    size_t size = end - at - (ends_line && end > at && text.data[end - 1] == '\r');
+    if (size > 0) add_id(run, (spfast_text){text.data + at, size});
+    if (ends_line && !run->whole) end_sequence(run);
+    run->line += ends_line;
+    run->line_is_open = !ends_line;
+    at = end + 1;
+  }
+  return text.size;
+}
+
+static void decode_file(decoding *run, const char *path) {
+  run->in = input_open(path, false);
+  run->line = 1;
+  run->line_is_open = false;
+  for (;;) {
+    bytes_drop_front(&run->in.pending, take_words(run, bytes_text(&run->in.pending)));
+    if (run->in.at_end) break;
+    write_text(run);
+    input_read(&run->in, BLOCK_SIZE);
+  }
+  if (run->line_is_open || run->whole) end_sequence(run);
+  write_text(run);
+  input_close(&run->in);
+}
+
+void run_decode(const spfast_tokenizer *tokenizer, const options *given) {
+  input_check_paths(given->files, given->file_count);
+  decoding run = {.vocab_size = spfast_vocab_size(tokenizer),
+                  .whole = given->whole,
+                  .out = output_open(given->output, given->force)};
+  spfast_error error;
+  check(spfast_decoder_new(tokenizer, given->flags, &run.decoder, &error), &error);
+  for (size_t i = 0; i < given->file_count; i++) decode_file(&run, given->files[i]);
+  output_commit(&run.out, 1);
+  spfast_decoder_free(run.decoder);
+  bytes_free(&run.text);
+  bytes_free(&run.shown);
+}

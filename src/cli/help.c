@@ -1,0 +1,89 @@
+#include "commands.h"
+#include "output.h"
+
+static const struct {
+  const char *usage, *details, *examples;
+} topics[COMMAND_COUNT] = {
+    [CONVERT] =
+        {"  spfast convert SOURCE [-o OUT] [--force] [--strict] [--style exact|standard]\n",
+         "convert writes a tokenizer.json that gives SentencePiece's ids, and warns where it cannot.\n"
+         "  -o, --output OUT     NAME.json for one file (default tokenizer.json), - for standard\n"
+         "                       output, any other name for a folder that AutoTokenizer loads\n"
+         "  --force              overwrite files that are in the way\n"
+         "  --strict             write nothing and fail if ids could differ\n"
+         "  --style STYLE        exact (default), or standard for the conventional shape\n",
+         "  spfast convert tokenizer.model -o tokenizer.json\n"
+         "  spfast convert tokenizer.model --family llama -o converted\n"},
+    [ENCODE] =
+        {"  spfast encode  SOURCE [FILE...] [--text STRING] [--whole | --jsonl FIELD] [--format FORMAT]\n"
+         "                 [--add-special] [--parse-special] [--threads N] [-o OUT] [--force]\n",
+         "encode turns each line of the files, or of standard input, into a line of ids.\n"
+         "  --text STRING        encode this one document\n"
+         "  --whole              each file, unchanged, is one document\n"
+         "  --jsonl FIELD        each line is a JSON object, and its string FIELD is the document\n"
+         "  --format FORMAT      ids (default), pieces, json, or little-endian u16 or u32, for which\n"
+         "                       OUT.idx gets the start of each document and the end, as u64\n"
+         "  --add-special        apply the template, such as a leading BOS\n"
+         "  --parse-special      spellings of special tokens in the text become their ids\n"
+         "  --threads N          default: every processor that this process may use\n"
+         "  -o, --output OUT     write to a file; --force overwrites it\n",
+         "  spfast encode tokenizer.model --text 'Hello world' --format pieces\n"
+         "  spfast encode tokenizer.model corpus.jsonl --jsonl text --format u32 -o corpus.bin\n"},
+    [DECODE] = {"  spfast decode  SOURCE [FILE...] [--keep-special] [--whole] [-o OUT] [--force]\n",
+                "decode turns each line of ids in the files, or in standard input, into a line of text.\n"
+                "  --keep-special       spell out special tokens\n"
+                "  --whole              each file is one sequence, and no line feed is added to its text\n"
+                "  -o, --output OUT     write to a file; --force overwrites it\n",
+                "  echo 310 311 312 | spfast decode tokenizer.model\n"},
+    [INSPECT] = {"  spfast inspect SOURCE [--json]\n",
+                 "inspect reports the algorithm, sizes, special ids, normalization, family and template.\n"
+                 "  --json               report as one JSON object\n",
+                 "  spfast inspect tokenizer.model\n"},
+};
+
+static const char source_help[] =
+    "SOURCE is a SentencePiece model, a tokenizer.json or a Hugging Face folder. Every command takes:\n"
+    "  --bos, --eos         the template starts with BOS, ends with EOS\n"
+    "  --prefix-space MODE  which text between special tokens gets the prefix: every, first or never\n"
+    "  --lang CODE          the language, for a translation family\n"
+    "  --target             the target side of a translation family\n"
+    "  --family NAME        read the source as one of:";
+
+static void append_families(bytes *help) {
+  enum { INDENT = 22, WIDTH = 96 };
+  size_t column = WIDTH;
+  for (size_t i = 0; spfast_family_name(i); i++) {
+    const char *name = spfast_family_name(i);
+    if (column + 1 + strlen(name) > WIDTH) {
+      bytes_append_string(help, "\n");
+      for (column = 0; column < INDENT; column++) bytes_append_string(help, " ");
+    }
+    bytes_append_string(help, " ");
+    bytes_append_string(help, name);
+    column += 1 + strlen(name);
+  }
+  bytes_append_string(help, "\n");
+}
+
+void print_help(command topic) {
+  bool is_overview = topic == COMMAND_COUNT;
+  size_t first = is_overview ? 0 : topic, end = is_overview ? COMMAND_COUNT : first + 1;
+  bytes help = {0};
+  if (is_overview)
+    bytes_append_string(&help, "spfast: an exact, fast SentencePiece tokenizer and converter.\n\n");
+  bytes_append_string(&help, "Usage:\n");
+  for (size_t i = first; i < end; i++) bytes_append_string(&help, topics[i].usage);
+  if (is_overview) bytes_append_string(&help, "  spfast --version\n");
+  bytes_append_string(&help, "\nExamples:\n");
+  for (size_t i = first; i < end; i++) bytes_append_string(&help, topics[i].examples);
+  for (size_t i = first; i < end; i++) {
+    bytes_append_string(&help, "\n");
+    bytes_append_string(&help, topics[i].details);
+  }
+  bytes_append_string(&help, "\n");
+  bytes_append_string(&help, source_help);
+  append_families(&help);
+  bytes_append_string(&help, "\nExit status: 0 success, 1 bad input or a failed check, 2 bad usage.\n");
+  output_print(bytes_text(&help));
+  bytes_free(&help);
+}

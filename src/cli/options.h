@@ -1,0 +1,31 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "spfast.h"
+
+typedef enum command { CONVERT, ENCODE, DECODE, INSPECT, COMMAND_COUNT } command;
+
+typedef enum id_format { FORMAT_IDS, FORMAT_PIECES, FORMAT_JSON, FORMAT_U16, FORMAT_U32 } id_format;
+
+typedef struct options {
+  command command;
+  const char *source;
+  char **files; /* "-" if none is named */
+  size_t file_count;
+  spfast_load_options load;
+
+  const char *output;
+  const char *text;
+  const char *jsonl_field;
+  size_t threads;
+  uint32_t flags; /* for encoding or decoding */
+  id_format format;
+  spfast_style style;
+  bool force, strict, whole, json, help;
+} options;
+
+/* Takes the arguments after the program's name, and reorders them. Bad usage ends the program. */
+options parse_options(char **arguments, size_t count);
+
+#endif
