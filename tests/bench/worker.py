@@ -1,0 +1,132 @@
+"""One peer in one process. Each line of standard input calls a method of Worker, and one line answers it."""
+
+import gc
+import json
+import os
+import re
+import sys
+import time
+import zlib
+from functools import lru_cache
+from pathlib import Path
+
+import inputs
+import numpy as np
+from engines import ENGINES
+
+
+def timed(function, *arguments, **options):
+    gc.collect()
+    gc.disable()
+    started = time.perf_counter()
+    result = function(*arguments, **options)
+    seconds = time.perf_counter() - started
+    gc.enable()
+    return seconds, result
+
+
+def memory(field):
+    return int(re.search(rf"{field}:\s*(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
+
+
+@lru_cache(maxsize=4)
+def cut_text(path, limit, size):
+    pieces = inputs.cut(inputs.read_text(path, limit), size)
+    return pieces, [piece.decode() for piece in pieces]
+
+
+class Worker:
+    def __init__(self, engine):
+        self.engine = engine
+        self.tokenizer = self.model_ids = None
+
+    def digests(self, sequences):
+        """One number for each sequence of ids, in the model's own numbering."""
+        arrays = (np.asarray(ids).astype(np.int32) for ids in sequences)
+        if self.model_ids is not None:
+            arrays = (self.model_ids.take(ids, mode="clip") for ids in arrays)
+        return [zlib.crc32(ids) for ids in arrays]
+
+    def load(self, path, numbering=None):
+        self.tokenizer = None
+        self.tokenizer = self.engine.load(path)
+        self.model_ids = np.fromfile(numbering, np.int32) if numbering else None
+
+    def encode(self, text, limit, count=None, check=False):
+        as_bytes, as_strings = cut_text(text, limit, inputs.DOCUMENT_SIZE)
+        documents = (as_bytes if self.engine.takes_bytes else as_strings)[:count]
+        seconds, batch = timed(self.engine.encode, self.tokenizer, documents)
+        return {
+            "seconds": seconds,
+            "bytes": sum(map(len, as_bytes[:count])),
+            "total_bytes": sum(map(len, as_bytes)),
+            "digests": self.digests(self.engine.split(batch)) if check else None,
+        }
+
+    def prompts(self, text, limit, check=False):
+        prompts = cut_text(text, limit, inputs.PROMPT_SIZE)[1]
+        encode, tokenizer = self.engine.encode_one, self.tokenizer
+        seconds, results = timed(lambda: [encode(tokenizer, prompt) for prompt in prompts])
+        return {"seconds": seconds / len(prompts), "digests": self.digests(results) if check else None}
+
+    def prepare_decoding(self, text, limit):
+        documents = cut_text(text, limit, inputs.DOCUMENT_SIZE)[0]
+        arrays = [
+            np.array(ids, np.int32)
+            for ids in self.engine.split(self.engine.encode(self.tokenizer, documents))
+        ]
+        self.sequences = {"arrays": arrays, "lists": [ids.tolist() for ids in arrays]}
+
+    def decode(self, form):
+        seconds, texts = timed(self.engine.decode, self.tokenizer, self.sequences[form])
+        texts = [text.encode() for text in texts]
+        return {"seconds": seconds, "bytes": sum(map(len, texts)), "digests": list(map(zlib.crc32, texts))}
+
+    def start(self, path):
+        """The first thing that a process does."""
+
+        def load_and_encode():
+            self.tokenizer = self.engine.load(path)
+            self.engine.encode_one(self.tokenizer, "The quick brown fox jumps over the lazy dog, twice.")
+
+        before = memory("VmRSS")
+        seconds, _ = timed(load_and_encode)
+        return {"seconds": seconds, "memory": memory("VmRSS") - before, "peak": memory("VmHWM") - before}
+
+    def hard(self, kind, size, **options):
+        text = inputs.HARD_TEXTS[kind](size)
+        seconds, batch = timed(self.engine.encode, self.tokenizer, [text], **options)
+        return {
+            "seconds": seconds,
+            "peak": memory("VmHWM"),
+            "digests": self.digests(self.engine.split(batch)),
+        }
+
+    def convert(self, folder, output):
+        return {"seconds": timed(self.engine.convert, folder, output)[0]}
+
+    def derive(self, what, **arguments):
+        import derived
+
+        return getattr(derived, what)(**arguments)
+
+
+def main():
+    peer, threads, envs = sys.argv[1:]
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # some peers print
+    worker = None
+    for line in sys.stdin:
+        method, arguments = json.loads(line)
+        try:
+            worker = worker or Worker(ENGINES[peer](int(threads), envs))
+            answer = {"result": getattr(worker, method)(**arguments)}
+        except KeyboardInterrupt:
+            return
+        except BaseException as error:  # a panic in Rust is no Exception
+            answer = {"error": f"{type(error).__name__}: {error}"}
+        print(json.dumps(answer), file=answers)
+
+
+if __name__ == "__main__":
+    main()
