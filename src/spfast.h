@@ -20,9 +20,7 @@ extern "C" {
 
 #define SPFAST_VERSION "0.1.0"
 
-#if defined(_WIN32) && defined(SPFAST_BUILDING_SHARED)
-#define SPFAST_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define SPFAST_API __attribute__((visibility("default")))
 #else
 #define SPFAST_API
@@ -200,7 +198,7 @@ typedef struct spfast_encoder spfast_encoder;
 
 typedef struct spfast_encoder_options {
   size_t struct_size;
-  size_t cache_bytes; /* the most that the word cache grows to; 0 means 20 MB */
+  size_t cache_bytes; /* the most that the word cache grows to; 0 means 30 MB */
   size_t threads;     /* for batches and large texts; 0 means 1 */
 } spfast_encoder_options;
 
@@ -276,7 +274,21 @@ SPFAST_API spfast_status spfast_encode_input(spfast_encoder *encoder, const spfa
                                              int32_t *type_ids, int32_t *attention_mask, size_t capacity,
                                              size_t *count, spfast_error *error);
 
-/* ---- Decoding: the output is always valid UTF-8 and does not end in NUL ---- */
+/* What the source says of model input. The caller sets struct_size. */
+typedef struct spfast_input_defaults {
+  size_t struct_size;
+  size_t max_length; /* 0 if unlimited */
+  spfast_side truncation_side, padding_side;
+  int32_t pad_type_id;
+  bool takes_type_ids, takes_attention_mask; /* which inputs the model takes beside the ids */
+  bool parses_special;                       /* false if the source sets split_special_tokens */
+} spfast_input_defaults;
+
+SPFAST_API spfast_status spfast_get_input_defaults(const spfast_tokenizer *tokenizer,
+                                                   spfast_input_defaults *defaults, spfast_error *error);
+
+/* ---- Decoding: the output is always valid UTF-8 and does not end in NUL; the rest of the buffer is scratch
+ * ---- */
 
 enum {
   /* SPFAST_CONTINUATION also applies: the ids follow earlier ones, so a leading space stays. */

@@ -5,22 +5,24 @@
 #include "engine/batch.h"
 #include "engine/decode.h"
 #include "engine/pipeline.h"
+#include "engine/worker.h"
 
 struct spfast_tokenizer {
   spf_spec spec;
   spf_pipeline pipeline;
-  spf_decoding decoding;
+  spf_surfaces surfaces;
 };
 
 struct spfast_encoder {
   const spfast_tokenizer *tokenizer;
-  spf_cache *cache;
+  spf_cache cache;
   spf_run run;
   spf_batch batch;
   size_t threads;
   bool is_inside_document; /* between calls of spfast_encode_part */
-  spf_buffer overflow;     /* ids that the caller has no room for */
-  spf_buffer pair[2];      /* the ids of each text of a model input */
+  spf_carry carry;
+  spf_buffer overflow; /* ids that the caller has no room for */
+  spf_buffer pair[2];  /* the ids of each text of a model input */
   spf_trace trace;
 };
 

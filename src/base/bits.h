@@ -50,7 +50,8 @@ SPF_INLINE uint64_t spf_hash(const char *data, size_t size, uint64_t seed) {
   } else if (size >= 4) {
     hash ^= spf_load32(data) | (uint64_t)spf_load32(data + size - 4) << 32;
   } else if (size > 0) {
-    hash ^= (uint8_t)data[0] | (uint32_t)(uint8_t)data[size / 2] << 8 | (uint32_t)(uint8_t)data[size - 1] << 16;
+    hash ^=
+        (uint8_t)data[0] | (uint32_t)(uint8_t)data[size / 2] << 8 | (uint32_t)(uint8_t)data[size - 1] << 16;
   }
   return spf_mix(hash) * SPF_GOLDEN;
 }

@@ -19,7 +19,7 @@ typedef struct spf_worker spf_worker;
 spfast_status spf_model_new(const spf_spec *spec, spf_model **model, spfast_error *error);
 void spf_model_free(spf_model *model);
 
-/* NULL if memory ran out. */
+/* NULL if memory ran out. A worker that only traces needs no cache. */
 spf_worker *spf_worker_new(const spf_model *model, spf_cache *cache);
 void spf_worker_free(spf_worker *worker);
 /* How many threads one large stretch may use. */
@@ -27,11 +27,11 @@ void spf_worker_set_threads(spf_worker *worker, size_t threads);
 
 /* With none of these, a stretch is normalized as the model says, but gets no dummy prefix. */
 enum {
-  SPF_DUMMY_PREFIX = 1,    /* or suffix, for a model that puts the space last; never on an empty text */
-  SPF_KEEP_LEADING = 2,    /* a model that trims keeps one leading space */
-  SPF_VERBATIM = 4,        /* no character map and no trimming: only spaces are escaped and bad bytes replaced */
-  SPF_RESUMES = 8,         /* the worker's last stretch was the start of this one */
-  SPF_UNFINISHED = 16      /* the rest of this stretch follows */
+  SPF_DUMMY_PREFIX = 1, /* or suffix, for a model that puts the space last; never on an empty text */
+  SPF_KEEP_LEADING = 2, /* a model that trims keeps one leading space */
+  SPF_VERBATIM = 4,     /* no character map and no trimming: only spaces are escaped and bad bytes replaced */
+  SPF_RESUMES = 8,      /* the worker's last stretch was the start of this one */
+  SPF_UNFINISHED = 16   /* the rest of this stretch follows */
 };
 
 /* The fast path. Appends ids, the family's numbering applied. */

@@ -21,7 +21,8 @@ typedef struct spf_trie_key {
 } spf_trie_key;
 
 /* Reorders `keys`, which are not needed afterwards. Of equal keys, the lowest value stays. */
-spfast_status spf_trie_build(spf_trie *trie, const spfast_allocator *allocator, spf_trie_key *keys, size_t count);
+spfast_status spf_trie_build(spf_trie *trie, const spfast_allocator *allocator, spf_trie_key *keys,
+                             size_t count);
 void spf_trie_free(spf_trie *trie, const spfast_allocator *allocator);
 
 /* Moves `node` on by one byte; false if no key goes that way. Start from units[0]. */
@@ -35,7 +36,8 @@ static inline size_t spf_trie_longest(const spf_trie *trie, spf_text text, size_
   if (!trie->units) return 0;
   spf_trie_unit node = trie->units[0];
   size_t size = 0;
-  for (size_t at = 0; at < text.size && most > 0 && spf_trie_step(trie->units, &node, (uint8_t)text.data[at]); at++) {
+  for (size_t at = 0; at < text.size && most > 0 && spf_trie_step(trie->units, &node, (uint8_t)text.data[at]);
+       at++) {
     if (node.value < 0) continue;
     *value = node.value;
     size = at + 1;

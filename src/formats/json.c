@@ -60,23 +60,27 @@ static spfast_status parse_checked(spf_text text, cJSON **root, spfast_error *er
   if (*root && at == text.size) return SPFAST_OK;
   cJSON_Delete(*root);
   *root = NULL;
-  return spf_fail(error, SPFAST_ERROR_INVALID, "the JSON is cut or malformed on line %zu, at %s; fix it or get it again",
+  return spf_fail(error, SPFAST_ERROR_INVALID,
+                  "the JSON is cut or malformed on line %zu, at %s; fix it or get it again",
                   line_at(text, at), spf_quote(spf_text_slice(text, at, spf_min(at + 24, text.size))).text);
 }
 
-spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root, spfast_error *error) {
+spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
+                             spfast_error *error) {
   *root = NULL;
   if (spf_text_starts_with(text, SPF_LITERAL("\xEF\xBB\xBF"))) text = spf_text_slice(text, 3, text.size);
   if (text.size == 0) return spf_fail(error, SPFAST_ERROR_INVALID, "the file is empty; get it again");
   if (memchr(text.data, '\0', text.size))
-    return spf_fail(error, SPFAST_ERROR_INVALID, "the JSON holds NUL bytes, as UTF-16 does; save it as UTF-8");
+    return spf_fail(error, SPFAST_ERROR_INVALID,
+                    "the JSON holds NUL bytes, as UTF-16 does; save it as UTF-8");
   size_t valid_size = spf_utf8_valid_size(text);
   if (valid_size < text.size)
     return spf_fail(error, SPFAST_ERROR_INVALID, "the JSON is cut or not UTF-8 on line %zu; save it as UTF-8",
                     line_at(text, valid_size));
   spf_buffer patched = {.allocator = allocator};
   spfast_status status = check_and_patch(text, &patched, error);
-  if (status == SPFAST_OK) status = parse_checked(patched.size ? spf_buffer_text(&patched) : text, root, error);
+  if (status == SPFAST_OK)
+    status = parse_checked(patched.size ? spf_buffer_text(&patched) : text, root, error);
   spf_buffer_free(&patched);
   return status;
 }

@@ -7,7 +7,8 @@
 #include "base/buffer.h"
 
 /* Accepts a BOM. The caller deletes `*root` with cJSON_Delete. The message does not name the file. */
-spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root, spfast_error *error);
+spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
+                             spfast_error *error);
 
 /* The member, or NULL if it is absent or null or `object` is no object. Of two with one key, the last. */
 const cJSON *spf_json_get(const cJSON *object, const char *key);

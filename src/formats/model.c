@@ -108,8 +108,9 @@ static spfast_status take_samples(reader *self, const Spf__Pb__SelfTest *test) {
 
 static spfast_status damaged_at(const reader *self, size_t at) {
   if (spf_piece_count(self->spec) == 0 && at == 0)
-    return spf_fail(self->error, SPFAST_ERROR_INVALID,
-                    "this is not a SentencePiece model, or its start is damaged; check the path or get it again");
+    return spf_fail(
+        self->error, SPFAST_ERROR_INVALID,
+        "this is not a SentencePiece model, or its start is damaged; check the path or get it again");
   return spf_fail(self->error, SPFAST_ERROR_INVALID,
                   "the model is cut (truncated) or damaged after byte %zu; download it again", at);
 }
@@ -119,10 +120,12 @@ static spfast_status read_slice(reader *self, spf_text bytes, size_t begin, size
   spf_arena_free(&self->overflow);
   self->block_used = 0;
   self->budget = SLICE_BUDGET + (end - begin);
-  const Spf__Pb__Model *model = spf__pb__model__unpack(&allocator, end - begin, (const uint8_t *)bytes.data + begin);
+  const Spf__Pb__Model *model =
+      spf__pb__model__unpack(&allocator, end - begin, (const uint8_t *)bytes.data + begin);
   if (self->refusal == SPFAST_ERROR_MEMORY) return spf_out_of_memory(self->error);
   if (self->refusal == SPFAST_ERROR_LIMIT)
-    return spf_fail(self->error, SPFAST_ERROR_LIMIT, "the model's message at byte %zu has fields past any limit", begin);
+    return spf_fail(self->error, SPFAST_ERROR_LIMIT,
+                    "the model's message at byte %zu has fields past any limit", begin);
   if (!model) return damaged_at(self, begin);
   for (size_t i = 0; i < model->n_pieces; i++) {
     const Spf__Pb__Piece *piece = model->pieces[i];
@@ -159,9 +162,10 @@ static spfast_status read_model(reader *self, spf_text bytes) {
     return spf_out_of_memory(self->error);
   SPF_TRY(read_slices(self, bytes));
   if (!self->has_trainer && spf_piece_count(spec) > 0)
-    return spf_fail(self->error, SPFAST_ERROR_INVALID,
-                    "the model is cut (truncated): it ends after %d pieces, before its settings; download it again",
-                    spf_piece_count(spec));
+    return spf_fail(
+        self->error, SPFAST_ERROR_INVALID,
+        "the model is cut (truncated): it ends after %d pieces, before its settings; download it again",
+        spf_piece_count(spec));
   spf_text samples = spf_arena_copy(&spec->arena, spf_buffer_text(&self->samples));
   if (self->samples.failed || !samples.data) return spf_out_of_memory(self->error);
   spec->samples = (const void *)samples.data;

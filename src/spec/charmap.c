@@ -4,7 +4,7 @@
 #include "base/limits.h"
 
 enum {
-  BLOCK_BYTES = 1024,   /* 256 units: a child lies in its base's block */
+  BLOCK_BYTES = 1024,    /* 256 units: a child lies in its base's block */
   MOST_NESTED_RULES = 32 /* SentencePiece looks no further */
 };
 
@@ -17,7 +17,8 @@ typedef struct checker {
 } checker;
 
 static spfast_status damaged(spfast_error *error, const char *cause) {
-  return spf_fail(error, SPFAST_ERROR_INVALID, "the character map is damaged (%s); get the model again", cause);
+  return spf_fail(error, SPFAST_ERROR_INVALID, "the character map is damaged (%s); get the model again",
+                  cause);
 }
 
 /* A unit's label says which base it is a child of, so one pass lists the children of every base. */
@@ -50,16 +51,19 @@ static spfast_status check_result(checker *check, spf_charmap_node node, size_t 
     return spf_fail(check->error, SPFAST_ERROR_LIMIT,
                     "a character-map rule turns %zu bytes into more than %zu, over the limit on expansion",
                     rule_size, most);
-  check->map->expansion = spf_max(check->map->expansion, ((size_t)(end - result) + rule_size - 1) / rule_size);
+  check->map->expansion =
+      spf_max(check->map->expansion, ((size_t)(end - result) + rule_size - 1) / rule_size);
   return SPFAST_OK;
 }
 
-/* A base is seen again only by a shorter way, which can raise the expansion. The limit on depth ends loops. */
+/* A base is seen again only by a shorter way, which can raise the expansion. The limit on depth ends loops.
+ */
 static spfast_status check_below(checker *check, uint32_t base, size_t depth) {
   const spf_charmap *map = check->map;
   if (depth + spf_max(check->heights[base], 1) - 1 > SPF_MAX_RULE_SIZE)
     return spf_fail(check->error, SPFAST_ERROR_LIMIT,
-                    "a character-map rule loops or reads more than the limit of %zu bytes", SPF_MAX_RULE_SIZE);
+                    "a character-map rule loops or reads more than the limit of %zu bytes",
+                    SPF_MAX_RULE_SIZE);
   if (check->heights[base] && check->depths[base] <= depth) return SPFAST_OK;
   size_t height = 1;
   for (uint32_t i = map->child_starts[base]; i < map->child_starts[base + 1]; i++) {
@@ -85,10 +89,12 @@ spfast_status spf_charmap_open(spf_charmap *map, spf_text bytes, spf_arena *aren
   if (results.data[results.size - 1] != '\0') return damaged(error, "its last result is cut");
   if (spf_utf8_valid_size(results) != results.size) return damaged(error, "a result is not UTF-8");
 
-  *map = (spf_charmap){.units = bytes.data + 4, .unit_count = (uint32_t)(trie_size / 4), .results = results.data};
+  *map = (spf_charmap){
+      .units = bytes.data + 4, .unit_count = (uint32_t)(trie_size / 4), .results = results.data};
   map->root = spf_charmap_offset(spf_charmap_unit(map, 0));
   if (map->root >= map->unit_count) return damaged(error, "an offset points outside it");
-  uint8_t *marks = list_children(map, arena) ? spf_allocate_zeroed(arena->allocator, map->unit_count, 2) : NULL;
+  uint8_t *marks =
+      list_children(map, arena) ? spf_allocate_zeroed(arena->allocator, map->unit_count, 2) : NULL;
   if (!marks) return spf_out_of_memory(error);
   checker check = {map, results.size, marks, marks + map->unit_count, error};
   spfast_status status = check_below(&check, map->root, 0);

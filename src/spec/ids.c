@@ -3,8 +3,8 @@
 
 spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error) {
   if (token.match != SPF_MATCH_NEVER && spec->matched_token_count++ >= SPF_MAX_TOKENS)
-    return spf_fail(error, SPFAST_ERROR_LIMIT, "there are more than the limit of %zu added and control tokens",
-                    SPF_MAX_TOKENS);
+    return spf_fail(error, SPFAST_ERROR_LIMIT,
+                    "there are more than the limit of %zu added and control tokens", SPF_MAX_TOKENS);
   if (token.text.size > SPF_MAX_PIECE_SIZE)
     return spf_fail(error, SPFAST_ERROR_LIMIT, "the token %s has %zu bytes, over the limit of %zu",
                     spf_quote(token.text).text, token.text.size, SPF_MAX_PIECE_SIZE);
@@ -32,7 +32,8 @@ static spfast_status count_ids(const spf_spec *spec, size_t *count, spfast_error
                       spf_quote(spf_piece_text(spec, piece)).text, id, SPF_MAX_IDS - 1);
     *count = spf_max(*count, (size_t)id + 1);
   }
-  for (size_t i = 0; i < spf_token_count(spec); i++) *count = spf_max(*count, (size_t)spf_token_at(spec, i)->id + 1);
+  for (size_t i = 0; i < spf_token_count(spec); i++)
+    *count = spf_max(*count, (size_t)spf_token_at(spec, i)->id + 1);
   return SPFAST_OK;
 }
 
@@ -50,7 +51,8 @@ static spfast_status add_missing_controls(spf_spec *spec, spf_arena *scratch, sp
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     bool is_unknown = piece == spec->unknown_piece;
     if (spf_piece_at(spec, piece)->type != SPFAST_TOKEN_CONTROL && !is_unknown) continue;
-    spf_token token = {spf_piece_text(spec, piece), spf_piece_id(spec, piece), SPF_MATCH_WHEN_PARSED, .special = true};
+    spf_token token = {spf_piece_text(spec, piece), spf_piece_id(spec, piece), SPF_MATCH_WHEN_PARSED,
+                       .special = true};
     if (is_taken[token.id] || (token.id == unknown_id && !is_unknown) ||
         spf_index_enter(&spellings, token_key, spec, token.text, -1) >= 0)
       continue;
@@ -69,7 +71,8 @@ spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
 
 static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
   SPF_TRY(count_ids(spec, &spec->id_count, error));
-  spf_id_source *sources = spec->id_sources = spf_arena_allocate(&spec->arena, spec->id_count, sizeof *sources);
+  spf_id_source *sources = spec->id_sources =
+      spf_arena_allocate(&spec->arena, spec->id_count, sizeof *sources);
   if (!sources || !spf_index_init(&spec->token_index, &spec->arena, spf_token_count(spec)))
     return spf_out_of_memory(error);
   memset(sources, 0xFF, spec->id_count * sizeof *sources);
@@ -98,7 +101,8 @@ static spfast_status check_template(const spf_spec *spec, spf_template *template
     firsts += id == SPF_SLOT_FIRST;
     seconds += id == SPF_SLOT_SECOND;
     if (id < SPF_SLOT_SECOND || id >= (spfast_id)spec->id_count)
-      return spf_fail(error, SPFAST_ERROR_INVALID, "a template names the id %d, which is not in the vocabulary", id);
+      return spf_fail(error, SPFAST_ERROR_INVALID,
+                      "a template names the id %d, which is not in the vocabulary", id);
   }
   if (firsts != 1 || seconds != (size_t)is_pair)
     return spf_fail(error, SPFAST_ERROR_UNSUPPORTED, "a template must name each of its texts exactly once");
@@ -111,7 +115,8 @@ spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
   SPF_TRY(number_ids(spec, error));
   for (int role = 0; role < SPF_ROLE_COUNT; role++)
     if (spec->roles[role] < SPFAST_NO_ID || spec->roles[role] >= (spfast_id)spec->id_count)
-      return spf_fail(error, SPFAST_ERROR_INVALID, "the special id %d is not in the vocabulary", spec->roles[role]);
+      return spf_fail(error, SPFAST_ERROR_INVALID, "the special id %d is not in the vocabulary",
+                      spec->roles[role]);
   SPF_TRY(check_template(spec, &spec->family.single, false, error));
   SPF_TRY(check_template(spec, &spec->family.pair, true, error));
   return spec->warnings.failed ? spf_out_of_memory(error) : SPFAST_OK;
@@ -126,7 +131,8 @@ spf_text spf_id_text(const spf_spec *spec, spfast_id id) {
 spfast_token_type spf_id_type(const spf_spec *spec, spfast_id id) {
   spf_id_source source = spec->id_sources[id];
   if (source.piece == spec->unknown_piece) return SPFAST_TOKEN_UNKNOWN;
-  if (source.token < 0) return source.piece >= 0 ? spf_piece_at(spec, source.piece)->type : SPFAST_TOKEN_UNUSED;
+  if (source.token < 0)
+    return source.piece >= 0 ? spf_piece_at(spec, source.piece)->type : SPFAST_TOKEN_UNUSED;
   const spf_token *token = spf_token_at(spec, (size_t)source.token);
   if (token->special) return SPFAST_TOKEN_CONTROL;
   return token->match == SPF_MATCH_NEVER ? SPFAST_TOKEN_NORMAL : SPFAST_TOKEN_USER_DEFINED;

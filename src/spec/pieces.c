@@ -7,9 +7,10 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
   *spec = (spf_spec){.algorithm = SPFAST_UNIGRAM, .unknown_piece = -1};
   if (allocator) spec->allocator = *allocator;
   spec->arena.allocator = &spec->allocator;
-  spec->pieces = spec->piece_text = spec->tokens = spec->warnings = (spf_buffer){.allocator = &spec->allocator};
-  spec->normalizer = spec->denormalizer =
-      (spf_normalizer_spec){.add_dummy_prefix = true, .remove_extra_whitespace = true, .escape_whitespace = true};
+  spec->pieces = spec->piece_text = spec->tokens = spec->warnings =
+      (spf_buffer){.allocator = &spec->allocator};
+  spec->normalizer = spec->denormalizer = (spf_normalizer_spec){
+      .add_dummy_prefix = true, .remove_extra_whitespace = true, .escape_whitespace = true};
   spec->unknown_surface = SPF_LITERAL(" \xE2\x81\x87 ");
   for (int role = 0; role < SPF_ROLE_COUNT; role++) spec->roles[role] = SPFAST_NO_ID;
 }
@@ -22,7 +23,8 @@ void spf_spec_free(spf_spec *spec) {
   spf_arena_free(&spec->arena);
 }
 
-spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type, spfast_error *error) {
+spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type,
+                                 spfast_error *error) {
   int32_t number = spf_piece_count(spec);
   if ((size_t)number >= SPF_MAX_IDS || spec->piece_text.size > SPF_MAX_FILE_SIZE)
     return spf_fail(error, SPFAST_ERROR_LIMIT, "the vocabulary is over the limit of %zu pieces or %zu MB",
@@ -80,7 +82,8 @@ static spfast_status check_piece(spf_spec *spec, int32_t number, size_t *byte_co
     spec->unknown_piece = number;
   } else if (piece->type == SPFAST_TOKEN_BYTE) {
     int byte = spf_byte_of_spelling(text);
-    if (!spec->byte_fallback) return bad_piece(spec, number, "is a byte piece, but byte fallback is off", error);
+    if (!spec->byte_fallback)
+      return bad_piece(spec, number, "is a byte piece, but byte fallback is off", error);
     if (byte < 0) return bad_piece(spec, number, "is a byte piece that names no byte", error);
     spec->byte_pieces[byte] = number;
     ++*byte_count;
@@ -96,7 +99,8 @@ static spfast_status check_pieces(spf_spec *spec, spfast_error *error) {
   size_t valid_size = spf_utf8_valid_size(spf_buffer_text(&spec->piece_text)), byte_count = 0;
   for (int32_t number = 0; number < count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
-    if (piece->offset + (size_t)piece->size > valid_size) return bad_piece(spec, number, "is not UTF-8", error);
+    if (piece->offset + (size_t)piece->size > valid_size)
+      return bad_piece(spec, number, "is not UTF-8", error);
     SPF_TRY(check_piece(spec, number, &byte_count, error));
   }
   if (spec->unknown_piece < 0)
@@ -113,7 +117,8 @@ static spfast_status check_merges(const spf_spec *spec, spfast_error *error) {
   for (size_t i = 0; i < spec->merge_count; i++) {
     spf_merge merge = spec->merges[i];
     if ((uint32_t)merge.left >= count || (uint32_t)merge.right >= count || (uint32_t)merge.joined >= count)
-      return spf_fail(error, SPFAST_ERROR_INVALID, "merge %zu names a piece that is not in the vocabulary", i);
+      return spf_fail(error, SPFAST_ERROR_INVALID, "merge %zu names a piece that is not in the vocabulary",
+                      i);
   }
   return SPFAST_OK;
 }

@@ -82,8 +82,9 @@ typedef struct spf_spec {
   int32_t byte_pieces[256]; /* under byte fallback */
 
   /* What surrounds the model. */
-  spfast_id *piece_ids; /* the id of each piece; NULL if that is its number. Pieces may share the unknown id. */
-  spf_buffer tokens;    /* spf_token */
+  spfast_id
+      *piece_ids;    /* the id of each piece; NULL if that is its number. Pieces may share the unknown id. */
+  spf_buffer tokens; /* spf_token */
   size_t matched_token_count;
   spfast_id roles[SPF_ROLE_COUNT];
   spfast_prefix_space prefix_space; /* DEFAULT until spf_spec_finish, which then follows the model */
@@ -103,7 +104,8 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator);
 void spf_spec_free(spf_spec *spec);
 
 /* Copies the text. Checks the limits and the type; spf_spec_check_model checks the rest. */
-spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type, spfast_error *error);
+spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type,
+                                 spfast_error *error);
 /* Copies the text. */
 spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error);
 /* Adds a special token for each control and unknown piece whose id and spelling no token has yet. */
@@ -123,7 +125,8 @@ static inline const spf_piece *spf_piece_at(const spf_spec *spec, int32_t piece)
 }
 
 static inline spf_text spf_piece_text(const spf_spec *spec, int32_t piece) {
-  return (spf_text){spec->piece_text.data + spf_piece_at(spec, piece)->offset, spf_piece_at(spec, piece)->size};
+  return (spf_text){spec->piece_text.data + spf_piece_at(spec, piece)->offset,
+                    spf_piece_at(spec, piece)->size};
 }
 
 static inline spfast_id spf_piece_id(const spf_spec *spec, int32_t piece) {

@@ -1,0 +1,60 @@
+/* What the entry points share, and the few that need no object. */
+#include "api/objects.h"
+#include "simd/kernel.h"
+
+const char *spfast_version(void) {
+  return SPFAST_VERSION;
+}
+
+const char *spfast_architecture(void) {
+#if defined(__x86_64__)
+  return "x86_64";
+#elif defined(__aarch64__)
+  return "arm64";
+#else
+  return "other";
+#endif
+}
+
+const char *spfast_kernel(void) {
+  const spf_kernel *kernel = spf_kernel_chosen();
+  return kernel ? kernel->name : NULL;
+}
+
+size_t spfast_default_threads(void) {
+  return spf_processor_count();
+}
+
+spfast_status spf_read_options(void *ours, size_t our_size, const void *theirs, spfast_error *error) {
+  memset(ours, 0, our_size);
+  if (!theirs) return SPFAST_OK;
+  size_t their_size = *(const size_t *)theirs;
+  if (their_size < sizeof(size_t))
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
+                    "an option struct's struct_size is not set; set it to its sizeof");
+  memcpy(ours, theirs, spf_min(our_size, their_size));
+  return SPFAST_OK;
+}
+
+spfast_status spf_check_text(spf_text *text, spfast_error *error) {
+  if (!text->data && text->size > 0)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "a text of %zu bytes is NULL", text->size);
+  if (!text->data) text->data = "";
+  return text->size > SPF_MAX_DOCUMENT_SIZE ? spf_explain(SPFAST_ERROR_LIMIT, error) : SPFAST_OK;
+}
+
+spfast_status spf_explain(spfast_status status, spfast_error *error) {
+  if (status == SPFAST_OK) return status;
+  if (status == SPFAST_ERROR_MEMORY) return spf_out_of_memory(error);
+  return spf_fail(
+      error, status,
+      "the document, before or after normalization, is over the limit of %zu MB; divide it or encode "
+      "it in parts",
+      SPF_MAX_DOCUMENT_SIZE >> 20);
+}
+
+spfast_status spf_check_room(size_t needed, size_t capacity, spfast_error *error) {
+  if (needed <= capacity) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_SHORT_BUFFER, "the output needs room for %zu, but has it for %zu",
+                  needed, capacity);
+}

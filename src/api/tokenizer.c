@@ -1,0 +1,71 @@
+/* Loading and freeing. */
+#include "api/objects.h"
+#include "engine/self_test.h"
+#include "formats/formats.h"
+
+static spfast_status build(spfast_tokenizer *tokenizer, spfast_error *error) {
+  SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
+  SPF_TRY(spf_pipeline_build(&tokenizer->pipeline, &tokenizer->spec, error));
+  SPF_TRY(spf_explain(spf_surfaces_build(&tokenizer->surfaces, tokenizer->pipeline.model), error));
+  return spf_run_self_test(tokenizer->pipeline.model, error);
+}
+
+spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
+                       spfast_tokenizer **tokenizer, spfast_error *error) {
+  SPF_REQUIRE(tokenizer != NULL);
+  *tokenizer = NULL;
+  spfast_load_options options;
+  SPF_TRY(spf_read_options(&options, sizeof options, theirs, error));
+  SPF_REQUIRE((unsigned)options.prefix_space <= SPFAST_PREFIX_NEVER);
+  SPF_REQUIRE(!options.allocator || (options.allocator->allocate && options.allocator->release));
+  spfast_allocator allocator = options.allocator ? *options.allocator : (spfast_allocator){0};
+  spfast_tokenizer *loaded = spf_allocate_zeroed(&allocator, 1, sizeof *loaded);
+  if (!loaded) return spf_out_of_memory(error);
+  spf_spec_init(&loaded->spec, &allocator);
+  spfast_status status = read(&loaded->spec, source, &options, error);
+  if (status == SPFAST_OK) status = build(loaded, error);
+  if (status == SPFAST_OK)
+    *tokenizer = loaded;
+  else
+    spfast_free(loaded);
+  return status;
+}
+
+static spfast_status read_path(spf_spec *spec, const void *path, const spfast_load_options *options,
+                               spfast_error *error) {
+  SPF_REQUIRE(path != NULL);
+  return spf_read_path(spec, path, options, error);
+}
+
+static spfast_status read_memory(spf_spec *spec, const void *source, const spfast_load_options *options,
+                                 spfast_error *error) {
+  spf_text bytes = *(const spf_text *)source;
+  if (bytes.size > SPF_MAX_FILE_SIZE)
+    return spf_fail(error, SPFAST_ERROR_LIMIT, "the data is over the limit of %zu MB for a tokenizer file",
+                    SPF_MAX_FILE_SIZE >> 20);
+  SPF_TRY(spf_check_text(&bytes, error));
+  return spf_read_bytes(spec, bytes, options, error);
+}
+
+spfast_status spfast_load_file(const char *path, const spfast_load_options *options,
+                               spfast_tokenizer **tokenizer, spfast_error *error) {
+  return spf_load(read_path, path, options, tokenizer, error);
+}
+
+spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
+                                 spfast_tokenizer **tokenizer, spfast_error *error) {
+  return spf_load(read_memory, &(spf_text){data, size}, options, tokenizer, error);
+}
+
+void spfast_free(spfast_tokenizer *tokenizer) {
+  if (!tokenizer) return;
+  spfast_allocator allocator = tokenizer->spec.allocator;
+  spf_surfaces_free(&tokenizer->surfaces);
+  spf_pipeline_free(&tokenizer->pipeline);
+  spf_spec_free(&tokenizer->spec);
+  spf_release(&allocator, tokenizer);
+}
+
+const char *spfast_load_warning(const spfast_tokenizer *tokenizer, size_t index) {
+  return spf_lines_get(&tokenizer->spec.warnings, index);
+}

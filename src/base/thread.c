@@ -1,0 +1,115 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT: sched_getaffinity */
+#endif
+#include "base/thread.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum { MAX_SLOTS = SPF_MAX_THREADS * SPF_SLOTS_PER_THREAD };
+
+typedef struct schedule {
+  spf_task_step work, commit;
+  void *context;
+  size_t task_count;
+  pthread_mutex_t lock;
+  pthread_cond_t slot_freed;
+  size_t next_task, next_commit;
+  bool is_committing;
+  spfast_status status;
+  bool is_taken[MAX_SLOTS];
+  int finished_slot[MAX_SLOTS]; /* by task modulo MAX_SLOTS: its slot plus one, once worked */
+} schedule;
+
+typedef struct member {
+  schedule *shared;
+  size_t number;
+  pthread_t thread;
+} member;
+
+/* Runs a step without the lock. */
+static void run_step(member *self, spf_task_step step, size_t task, size_t slot) {
+  schedule *shared = self->shared;
+  pthread_mutex_unlock(&shared->lock);
+  spfast_status status = step(shared->context, task, self->number, slot);
+  pthread_mutex_lock(&shared->lock);
+  if (shared->status == SPFAST_OK) shared->status = status;
+}
+
+/* Whoever finds the next task finished commits it, so that nobody waits for a turn. */
+static void commit_finished(member *self) {
+  schedule *shared = self->shared;
+  if (shared->is_committing) return;
+  shared->is_committing = true;
+  while (shared->status == SPFAST_OK && shared->finished_slot[shared->next_commit % MAX_SLOTS]) {
+    size_t task = shared->next_commit, slot = (size_t)shared->finished_slot[task % MAX_SLOTS] - 1;
+    run_step(self, shared->commit, task, slot);
+    shared->finished_slot[task % MAX_SLOTS] = 0;
+    shared->is_taken[slot] = false;
+    shared->next_commit++;
+    pthread_cond_broadcast(&shared->slot_freed);
+  }
+  shared->is_committing = false;
+}
+
+static void *take_tasks(void *argument) {
+  member *self = argument;
+  schedule *shared = self->shared;
+  /* Each thread reuses its own slots, whose memory is in its processor's cache. */
+  size_t first = self->number * SPF_SLOTS_PER_THREAD, end = first + SPF_SLOTS_PER_THREAD;
+  pthread_mutex_lock(&shared->lock);
+  while (shared->status == SPFAST_OK && shared->next_task < shared->task_count) {
+    size_t slot = first;
+    while (slot < end && shared->is_taken[slot]) slot++;
+    if (slot == end) {
+      pthread_cond_wait(&shared->slot_freed, &shared->lock);
+      continue;
+    }
+    size_t task = shared->next_task++;
+    shared->is_taken[slot] = true;
+    run_step(self, shared->work, task, slot);
+    shared->finished_slot[task % MAX_SLOTS] = (int)slot + 1;
+    commit_finished(self);
+  }
+  pthread_cond_broadcast(&shared->slot_freed);
+  pthread_mutex_unlock(&shared->lock);
+  return NULL;
+}
+
+spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
+                               void *context) {
+  schedule shared = {.work = work,
+                     .commit = commit,
+                     .context = context,
+                     .task_count = task_count,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .slot_freed = PTHREAD_COND_INITIALIZER};
+  member members[SPF_MAX_THREADS] = {{.shared = &shared}};
+  size_t started = 1;
+  for (; started < spf_min(threads, task_count); started++) {
+    members[started] = (member){.shared = &shared, .number = started};
+    /* If the system has no thread to give, fewer do the work. */
+    if (pthread_create(&members[started].thread, NULL, take_tasks, &members[started]) != 0) break;
+  }
+  take_tasks(&members[0]);
+  while (--started > 0) pthread_join(members[started].thread, NULL);
+  pthread_cond_destroy(&shared.slot_freed);
+  pthread_mutex_destroy(&shared.lock);
+  return shared.status;
+}
+
+size_t spf_processor_count(void) {
+#if defined(_WIN32)
+  long count = pthread_num_processors_np();
+#elif defined(__linux__)
+  cpu_set_t allowed;
+  long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                   : sysconf(_SC_NPROCESSORS_ONLN);
+#else
+  long count = sysconf(_SC_NPROCESSORS_ONLN);
+#endif
+  return count > 0 ? (size_t)count : 1;
+}

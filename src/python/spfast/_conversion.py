@@ -1,0 +1,5 @@
+from ._base import TokenizerBase
+
+
+class Conversions(TokenizerBase):
+    pass

@@ -1,0 +1,136 @@
+"""The Tokenizer: loading and pickling. Its other methods come from one module each."""
+
+from __future__ import annotations
+
+import ctypes
+import warnings
+from typing import Any
+
+from . import _errors
+from ._conversion import Conversions
+from ._decoding import Decoding
+from ._encoding import Encoding
+from ._inputs import Inputs
+from ._native import AnyPath, Handle, Pointer, Size, Status, bind, call, lines, to_c_string
+from ._vocabulary import Vocabulary
+
+_PREFIX_SPACES = {None: 0, "every": 1, "first": 2, "never": 3}
+
+_load_file = bind("load_file", Status, ctypes.c_char_p, Pointer, Pointer, Pointer)
+_load_memory = bind("load_memory", Status, Pointer, Size, Pointer, Pointer, Pointer)
+_free = bind("free", None, Pointer)
+_load_warning = bind("load_warning", ctypes.c_char_p, Pointer, Size)
+
+
+class _LoadOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", Size),
+        ("allocator", Pointer),
+        ("family", ctypes.c_char_p),
+        ("language", ctypes.c_char_p),
+        ("prefix_space", ctypes.c_int),
+        ("add_bos", ctypes.c_bool),
+        ("add_eos", ctypes.c_bool),
+        ("target", ctypes.c_bool),
+    )
+
+
+def _options(
+    family: str | None, prefix_space: str | None, lang: str | None, bos: bool, eos: bool, target: bool
+) -> _LoadOptions:
+    if prefix_space not in _PREFIX_SPACES:
+        raise _errors.InvalidError(f"prefix_space must be 'every', 'first' or 'never', not {prefix_space!r}")
+    names = [None if name is None else to_c_string(name) for name in (family, lang)]
+    return _LoadOptions(
+        ctypes.sizeof(_LoadOptions), None, *names, _PREFIX_SPACES[prefix_space], bos, eos, target
+    )
+
+
+class Tokenizer(Encoding, Decoding, Vocabulary, Inputs, Conversions):
+    """A SentencePiece tokenizer. Any number of threads may share one."""
+
+    @classmethod
+    def from_file(
+        cls,
+        source: AnyPath,
+        family: str | None = None,
+        prefix_space: str | None = None,
+        *,
+        lang: str | None = None,
+        bos: bool = False,
+        eos: bool = False,
+        target: bool = False,
+        cache_bytes: int | None = None,
+    ) -> Tokenizer:
+        """Loads a SentencePiece model, a Hugging Face folder or a tokenizer.json.
+
+        `bos` and `eos` put those tokens in the template; `lang` and `target` choose the language and side of
+        a translation family; `cache_bytes` bounds each thread's word cache, and 0 turns it off.
+        """
+        options = _options(family, prefix_space, lang, bos, eos, target)
+        return cls._load(_load_file, (to_c_string(source),), options, cache_bytes)
+
+    @classmethod
+    def from_bytes(
+        cls,
+        data: bytes,
+        family: str | None = None,
+        prefix_space: str | None = None,
+        *,
+        lang: str | None = None,
+        bos: bool = False,
+        eos: bool = False,
+        target: bool = False,
+        cache_bytes: int | None = None,
+    ) -> Tokenizer:
+        """As from_file, for the contents of a model or a tokenizer.json."""
+        contents = data if isinstance(data, bytes) else memoryview(data).tobytes()
+        options = _options(family, prefix_space, lang, bos, eos, target)
+        return cls._load(_load_memory, (contents, len(contents)), options, cache_bytes)
+
+    @classmethod
+    def _load(
+        cls, load: Any, source: tuple[Any, ...], options: _LoadOptions, cache_bytes: int | None
+    ) -> Tokenizer:
+        if cache_bytes is not None and cache_bytes < 0:
+            raise _errors.InvalidError(f"cache_bytes must not be negative, as {cache_bytes} is")
+        pointer = Pointer()
+        call(load, *source, ctypes.byref(options), ctypes.byref(pointer))
+        # In C, 0 is the default and 1 is too little for any cache.
+        tokenizer = cls(
+            Handle(pointer, _free), 0 if cache_bytes is None else min(max(cache_bytes, 1), 1 << 40)
+        )
+        for line in lines(_load_warning, tokenizer._handle):
+            warnings.warn(line, _errors.SpfastWarning, stacklevel=3)
+        return tokenizer
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By content, so that a worker on another machine needs no file."""
+        return _unpickle, (type(self), self._json_bytes(), self._cache_bytes)
+
+    def __copy__(self) -> Tokenizer:
+        return type(self)(self._handle, self._cache_bytes)
+
+    def __deepcopy__(self, _memo: object) -> Tokenizer:
+        return self.__copy__()
+
+    def __repr__(self) -> str:
+        return f"<spfast.Tokenizer with {self.vocab_size} ids>"
+
+
+def _unpickle(cls: type[Tokenizer], json: bytes, cache_bytes: int) -> Tokenizer:
+    """Stored pickles name this function, so its name and arguments stay."""
+    return cls.from_bytes(json, cache_bytes=cache_bytes or None)
+
+
+def convert(
+    source: AnyPath,
+    out: AnyPath = "tokenizer.json",
+    *,
+    force: bool = False,
+    style: str = "exact",
+    strict: bool = False,
+    **load_options: Any,
+) -> None:
+    """Writes a tokenizer.json, or a folder for AutoTokenizer. `load_options` are those of from_file."""
+    Tokenizer.from_file(source, **load_options).save(out, force=force, style=style, strict=strict)

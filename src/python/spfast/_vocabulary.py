@@ -1,0 +1,78 @@
+"""Look-ups between ids and tokens."""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+
+from . import _errors
+from ._base import TokenizerBase
+from ._native import AnyText, Pointer, Size, Text, bind, to_bytes
+
+_UNK, _BOS, _EOS, _PAD, _SEP, _CLS, _MASK = range(7)
+
+_vocab_size = bind("vocab_size", Size, Pointer)
+_id_to_token = bind("id_to_token", Text, Pointer, ctypes.c_int32)
+_id_to_bytes = bind("id_to_bytes", Text, Pointer, ctypes.c_int32)
+_token_to_id = bind("token_to_id", ctypes.c_int32, Pointer, Pointer, Size)
+_special_id = bind("special_id", ctypes.c_int32, Pointer, ctypes.c_int)
+
+
+def _id_or_none(id: int) -> int | None:
+    return id if id >= 0 else None
+
+
+class Vocabulary(TokenizerBase):
+    @property
+    def vocab_size(self) -> int:
+        """Ids run from 0 to one less than this."""
+        return int(_vocab_size(self._handle))
+
+    def id_to_token(self, id: int) -> str | None:
+        """The stored spelling, such as "▁the" or "<0x0A>"; None if no token has the id."""
+        if not 0 <= operator.index(id) < self.vocab_size:
+            return None
+        spelling: bytes = _id_to_token(self._handle, operator.index(id)).copy()
+        return spelling.decode() or None
+
+    def id_to_bytes(self, id: int) -> bytes:
+        """What the id stands for: "▁" as a space, a byte piece as its byte, nothing for a control token."""
+        if not 0 <= operator.index(id) < self.vocab_size:
+            raise _errors.IdError(
+                f"the id {id} is out of range: this tokenizer has the ids 0 to {self.vocab_size - 1}"
+            )
+        surface: bytes = _id_to_bytes(self._handle, operator.index(id)).copy()
+        return surface
+
+    def token_to_id(self, token: AnyText) -> int | None:
+        """None if there is no such token."""
+        spelling = to_bytes(token)
+        return _id_or_none(_token_to_id(self._handle, spelling, len(spelling)))
+
+    @property
+    def unk_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _UNK))
+
+    @property
+    def bos_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _BOS))
+
+    @property
+    def eos_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _EOS))
+
+    @property
+    def pad_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _PAD))
+
+    @property
+    def sep_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _SEP))
+
+    @property
+    def cls_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _CLS))
+
+    @property
+    def mask_id(self) -> int | None:
+        return _id_or_none(_special_id(self._handle, _MASK))

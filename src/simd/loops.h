@@ -1,0 +1,120 @@
+/* The kernels' loops, written once over a few operations on blocks of 64 bytes. A kernel file defines
+ * KERNEL (how its functions are declared), the type `block`, and:
+ *
+ *   block load_block(const char *bytes)
+ *   uint64_t equal_bits(block, char byte)            a bit for each byte that equals `byte`
+ *   uint64_t at_least_bits(block, uint8_t byte)      the same for bytes from `byte` up; `byte` is over 0x7F
+ *   uint64_t letter_bits(block)                      the same for ASCII letters
+ *   uint64_t set_bits(block, const uint8_t set[16])  the same for ASCII in a set laid out as in spf_triggers
+ *   bool key_equals(const char *key, const char *word, const char *filler)    key == (word | filler)
+ */
+#ifndef SPF_SIMD_LOOPS_H
+#define SPF_SIMD_LOOPS_H
+
+#include "simd/kernel.h"
+
+enum { BLOCK = 64 };
+
+/* How many bytes of the block at `bytes` are plain; reads two bytes past it. `*is_last` says that a trigger
+ * follows them. */
+KERNEL size_t plain_in_block(const spf_triggers *triggers, const char *bytes, bool *is_last) {
+  block loaded = load_block(bytes);
+  uint64_t stops = set_bits(loaded, triggers->ascii), high = at_least_bits(loaded, 0x80);
+  if (triggers->double_space) {
+    uint64_t spaces = equal_bits(loaded, ' ');
+    stops |= spaces & (spaces >> 1 | (uint64_t)(bytes[BLOCK] == ' ') << 63);
+  }
+  *is_last = stops != 0;
+  if (!high) return stops ? spf_lowest_bit(stops) : BLOCK;
+
+  uint64_t leads = at_least_bits(loaded, 0xC0), trails = high & ~leads;
+  uint64_t expected = leads << 1 | at_least_bits(loaded, 0xE0) << 2 | at_least_bits(loaded, 0xF0) << 3;
+  uint64_t starts = ~trails | 1, faults = expected ^ trails;
+  if (faults) {
+    uint64_t before = (starts & (((uint64_t)1 << spf_lowest_bit(faults)) - 1)) | 1;
+    stops |= (uint64_t)1 << (63 - __builtin_clzll(before));
+  }
+  /* The block's last character may be cut, so the next block starts with it. */
+  size_t size = stops ? spf_lowest_bit(stops) : (size_t)(63 - __builtin_clzll(starts));
+  *is_last = true;
+  for (leads &= ((uint64_t)1 << size) - 1; leads; leads &= leads - 1)
+    if (spf_is_wide_trigger(triggers, bytes + spf_lowest_bit(leads))) return spf_lowest_bit(leads);
+  *is_last = stops != 0;
+  return size;
+}
+
+KERNEL size_t copy_plain(const spf_triggers *triggers, spf_text text, char *out) {
+  size_t at = 0;
+  bool is_last = false;
+  while (!is_last && text.size - at >= BLOCK + 2) {
+    memcpy(out + at, text.data + at, BLOCK);
+    at += plain_in_block(triggers, text.data + at, &is_last);
+  }
+  if (is_last) return at;
+  /* The caller's text has no padding, so its end is read from the copy, where a bad lead byte stops us. */
+  memcpy(out + at, text.data + at, text.size - at);
+  memset(out + text.size, 0xFF, SPF_PADDING);
+  while (!is_last && at < text.size) at += plain_in_block(triggers, out + at, &is_last);
+  return at;
+}
+
+/* spf_may_cut for each place in a block. */
+KERNEL uint64_t may_cut_bits(const spf_joins *joins, const char *bytes) {
+  block loaded = load_block(bytes);
+  uint64_t letters = letter_bits(loaded), spaces = equal_bits(loaded, ' ');
+  uint64_t after_letter = letters << 1 | spf_is_letter(bytes[-1]),
+           after_space = spaces << 1 | (bytes[-1] == ' ');
+  uint64_t trails = at_least_bits(loaded, 0x80) & ~at_least_bits(loaded, 0xC0);
+  uint64_t attached = joins->space_is_last ? spaces : after_space;
+  if (!joins->spaces_join) attached &= ~(spaces & after_space);
+  return ~(trails | (letters & after_letter) | attached);
+}
+
+KERNEL void find_words(const spf_joins *joins, size_t size, spf_words *words) {
+  const char *text = words->text;
+  uint32_t *restrict ends = words->ends, *restrict hashes = words->hashes;
+  size_t count = 0;
+  for (size_t at = 0; at < size; at += BLOCK) {
+    uint64_t places = may_cut_bits(joins, text + at) & (at == 0 ? ~1ULL : ~0ULL);
+    if (size - at < BLOCK) places &= ((uint64_t)1 << (size - at)) - 1;
+    for (; places; places &= places - 1) {
+      size_t place = at + spf_lowest_bit(places);
+      ends[count] = (uint32_t)place;
+      count += !spf_is_joined(joins, text + place);
+    }
+  }
+  ends[count] = (uint32_t)size;
+  words->count = count += size > 0;
+  for (size_t i = 0, begin = 0; i < count; begin = ends[i++])
+    hashes[i] = spf_word_hash(text + begin, ends[i] - begin);
+  memset(hashes + count, 0, SPF_LOOKAHEAD * sizeof *hashes);
+}
+
+KERNEL size_t copy_cached(const spf_lines *table, const spf_words *words, size_t first,
+                          spf_word_output *output) {
+  const spf_lines lines = *table;
+  const spf_words all = *words;
+  spf_word_output out = *output;
+  size_t i = first;
+  for (size_t begin = all.ends[(ptrdiff_t)i - 1]; i < all.count; begin = all.ends[i++]) {
+    __builtin_prefetch(spf_home_line(&lines, all.hashes[i + SPF_LOOKAHEAD]));
+    size_t size = all.ends[i] - begin;
+    if (SPF_UNLIKELY(size > SPF_KEY_SIZE)) break;
+    spf_line *line = spf_home_line(&lines, all.hashes[i]);
+    const char *filler = spf_key_filler(size);
+    uint32_t state = atomic_load_explicit(&line->state, memory_order_acquire);
+    if (SPF_UNLIKELY(!(state & SPF_LINE_PIECES))) break;
+    if (SPF_UNLIKELY(!key_equals(line->key, all.text + begin, filler))) {
+      state = atomic_load_explicit(&(++line)->state, memory_order_acquire);
+      if (!(state & SPF_LINE_PIECES) || !key_equals(line->key, all.text + begin, filler)) break;
+    }
+    /* One copy of fixed size: it takes the state along, which the next word overwrites. */
+    memcpy(out.pieces + out.count, (const char *)line + SPF_KEY_SIZE, sizeof *line - SPF_KEY_SIZE);
+    out.count += state & SPF_LINE_PIECES;
+    if (out.notes) out.notes[i] = (spf_word_note){state, (uint32_t)out.count};
+  }
+  output->count = out.count;
+  return i;
+}
+
+#endif

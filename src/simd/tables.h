@@ -1,0 +1,103 @@
+/* The tables that kernels read. The engine fills them, through the same small functions. */
+#ifndef SPF_SIMD_TABLES_H
+#define SPF_SIMD_TABLES_H
+
+#include <stdatomic.h>
+
+#include "base/bits.h"
+#include "base/text.h"
+
+enum { SPF_PADDING = 128, SPF_LOOKAHEAD = 16 };
+
+/* ---- Triggers: the characters at which normalization is more than a copy ---- */
+
+typedef struct spf_triggers {
+  uint8_t ascii[16];   /* by the low four bits, a bit for each value of the high three */
+  bool double_space;   /* a space before a space triggers too */
+  uint64_t wide[4096]; /* by the first two bytes, a bit for each third; all bits for a character of two */
+} spf_triggers;
+
+SPF_INLINE size_t spf_wide_index(const char *character) {
+  return (size_t)(character[0] & 63) << 6 | (size_t)(character[1] & 63);
+}
+
+SPF_INLINE bool spf_is_ascii_trigger(const spf_triggers *triggers, char byte) {
+  return (triggers->ascii[byte & 15] >> ((uint8_t)byte >> 4)) & 1;
+}
+
+/* Reads three bytes. Overlong forms, surrogates and bad lead bytes always trigger. */
+SPF_INLINE bool spf_is_wide_trigger(const spf_triggers *triggers, const char *character) {
+  return (triggers->wide[spf_wide_index(character)] >> (character[2] & 63)) & 1;
+}
+
+/* ---- Joins: the pairs of characters that stand side by side in some piece ---- */
+
+/* Two pairs may share a bit, which only loses a cut. */
+typedef struct spf_joins {
+  uint8_t *bits;
+  unsigned shift;
+  bool space_is_last;  /* pieces end in a space instead of starting with one */
+  bool spaces_join;    /* some piece holds two in a row */
+  uint64_t masks[256]; /* by a character's first byte, its bytes in the window of spf_join_bit */
+} spf_joins;
+
+SPF_INLINE bool spf_is_letter(char byte) {
+  return (uint8_t)((byte | 32) - 'a') < 26;
+}
+
+/* Pairs that nearly always join are never cut, and never looked up. */
+SPF_INLINE bool spf_may_cut(const spf_joins *joins, char before, char after) {
+  if (before == ' ' && after == ' ') return !joins->spaces_join;
+  if ((joins->space_is_last ? after : before) == ' ') return false;
+  return !spf_utf8_is_trail(after) && !(spf_is_letter(before) && spf_is_letter(after));
+}
+
+/* The bit of the pair that meets at `place`. It reads place[-2] to place[5], but depends only on the last
+ * two bytes of one character and the first three of the other. */
+SPF_INLINE size_t spf_join_bit(const spf_joins *joins, const char *place) {
+  uint64_t window = spf_load64(place - 2);
+  uint64_t mask = joins->masks[(uint8_t)place[0]] | (uint8_t)((int8_t)place[-1] >> 7);
+  return (size_t)(((window & mask) * SPF_GOLDEN) >> joins->shift);
+}
+
+SPF_INLINE bool spf_is_joined(const spf_joins *joins, const char *place) {
+  size_t bit = spf_join_bit(joins, place);
+  return (joins->bits[bit / 8] >> (bit % 8)) & 1;
+}
+
+/* ---- Lines: the word cache ---- */
+
+enum { SPF_KEY_SIZE = 32, SPF_LINE_PIECES = 7, SPF_PROBES = 8 };
+
+/* A line is written once, and its state last, so threads share lines without a lock. The state's low three
+ * bits count the pieces. With none, the line is empty or means something that only the engine knows. */
+typedef struct spf_line {
+  char key[SPF_KEY_SIZE]; /* the word, then 0xFF, which UTF-8 never has */
+  int32_t pieces[SPF_LINE_PIECES];
+  _Atomic uint32_t state;
+} spf_line;
+
+typedef struct spf_lines {
+  spf_line *lines; /* SPF_PROBES more than `count` */
+  size_t count;
+} spf_lines;
+
+/* SPF_KEY_SIZE bytes that, or-ed into a word and whatever follows it, give its key. */
+SPF_INLINE const char *spf_key_filler(size_t size) {
+  static const _Alignas(64) uint64_t fillers[] = {0, 0, 0, 0, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+  return (const char *)fillers + SPF_KEY_SIZE - size;
+}
+
+SPF_INLINE spf_line *spf_home_line(const spf_lines *lines, uint32_t hash) {
+  return lines->lines + (((uint64_t)hash * lines->count) >> 32);
+}
+
+/* Of the first and last eight bytes and the size; reads eight bytes from each end. Words that collide cost
+ * SPF_PROBES comparisons and a miss, no more. */
+SPF_INLINE uint32_t spf_word_hash(const char *word, size_t size) {
+  unsigned unused_bits = 64 - 8 * (unsigned)spf_min(size, 8);
+  uint64_t head = spf_load64(word) << unused_bits, tail = spf_load64(word + size - 8) >> unused_bits;
+  return (uint32_t)((((head ^ (head >> 29)) + size) * SPF_GOLDEN + tail * 0xD6E8FEB86659FD93U) >> 32);
+}
+
+#endif
