@@ -1,88 +1,111 @@
+/* Building a pipeline, and what can be told of a text without encoding it. pipeline_run.c encodes. */
 #include "engine/pipeline.h"
+
+#include "spec/characters.h"
+
+/* Most models read U+2581 as a space anyway, and then the text need not be searched for it. */
+static uint32_t whole_text_steps(const spf_pipeline *pipeline) {
+  const spf_normalizer_spec *normalizer = &pipeline->spec->normalizer;
+  uint32_t steps = pipeline->spec->family.steps;
+  bool marks_matter = normalizer->map_bytes.size || normalizer->remove_extra_whitespace ||
+                      !normalizer->escape_whitespace || pipeline->tokens.sees_spaces ||
+                      (steps & SPF_STRETCH_STEPS);
+  return steps & (marks_matter ? SPF_WHOLE_TEXT_STEPS : SPF_STEP_LOWER_CASE);
+}
+
+static spfast_status build_tables(spf_pipeline *pipeline) {
+  const spf_spec *spec = pipeline->spec;
+  SPF_TRY(spf_rewrites_build(&pipeline->unparsed_specials, SPF_REWRITE_SPECIAL, spec, pipeline->model));
+  if (pipeline->published) return SPFAST_OK;
+  SPF_TRY(spf_rewrites_build(&pipeline->digit_commas, SPF_REWRITE_DIGIT_COMMA, spec, pipeline->model));
+  SPF_TRY(spf_token_matcher_build(&pipeline->tokens, spec));
+  pipeline->whole_text_steps = whole_text_steps(pipeline);
+  pipeline->space_id = spf_find_id(spec, SPF_LITERAL(SPF_SPACE_MARK));
+  if (spec->family.prefixed_count == 0) return SPFAST_OK;
+  pipeline->is_prefixed =
+      spf_allocate_zeroed(&spec->allocator, spec->id_count, sizeof *pipeline->is_prefixed);
+  if (!pipeline->is_prefixed) return SPFAST_ERROR_MEMORY;
+  for (size_t i = 0; i < spec->family.prefixed_count; i++)
+    if ((size_t)spec->family.prefixed_ids[i] < spec->id_count)
+      pipeline->is_prefixed[spec->family.prefixed_ids[i]] = true;
+  return SPFAST_OK;
+}
 
 spfast_status spf_pipeline_build(spf_pipeline *pipeline, const spf_spec *spec, spfast_error *error) {
   *pipeline = (spf_pipeline){.spec = spec};
   SPF_TRY(spf_model_new(spec, &pipeline->model, error));
-  return spf_token_matcher_build(&pipeline->tokens, spec) == SPFAST_OK ? SPFAST_OK : spf_out_of_memory(error);
+  if (spec->published.active) SPF_TRY(spf_published_new(spec, &pipeline->published, error));
+  return build_tables(pipeline) == SPFAST_OK ? SPFAST_OK : spf_out_of_memory(error);
 }
 
 void spf_pipeline_free(spf_pipeline *pipeline) {
-  if (!pipeline->spec) return;
+  const spf_spec *spec = pipeline->spec;
+  if (!spec) return;
+  spf_published_free(pipeline->published);
   spf_model_free(pipeline->model);
-  spf_token_matcher_free(&pipeline->tokens, pipeline->spec);
+  spf_token_matcher_free(&pipeline->tokens, spec);
+  spf_rewrites_free(&pipeline->digit_commas, spec);
+  spf_rewrites_free(&pipeline->unparsed_specials, spec);
+  spf_release(&spec->allocator, pipeline->is_prefixed);
 }
 
 spfast_status spf_run_init(spf_run *run, const spf_pipeline *pipeline, spf_cache *cache) {
-  *run = (spf_run){.pipeline = pipeline, .worker = spf_worker_new(pipeline->model, cache)};
-  return run->worker ? SPFAST_OK : SPFAST_ERROR_MEMORY;
+  spf_buffer empty = {.allocator = &pipeline->spec->allocator};
+  *run = (spf_run){
+      .pipeline = pipeline, .worker = spf_worker_new(pipeline->model, cache), .unknowns = {empty, empty}};
+  spf_stepper_init(&run->stepper, empty.allocator);
+  if (!run->worker) return SPFAST_ERROR_MEMORY;
+  if (!pipeline->published) return SPFAST_OK;
+  run->published = spf_published_run_new(pipeline->published, run->worker);
+  return run->published ? SPFAST_OK : SPFAST_ERROR_MEMORY;
 }
 
 void spf_run_free(spf_run *run) {
+  spf_published_run_free(run->published);
   spf_worker_free(run->worker);
-}
-
-static const spf_token_set *tokens_for(const spf_pipeline *pipeline, uint32_t flags) {
-  return flags & SPFAST_PARSE_SPECIAL ? &pipeline->tokens.when_parsed : &pipeline->tokens.always;
-}
-
-static uint32_t stretch_flags(const spf_spec *spec, bool is_first, uint32_t flags) {
-  if (is_first && (flags & SPFAST_CONTINUATION)) return SPF_KEEP_LEADING;
-  if (spec->prefix_space == SPFAST_PREFIX_EVERY || (spec->prefix_space == SPFAST_PREFIX_FIRST && is_first))
-    return SPF_DUMMY_PREFIX;
-  return spec->keeps_leading_space ? SPF_KEEP_LEADING : 0;
-}
-
-static spfast_status encode_body(spf_run *run, spf_text text, uint32_t flags, spf_ids *ids) {
-  const spf_spec *spec = run->pipeline->spec;
-  for (size_t at = 0;;) {
-    spfast_span found = {text.size, text.size};
-    int32_t token = spf_token_find(tokens_for(run->pipeline, flags), text, at, &found);
-    uint32_t how = stretch_flags(spec, at == 0, flags);
-    if (at == 0 && (flags & SPF_PART_RESUMES)) how = SPF_RESUMES;
-    if (token < 0 && (flags & SPF_PART_UNFINISHED)) how |= SPF_UNFINISHED;
-    SPF_TRY(spf_encode_stretch(run->worker, spf_text_slice(text, at, found.begin), how, ids));
-    if (token < 0) return SPFAST_OK;
-    SPF_TRY(spf_ids_push(ids, spf_token_at(spec, (size_t)token)->id));
-    at = found.end;
-  }
-}
-
-spfast_status spf_encode_text(spf_run *run, spf_text text, uint32_t flags, spf_ids *ids) {
-  if (!(flags & SPFAST_ADD_SPECIAL)) return encode_body(run, text, flags, ids);
-  const spf_template *template = &run->pipeline->spec->family.single;
-  bool is_skipped = flags & SPF_PART_RESUMES;
-  for (size_t i = 0; i < template->count; i++) {
-    if (template->items[i].id == SPF_SLOT_FIRST) {
-      SPF_TRY(encode_body(run, text, flags, ids));
-      is_skipped = flags & SPF_PART_UNFINISHED;
-    } else if (!is_skipped) {
-      SPF_TRY(spf_ids_push(ids, template->items[i].id));
-    }
-  }
-  return SPFAST_OK;
+  spf_stepper_free(&run->stepper);
+  spf_buffer_free(&run->unknowns.items);
+  spf_buffer_free(&run->unknowns.normalized);
 }
 
 size_t spf_pipeline_last_division(const spf_pipeline *pipeline, spf_text text, uint32_t flags) {
-  const spf_token_set *tokens = tokens_for(pipeline, flags);
-  if (!tokens->trie.units) return spf_last_division(pipeline->model, text, 0);
+  const spf_spec *spec = pipeline->spec;
+  if (pipeline->published || pipeline->tokens.has_single_word ||
+      (spec->family.steps & ~(uint32_t)SPF_STEP_MANUAL_PREFIX))
+    return 0;
+  if (pipeline->whole_text_steps) text.size = spf_find_space_mark(text, 0);
+  const spf_token_set *tokens =
+      flags & SPFAST_PARSE_SPECIAL ? &pipeline->tokens.when_parsed : &pipeline->tokens.always;
+  bool has_openers = pipeline->tokens.openers.trie.units && (flags & SPFAST_PARSE_SPECIAL);
+  if (!tokens->trie.units && !has_openers) return spf_last_division(pipeline->model, text, 0);
   /* A token that starts in the last bytes may yet prove longer, or to be one at all. */
   size_t settled = text.size - spf_min(text.size, pipeline->tokens.longest), division = 0;
-  for (size_t at = 0; at < settled;) {
-    spfast_span found = {settled, settled};
-    spf_token_find(tokens, text, at, &found);
-    spf_text stretch = spf_text_slice(text, at, spf_min(found.begin, settled));
+  for (spf_splitter splitter = {spec, tokens, .text = text}; !splitter.is_done && splitter.at < settled;) {
+    spfast_span span = spf_split_next(&splitter).stretch;
+    spf_text stretch = spf_text_slice(text, span.begin, spf_min(span.end, settled));
+    if (pipeline->tokens.sees_spaces) {
+      /* A later token may strip white space, whose last character may be cut short here. */
+      while (stretch.size > 0 && spf_utf8_is_trail(stretch.data[stretch.size])) stretch.size--;
+      stretch.size -= spf_trailing_space_size(stretch);
+    }
     size_t inside = spf_last_division(pipeline->model, stretch, 0);
-    if (inside) division = at + inside;
-    at = found.end;
+    if (inside) division = span.begin + inside;
   }
-  return division;
+  return has_openers && division <= SPF_MAX_PIECE_SIZE ? 0 : division;
+}
+
+static size_t ids_per_byte(const spf_pipeline *pipeline) {
+  const spf_spec *spec = pipeline->spec;
+  if (pipeline->published) return spf_published_ids_per_byte(pipeline->published);
+  /* At worst each normalized byte is a space, which falls back to three byte pieces, and each byte of text
+   * is a stretch of its own with a dummy prefix. */
+  size_t count = (spf_max(spec->normalizer.map.expansion, 1) + 1) * (spec->byte_fallback ? 3 : 1);
+  if (spec->family.steps & (SPF_STEP_STRIP_ACCENTS | SPF_STEP_LOWER_CASE | SPF_STEP_CLEAN_NFC))
+    count *= SPF_STEP_GROWTH;
+  return count * spf_max(pipeline->digit_commas.longest, 1);
 }
 
 size_t spf_pipeline_max_ids(const spf_pipeline *pipeline, size_t text_size) {
-  /* At worst each normalized byte is a space, which falls back to three byte pieces, and each byte of text
-   * is a stretch of its own with a dummy prefix. */
-  size_t per_space = pipeline->spec->byte_fallback ? 3 : 1;
-  size_t per_byte = (spf_max(pipeline->spec->normalizer.map.expansion, 1) + 1) * per_space;
-  size_t fixed = pipeline->spec->family.single.count;
+  size_t per_byte = spf_max(ids_per_byte(pipeline), 1), fixed = pipeline->spec->family.single.count;
   return text_size > (SIZE_MAX - fixed) / per_byte ? SIZE_MAX : text_size * per_byte + fixed;
 }

@@ -3,20 +3,29 @@
 #ifndef SPF_ENGINE_PIPELINE_H
 #define SPF_ENGINE_PIPELINE_H
 
-#include "engine/stretch.h"
-#include "engine/tokens.h"
+#include "engine/published.h"
+#include "engine/rewrites.h"
+#include "engine/steps.h"
 
 /* Immutable. */
 typedef struct spf_pipeline {
   const spf_spec *spec;
   spf_model *model;
+  spf_published *published; /* if not NULL, it encodes the body of a text */
   spf_token_matcher tokens;
+  spf_rewrites digit_commas, unparsed_specials;
+  uint32_t whole_text_steps; /* those that can change this model's ids */
+  spfast_id space_id;        /* of a lone U+2581, or SPFAST_NO_ID */
+  bool *is_prefixed;         /* by id, from spf_family_spec.prefixed_ids; NULL if none is */
 } spf_pipeline;
 
 /* One thread's state. */
 typedef struct spf_run {
   const spf_pipeline *pipeline;
   spf_worker *worker;
+  spf_published_run *published;
+  spf_stepper stepper;
+  spf_trace unknowns; /* for SPF_STEP_LOOK_UP_UNKNOWN */
 } spf_run;
 
 /* Free it even after a failure. */
@@ -32,6 +41,14 @@ enum { SPF_PART_RESUMES = 1 << 16, SPF_PART_UNFINISHED = 1 << 17 };
 
 /* Appends the ids of one text. */
 spfast_status spf_encode_text(spf_run *run, spf_text text, uint32_t flags, spf_ids *ids);
+/* Appends the same ids, with their spans in `text`. Not for a document in parts. */
+spfast_status spf_trace_text(spf_run *run, spf_text text, uint32_t flags, spf_trace *trace);
+
+/* Whether a template's item is left out, after a text whose last id is `last` (SPFAST_NO_ID if it has none).
+ */
+static inline bool spf_is_second_eos(const spf_spec *spec, spfast_id item, spfast_id last) {
+  return spec->family.no_second_eos && item == last && item == spec->roles[SPFAST_ROLE_EOS];
+}
 
 /* The last place where a document that starts with `text` may be divided; 0 if there is none. */
 size_t spf_pipeline_last_division(const spf_pipeline *pipeline, spf_text text, uint32_t flags);

@@ -47,9 +47,11 @@ typedef enum set_kind { ALWAYS, WHEN_PARSED, OPENERS } set_kind;
 static spf_text key_of(const spf_spec *spec, const spf_token *token, set_kind kind) {
   spf_text text = token->text, mark = SPF_LITERAL(SPF_SPACE_MARK), none = {0};
   if (kind == OPENERS)
-    return token->special && spf_text_starts_with(text, mark) ? spf_text_slice(text, mark.size, text.size) : none;
+    return token->special && spf_text_starts_with(text, mark) ? spf_text_slice(text, mark.size, text.size)
+                                                              : none;
   /* The language-tag step takes these, and only at the start of a stretch. */
-  if ((spec->family.steps & SPF_STEP_LANGUAGE_TAG) && !token->special && spf_is_language_tag(text)) return none;
+  if ((spec->family.steps & SPF_STEP_LANGUAGE_TAG) && !token->special && spf_is_language_tag(text))
+    return none;
   return token->match >= (kind == ALWAYS ? SPF_MATCH_ALWAYS : SPF_MATCH_WHEN_PARSED) ? text : none;
 }
 
@@ -60,9 +62,10 @@ static spfast_status build_set(spf_token_set *set, const spf_spec *spec, set_kin
     spf_trie_key key = {text.data, (uint32_t)text.size, (int32_t)i};
     if (text.size) spf_buffer_append(&keys, &key, sizeof key);
   }
-  spfast_status status = keys.failed ? SPFAST_ERROR_MEMORY
-                                     : spf_token_set_build(set, &spec->allocator, SPF_ITEMS(spf_trie_key, keys),
-                                                           SPF_ITEM_COUNT(spf_trie_key, keys));
+  spfast_status status = keys.failed
+                             ? SPFAST_ERROR_MEMORY
+                             : spf_token_set_build(set, &spec->allocator, SPF_ITEMS(spf_trie_key, keys),
+                                                   SPF_ITEM_COUNT(spf_trie_key, keys));
   spf_buffer_free(&keys);
   return status;
 }
@@ -74,8 +77,8 @@ spfast_status spf_token_matcher_build(spf_token_matcher *matcher, const spf_spec
     if (token->match == SPF_MATCH_NEVER) continue;
     matcher->longest = spf_max(matcher->longest, token->text.size);
     matcher->has_single_word |= token->single_word;
-    matcher->sees_spaces |=
-        token->lstrip || token->rstrip || token->single_word || memchr(token->text.data, ' ', token->text.size);
+    matcher->sees_spaces |= token->lstrip || token->rstrip || token->single_word ||
+                            memchr(token->text.data, ' ', token->text.size);
   }
   if ((spec->family.steps & SPF_STEP_MANUAL_PREFIX) && spec->prefix_space == SPFAST_PREFIX_FIRST)
     SPF_TRY(build_set(&matcher->openers, spec, OPENERS));
@@ -106,9 +109,11 @@ spf_segment spf_split_next(spf_splitter *splitter) {
   } else {
     segment.token = token;
     if (token->rstrip)
-      splitter->at = splitter->search_from += spf_leading_space_size(spf_text_slice(text, found.end, text.size));
+      splitter->at = splitter->search_from +=
+          spf_leading_space_size(spf_text_slice(text, found.end, text.size));
   }
   if (token->lstrip)
-    segment.stretch.end -= spf_trailing_space_size(spf_text_slice(text, segment.stretch.begin, segment.stretch.end));
+    segment.stretch.end -=
+        spf_trailing_space_size(spf_text_slice(text, segment.stretch.begin, segment.stretch.end));
   return segment;
 }

@@ -13,7 +13,8 @@ bool spf_is_combining(int32_t c) {
 }
 
 bool spf_is_non_printing(int32_t c) {
-  return (c >= 0 && c < ' ' && c != '\t' && c != '\n') || (c >= 0x7F && c <= 0xA0) || c == 0xAD || c == 0x200B;
+  return (c >= 0 && c < ' ' && c != '\t' && c != '\n') || (c >= 0x7F && c <= 0xA0) || c == 0xAD ||
+         c == 0x200B;
 }
 
 bool spf_is_odd_space(int32_t c) {
@@ -50,6 +51,14 @@ size_t spf_trailing_space_size(spf_text text) {
     end -= size;
   }
   return text.size - end;
+}
+
+size_t spf_find_space_mark(spf_text text, size_t from) {
+  for (const char *found; (found = memchr(text.data + from, SPF_SPACE_MARK[0], text.size - from)); from++) {
+    from = (size_t)(found - text.data);
+    if (spf_text_starts_with(spf_text_slice(text, from, text.size), SPF_LITERAL(SPF_SPACE_MARK))) return from;
+  }
+  return text.size;
 }
 
 bool spf_is_language_tag(spf_text text) {

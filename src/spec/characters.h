@@ -18,8 +18,8 @@ static inline size_t spf_character_at(spf_text text, size_t at, int32_t *code_po
 /* As Python's str.isspace: Unicode white space, and the separators U+001C to U+001F. */
 static inline bool spf_is_python_space(int32_t c) {
   if (c < 0x85) return (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= ' ');
-  return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 ||
-         c == 0x202F || c == 0x205F || c == 0x3000;
+  return c == 0x85 || c == 0xA0 || c == 0x1680 || (c >= 0x2000 && c <= 0x200A) || c == 0x2028 ||
+         c == 0x2029 || c == 0x202F || c == 0x205F || c == 0x3000;
 }
 
 static inline bool spf_is_ascii_punctuation(int32_t c) {
@@ -36,6 +36,8 @@ bool spf_is_odd_space(int32_t c);
 
 size_t spf_leading_space_size(spf_text text);
 size_t spf_trailing_space_size(spf_text text);
+/* The place of the first U+2581 at or after `from`, else the text's size. */
+size_t spf_find_space_mark(spf_text text, size_t from);
 
 bool spf_is_language_tag(spf_text text);
 /* For valid UTF-8. */

@@ -40,7 +40,7 @@ typedef struct spf_family_spec {
   spf_text reason; /* why it was chosen, in words */
   uint32_t steps;
   spf_template single, pair;
-  bool no_second_eos; /* a text that ends in EOS gets none from the template */
+  bool no_second_eos;  /* a text that ends in EOS gets none from the template */
   bool splits_special; /* model input does not parse special tokens by default */
   /* Under SPF_STEP_MANUAL_PREFIX, the tokens that do follow a lone U+2581 when they open a text. */
   const spfast_id *prefixed_ids;

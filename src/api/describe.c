@@ -1,0 +1,25 @@
+/* What a tokenizer is, and which families there are. */
+#include "api/objects.h"
+#include "formats/folder/families.h"
+#include "formats/report.h"
+
+const char *spfast_family_name(size_t index) {
+  const spf_family *family = spf_family_at(index);
+  return family ? family->name : NULL;
+}
+
+spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, char *text, size_t capacity,
+                              size_t *size, spfast_error *error) {
+  SPF_REQUIRE(tokenizer && size && (text || capacity == 0));
+  spf_buffer warnings = {.allocator = &tokenizer->spec.allocator}, report = warnings;
+  spfast_status status = SPFAST_OK;
+  if (status == SPFAST_OK) {
+    spf_write_report(&tokenizer->spec, &warnings, as_json, &report);
+    status = report.failed ? spf_out_of_memory(error) : spf_check_room(report.size, capacity, error);
+  }
+  *size = report.size;
+  if (status == SPFAST_OK && text && report.data) memcpy(text, report.data, report.size);
+  spf_buffer_free(&warnings);
+  spf_buffer_free(&report);
+  return status;
+}
