@@ -23,7 +23,9 @@ def attempt(*command, env=(), cwd=None, input=b""):
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("SPFAST_", "PYTHON"))}
     clean.update(GIT_ALLOW_PROTOCOL="file", CMAKE_GENERATOR="Ninja")
     clean.update({name: str(value) for name, value in dict(env).items()})
-    return subprocess.run([str(word) for word in command], env=clean, cwd=cwd, input=input, capture_output=True)
+    return subprocess.run(
+        [str(word) for word in command], env=clean, cwd=cwd, input=input, capture_output=True
+    )
 
 
 def run(*command, **options):

@@ -36,7 +36,9 @@ def test_shared_library(prefix, tmp_path):
 
 
 def test_static_library_keeps_to_its_prefixes(prefix):
-    listing = run("nm", "--extern-only", "--defined-only", "--format=just-symbols", prefix / "lib/libspfast.a")
+    listing = run(
+        "nm", "--extern-only", "--defined-only", "--format=just-symbols", prefix / "lib/libspfast.a"
+    )
     names = set(listing.decode().split())
     assert {name for name in names if not name.startswith("spf_")} == set(SYMBOLS)
 

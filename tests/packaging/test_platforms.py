@@ -111,7 +111,7 @@ def test_windows_c_tests(windows, wine):
     run_c_tests(windows, wine)
 
 
-@pytest.mark.parametrize("name", ["bpe_bytes", "unigram"])
+@pytest.mark.parametrize("name", ["bpe_bytes", "unigram_nfkc"])
 def test_windows_output(windows, wine, name):
     check_same_output(("wine", windows / "spfast.exe"), MODEL.with_stem(name), TEXT, wine)
 
