@@ -68,16 +68,15 @@ static void read_roles(spf_spec *spec, const cJSON *root) {
   }
 }
 
-/* These apply only when the caller asks for truncation or padding. */
-static void read_input_defaults(spf_spec *spec, const cJSON *root) {
+void spf_import_input_defaults(spf_spec *spec, const cJSON *root) {
   const cJSON *truncation = spf_json_get(root, "truncation"), *padding = spf_json_get(root, "padding");
   int32_t value;
   if (spf_json_int(spf_json_get(truncation, "max_length"), &value) && value > 0)
     spec->family.max_length = (size_t)value;
   if (spf_json_int(spf_json_get(padding, "pad_id"), &value)) spec->roles[SPFAST_ROLE_PAD] = value;
   spf_json_int(spf_json_get(padding, "pad_type_id"), &spec->family.pad_type_id);
-  spec->family.truncates_left = spf_member_is(truncation, "direction", "Left");
-  spec->family.pads_left = spf_member_is(padding, "direction", "Left");
+  if (truncation) spec->family.truncates_left = spf_member_is(truncation, "direction", "Left");
+  if (padding) spec->family.pads_left = spf_member_is(padding, "direction", "Left");
 }
 
 static spfast_status read_published(spf_spec *spec, const spf_tables *tables, spf_text json,
@@ -96,7 +95,7 @@ static spfast_status read_published(spf_spec *spec, const spf_tables *tables, sp
   if (spec->algorithm == SPFAST_BPE) SPF_TRY(spf_import_merges(spec, tables, error));
   SPF_TRY(spf_import_growth(spec, error));
   read_roles(spec, root);
-  read_input_defaults(spec, root);
+  spf_import_input_defaults(spec, root);
   spec->published.json = spf_arena_copy(&spec->arena, json);
   return spec->published.json.data ? SPFAST_OK : spf_out_of_memory(error);
 }

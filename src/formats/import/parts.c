@@ -56,3 +56,32 @@ spfast_status spf_metaspace_mode(const char *part, const cJSON *step, spfast_pre
     return spf_refuse_step(part, step, "with this prepend scheme", error);
   return SPFAST_OK;
 }
+
+static bool decode_base64(spf_text text, char *bytes, size_t *size) {
+  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  uint8_t values[256] = {0}; /* one more than the digit's */
+  for (uint8_t i = 0; i < 64; i++) values[(uint8_t)digits[i]] = i + 1;
+  while (text.size > 0 && text.data[text.size - 1] == '=') text.size--;
+  uint32_t bits = 0, bit_count = 0;
+  for (size_t at = 0; at < text.size; at++) {
+    uint32_t value = values[(uint8_t)text.data[at]];
+    if (value == 0) return false;
+    bits = (bits & 0xFF) << 6 | (value - 1);
+    bit_count += 6;
+    if (bit_count < 8) continue;
+    bit_count -= 8;
+    bytes[(*size)++] = (char)(bits >> bit_count);
+  }
+  return true;
+}
+
+spfast_status spf_import_base64(spf_spec *spec, const cJSON *string, spf_text *bytes, spfast_error *error) {
+  const char *base64 = cJSON_GetStringValue(string);
+  *bytes = (spf_text){0};
+  if (!string || (base64 && !*base64)) return SPFAST_OK;
+  char *room = spf_arena_allocate(&spec->arena, base64 ? strlen(base64) / 4 + 1 : 1, 3);
+  if (!room) return spf_out_of_memory(error);
+  bytes->data = room;
+  if (base64 && decode_base64(spf_text_of(base64), room, &bytes->size) && bytes->size > 0) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_INVALID, "a character map is not base64; get the file again");
+}

@@ -17,6 +17,11 @@ spfast_status spf_import_merges(spf_spec *spec, const spf_tables *tables, spfast
 spfast_status spf_import_post_processor(spf_spec *spec, const cJSON *root, spfast_error *error);
 spfast_status spf_import_decoder(spf_spec *spec, const cJSON *root, spfast_error *error);
 
+/* "truncation" and "padding", which apply only when the caller asks for them. */
+void spf_import_input_defaults(spf_spec *spec, const cJSON *root);
+
+/* Decodes a character map into the spec's arena. `bytes` is empty if `string` is NULL or "". */
+spfast_status spf_import_base64(spf_spec *spec, const cJSON *string, spf_text *bytes, spfast_error *error);
 /* One item of "added_tokens", with the id that the file gives it. The text may be borrowed from the tree. */
 spfast_status spf_import_token(spf_spec *spec, const cJSON *item, spf_token *token, spfast_error *error);
 

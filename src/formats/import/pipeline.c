@@ -17,35 +17,12 @@ static spf_edit *add_edit(reader *self, spf_edit_kind kind) {
   return edit;
 }
 
-static bool decode_base64(spf_text text, char *bytes, size_t *size) {
-  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  uint8_t values[256] = {0}; /* one more than the digit's */
-  for (uint8_t i = 0; i < 64; i++) values[(uint8_t)digits[i]] = i + 1;
-  while (text.size > 0 && text.data[text.size - 1] == '=') text.size--;
-  uint32_t bits = 0, bit_count = 0;
-  for (size_t at = 0; at < text.size; at++) {
-    uint32_t value = values[(uint8_t)text.data[at]];
-    if (value == 0) return false;
-    bits = (bits & 0xFF) << 6 | (value - 1);
-    bit_count += 6;
-    if (bit_count < 8) continue;
-    bit_count -= 8;
-    bytes[(*size)++] = (char)(bits >> bit_count);
-  }
-  return true;
-}
-
 static spfast_status read_map(reader *self, const cJSON *step) {
-  const char *base64 = cJSON_GetStringValue(spf_json_get(step, "precompiled_charsmap"));
-  spf_text *map = &self->spec->normalizer.map_bytes;
-  if (!base64 || !*base64) return SPFAST_OK;
+  spf_text *map = &self->spec->normalizer.map_bytes, bytes;
+  SPF_TRY(spf_import_base64(self->spec, spf_json_get(step, "precompiled_charsmap"), &bytes, self->error));
+  if (bytes.size == 0) return SPFAST_OK;
   if (map->size > 0) return spf_refuse_step("normalizer", step, "used twice", self->error);
-  char *bytes = spf_arena_allocate(&self->spec->arena, strlen(base64) / 4 + 1, 3);
-  if (!bytes) return spf_out_of_memory(self->error);
-  map->data = bytes;
-  if (!decode_base64(spf_text_of(base64), bytes, &map->size) || map->size == 0)
-    return spf_fail(self->error, SPFAST_ERROR_INVALID,
-                    "precompiled_charsmap is not base64; get the file again");
+  *map = bytes;
   add_edit(self, SPF_EDIT_MAP);
   self->escapes_spaces = false;
   return SPFAST_OK;
