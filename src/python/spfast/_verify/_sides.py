@@ -1,0 +1,95 @@
+"""The two sides of the comparison: what the source should give, and what `tokenizers` gives."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .._errors import InvalidError
+from .._tokenizer import Tokenizer
+from ._causes import Tokens
+
+
+def _is_json(path: Path) -> bool:
+    head = path.read_bytes()[:125]
+    # A model can start with a newline and a brace too, but then the tag of a score follows.
+    return head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b"\x15" not in head
+
+
+def _find_model(source: Path) -> Path | None:
+    if not source.is_dir():
+        return None if _is_json(source) else source
+    patterns = ("tokenizer.model", "spiece.model", "sentencepiece*.model", "source.spm", "*.model", "*.spm")
+    return next((path for pattern in patterns for path in sorted(source.glob(pattern))), None)
+
+
+class Reference:
+    """sentencepiece on the source's model.
+
+    It knows nothing of folders, families or tokenizer.json. For those spfast gives the expected ids, and is
+    itself held against sentencepiece on the bare model, if there is one.
+    """
+
+    def __init__(self, source: Path, native: Tokenizer, has_options: bool) -> None:
+        import sentencepiece
+
+        self.native = native
+        self.model_path = _find_model(source)
+        self.is_bare = self.model_path == source and not has_options
+        if self.model_path is None:
+            return
+        self._bare = native if self.is_bare else Tokenizer.from_file(self.model_path)
+        try:
+            self._model = sentencepiece.SentencePieceProcessor(model_proto=self.model_path.read_bytes())
+        except (RuntimeError, OSError, ValueError) as error:
+            raise InvalidError(f"this sentencepiece refuses the model; try another version: {error}") from None
+
+    def _spell(self, ids: list[int]) -> Tokens:
+        return Tokens(ids, [self._model.id_to_piece(i) for i in ids])
+
+    def encode(self, text: str, add_special: bool = False) -> Tokens:
+        if self.is_bare:
+            return self._spell(self._model.encode(text))
+        ids = self.native.encode(text, add_special_tokens=add_special, parse_special=True)
+        return Tokens(ids, [self.native.id_to_token(i) or "" for i in ids])
+
+    def native_fault(self, text: str) -> tuple[Tokens, Tokens] | None:
+        """sentencepiece's tokens and spfast's on the bare model, if they differ."""
+        if self.model_path is None:
+            return None
+        expected, actual = self._model.encode(text), self._bare.encode(text)
+        return None if expected == actual else (self._spell(expected), self._spell(actual))
+
+    def scores(self) -> dict[str, float] | None:
+        if self.model_path is None:
+            return None
+        return {self._model.id_to_piece(i): self._model.get_score(i) for i in range(self._model.get_piece_size())}
+
+
+class Candidate:
+    """`tokenizers` on a tokenizer.json."""
+
+    def __init__(self, text: str) -> None:
+        import tokenizers
+
+        try:
+            file: dict[str, Any] = json.loads(text)
+            if file.get("truncation") or file.get("padding"):
+                text = json.dumps({**file, "truncation": None, "padding": None})
+            loaded = tokenizers.Tokenizer.from_str(text)
+            self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded  # from version 1.0
+        except Exception as error:  # before 1.0, tokenizers raises plain Exception
+            raise InvalidError(f"tokenizers cannot load the tokenizer.json: {error}") from None
+        vocabulary = file["model"].get("vocab")
+        self.unigram_scores: dict[str, float] | None = dict(vocabulary) if isinstance(vocabulary, list) else None
+        self.special_tokens: list[str] = [t["content"] for t in file.get("added_tokens") or [] if t.get("special")]
+
+    def encode(self, text: str, add_special: bool = False) -> Tokens:
+        try:
+            ids = list(self._tokenizer.encode(text, add_special_tokens=add_special).ids)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # a Rust panic is no Exception
+            return Tokens([], [], failure=str(error) or type(error).__name__)
+        return Tokens(ids, [self._tokenizer.id_to_token(i) or "" for i in ids])
