@@ -1,5 +1,6 @@
 #include "formats/import/import.h"
 
+#include "formats/export/own.h"
 #include "formats/import/parts.h"
 #include "formats/import/scanner.h"
 
@@ -104,7 +105,9 @@ spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_err
   spf_tables tables;
   bytes = without_bom(bytes);
   spfast_status status = spf_tables_read(&tables, &spec->allocator, bytes, error);
-  if (status == SPFAST_OK) status = read_published(spec, &tables, bytes, error);
+  bool is_own = false;
+  if (status == SPFAST_OK) status = spf_read_own_json(spec, &tables, &is_own, error);
+  if (status == SPFAST_OK && !is_own) status = read_published(spec, &tables, bytes, error);
   spf_tables_free(&tables);
   return status;
 }

@@ -1,0 +1,74 @@
+/* Conversion to tokenizer.json. */
+#include "api/objects.h"
+#include "base/file.h"
+#include "formats/export/export.h"
+#include "formats/folder/write.h"
+
+struct spfast_conversion {
+  const spf_spec *spec;
+  spf_buffer json, warnings;
+};
+
+static spfast_status refuse_inexact(spfast_conversion *conversion, spfast_error *error) {
+  spf_buffer causes = {.allocator = &conversion->spec->allocator};
+  const char *line;
+  for (size_t i = 0; (line = spf_lines_get(&conversion->warnings, i)); i++)
+    spf_buffer_format(&causes, "%s%s", i ? "; " : "", line);
+  const char *text = spf_buffer_string(&causes);
+  spfast_status status =
+      text ? spf_fail(error, SPFAST_ERROR_INEXACT,
+                      "a strict conversion is refused, since some ids would differ: %s", text)
+           : spf_out_of_memory(error);
+  spf_buffer_free(&causes);
+  return status;
+}
+
+spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_convert_options *options,
+                             spfast_conversion **conversion, spfast_error *error) {
+  SPF_REQUIRE(conversion);
+  *conversion = NULL;
+  SPF_REQUIRE(tokenizer);
+  spfast_convert_options chosen;
+  SPF_TRY(spf_read_options(&chosen, sizeof chosen, options, error));
+  if (chosen.style != SPFAST_STYLE_EXACT && chosen.style != SPFAST_STYLE_STANDARD)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the style %d is neither exact nor standard",
+                    (int)chosen.style);
+
+  const spf_spec *spec = &tokenizer->spec;
+  spfast_conversion *self = spf_allocate(&spec->allocator, 1, sizeof *self);
+  if (!self) return spf_out_of_memory(error);
+  *self = (spfast_conversion){spec, {.allocator = &spec->allocator}, {.allocator = &spec->allocator}};
+  spfast_status status = spf_export_json(spec, chosen.style, &self->json, &self->warnings, error);
+  if (status == SPFAST_OK && chosen.strict && self->warnings.size) status = refuse_inexact(self, error);
+  if (status == SPFAST_OK)
+    *conversion = self;
+  else
+    spfast_conversion_free(self);
+  return status;
+}
+
+void spfast_conversion_free(spfast_conversion *conversion) {
+  if (!conversion) return;
+  spf_buffer_free(&conversion->json);
+  spf_buffer_free(&conversion->warnings);
+  spf_release(&conversion->spec->allocator, conversion);
+}
+
+spfast_text spfast_conversion_json(const spfast_conversion *conversion) {
+  return conversion ? spf_buffer_text(&conversion->json) : (spfast_text){0};
+}
+
+const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index) {
+  return conversion ? spf_lines_get(&conversion->warnings, index) : NULL;
+}
+
+spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path, bool overwrite,
+                                     spfast_error *error) {
+  SPF_REQUIRE(conversion && path);
+  if (path[0] == '\0')
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the output path is empty; name a .json file or a folder");
+  spf_output file = {path, spf_buffer_text(&conversion->json)};
+  if (!spf_text_ends_with(spf_text_of(path), SPF_LITERAL(".json")))
+    return spf_write_folder(conversion->spec, file.contents, path, overwrite, error);
+  return spf_write_files(&conversion->spec->allocator, NULL, &file, 1, overwrite, error);
+}

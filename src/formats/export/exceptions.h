@@ -1,0 +1,14 @@
+/* Normalizer steps for the rules that must be spelled out, and the user-defined pieces that the character
+ * map must not touch. Each costs a pass or two over the text, so they share steps where they can. */
+#ifndef SPF_FORMATS_EXPORT_EXCEPTIONS_H
+#define SPF_FORMATS_EXPORT_EXCEPTIONS_H
+
+#include "formats/export/compose.h"
+#include "formats/export/writer.h"
+
+/* Before the map, in a text that has its marks. Leaves in the buffer what the next function needs. */
+void spf_take_out_exceptions(spf_writer *self, spf_buffer *exceptions);
+/* After the map. */
+void spf_put_back_exceptions(spf_writer *self, const spf_buffer *exceptions);
+
+#endif
