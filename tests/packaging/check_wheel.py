@@ -1,4 +1,4 @@
-"""Usage: check_wheel.py WHEEL... Fails unless each is py3-none, typed, and holds binaries that fit its tag."""
+"""Usage: check_wheel.py WHEEL... Fails unless each is py3-none and typed, with binaries that fit its tag."""
 
 import struct
 import sys
