@@ -343,8 +343,20 @@ const ProtobufCMessageDescriptor spf__pb__piece__descriptor =
   NULL,NULL,NULL    /* reserved[123] */
 };
 static const int32_t spf__pb__trainer__algorithm__default_value = 1;
-static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[7] =
+static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[10] =
 {
+  {
+    "model_prefix",
+    2,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_BYTES,
+    offsetof(Spf__Pb__Trainer, has_model_prefix),
+    offsetof(Spf__Pb__Trainer, model_prefix),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
   {
     "algorithm",
     3,
@@ -354,6 +366,30 @@ static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[7] =
     offsetof(Spf__Pb__Trainer, algorithm),
     NULL,
     &spf__pb__trainer__algorithm__default_value,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "character_coverage",
+    10,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_FLOAT,
+    offsetof(Spf__Pb__Trainer, has_character_coverage),
+    offsetof(Spf__Pb__Trainer, character_coverage),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "threads",
+    16,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT32,
+    offsetof(Spf__Pb__Trainer, has_threads),
+    offsetof(Spf__Pb__Trainer, threads),
+    NULL,
+    NULL,
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
@@ -431,22 +467,27 @@ static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[7] =
   },
 };
 static const unsigned spf__pb__trainer__field_indices_by_name[] = {
-  0,   /* field[0] = algorithm */
-  4,   /* field[4] = bos_piece */
-  2,   /* field[2] = byte_fallback */
-  5,   /* field[5] = eos_piece */
-  6,   /* field[6] = pad_piece */
-  3,   /* field[3] = unknown_surface */
-  1,   /* field[1] = whitespace_as_suffix */
+  1,   /* field[1] = algorithm */
+  7,   /* field[7] = bos_piece */
+  5,   /* field[5] = byte_fallback */
+  2,   /* field[2] = character_coverage */
+  8,   /* field[8] = eos_piece */
+  0,   /* field[0] = model_prefix */
+  9,   /* field[9] = pad_piece */
+  3,   /* field[3] = threads */
+  6,   /* field[6] = unknown_surface */
+  4,   /* field[4] = whitespace_as_suffix */
 };
-static const ProtobufCIntRange spf__pb__trainer__number_ranges[5 + 1] =
+static const ProtobufCIntRange spf__pb__trainer__number_ranges[7 + 1] =
 {
-  { 3, 0 },
-  { 24, 1 },
-  { 35, 2 },
-  { 44, 3 },
-  { 46, 4 },
-  { 0, 7 }
+  { 2, 0 },
+  { 10, 2 },
+  { 16, 3 },
+  { 24, 4 },
+  { 35, 5 },
+  { 44, 6 },
+  { 46, 7 },
+  { 0, 10 }
 };
 const ProtobufCMessageDescriptor spf__pb__trainer__descriptor =
 {
@@ -456,10 +497,10 @@ const ProtobufCMessageDescriptor spf__pb__trainer__descriptor =
   "Spf__Pb__Trainer",
   "spf.pb",
   sizeof(Spf__Pb__Trainer),
-  7,
+  10,
   spf__pb__trainer__field_descriptors,
   spf__pb__trainer__field_indices_by_name,
-  5,  spf__pb__trainer__number_ranges,
+  7,  spf__pb__trainer__number_ranges,
   (ProtobufCMessageInit) spf__pb__trainer__init,
   NULL,NULL,NULL    /* reserved[123] */
 };

@@ -46,8 +46,17 @@ struct  Spf__Pb__Piece
 struct  Spf__Pb__Trainer
 {
   ProtobufCMessage base;
+  /*
+   * this, the coverage and the threads only show that a trainer ran
+   */
+  protobuf_c_boolean has_model_prefix;
+  ProtobufCBinaryData model_prefix;
   protobuf_c_boolean has_algorithm;
   int32_t algorithm;
+  protobuf_c_boolean has_character_coverage;
+  float character_coverage;
+  protobuf_c_boolean has_threads;
+  int32_t threads;
   protobuf_c_boolean has_whitespace_as_suffix;
   protobuf_c_boolean whitespace_as_suffix;
   protobuf_c_boolean has_byte_fallback;
@@ -63,7 +72,7 @@ struct  Spf__Pb__Trainer
 };
 #define SPF__PB__TRAINER__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&spf__pb__trainer__descriptor) \
-    , 0, 1, 0, 0, 0, 0, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL} }
+    , 0, {0,NULL}, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL} }
 
 
 struct  Spf__Pb__Normalizer

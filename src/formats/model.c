@@ -16,7 +16,7 @@ typedef struct reader {
   spf_arena overflow;
   size_t budget;
   spfast_status refusal; /* why an allocation was refused */
-  bool has_trainer;
+  bool has_trainer, has_normalizer, was_trained;
   spf_text role_names[SPF_ROLE_COUNT];
   spf_buffer samples;
 } reader;
@@ -79,6 +79,7 @@ static spfast_status keep(reader *self, spf_text *kept, ProtobufCBinaryData byte
 static spfast_status take_trainer(reader *self, const Spf__Pb__Trainer *trainer) {
   spf_spec *spec = self->spec;
   self->has_trainer = true;
+  self->was_trained |= trainer->has_model_prefix || trainer->has_character_coverage || trainer->has_threads;
   if (trainer->has_algorithm) spec->algorithm = (spfast_algorithm)trainer->algorithm;
   if (trainer->has_whitespace_as_suffix) spec->whitespace_as_suffix = trainer->whitespace_as_suffix;
   if (trainer->has_byte_fallback) spec->byte_fallback = trainer->byte_fallback;
@@ -132,6 +133,7 @@ static spfast_status read_slice(reader *self, spf_text bytes, size_t begin, size
     SPF_TRY(spf_spec_add_piece(self->spec, text_of(piece->text), piece->score, piece->type, self->error));
   }
   if (model->trainer) SPF_TRY(take_trainer(self, model->trainer));
+  self->has_normalizer |= model->normalizer != NULL;
   if (model->normalizer) SPF_TRY(take_normalizer(self, &self->spec->normalizer, model->normalizer));
   if (model->denormalizer) SPF_TRY(take_normalizer(self, &self->spec->denormalizer, model->denormalizer));
   if (model->self_test) SPF_TRY(take_samples(self, model->self_test));
@@ -166,6 +168,10 @@ static spfast_status read_model(reader *self, spf_text bytes) {
         self->error, SPFAST_ERROR_INVALID,
         "the model is cut (truncated): it ends after %d pieces, before its settings; download it again",
         spf_piece_count(spec));
+  /* A model put together by hand may have no normalizer, but the trainer always writes one. */
+  if (self->was_trained && !self->has_normalizer)
+    return spf_fail(self->error, SPFAST_ERROR_INVALID,
+                    "the model is cut (truncated): it ends before its normalizer; download it again");
   spf_text samples = spf_arena_copy(&spec->arena, spf_buffer_text(&self->samples));
   if (self->samples.failed || !samples.data) return spf_out_of_memory(self->error);
   spec->samples = (const void *)samples.data;

@@ -76,7 +76,7 @@ def python_with():
 
 @pytest.fixture(scope="session")
 def hub_folder(data):
-    """Gives the tokenizer files of a model on the Hugging Face hub. Like `data`, it is not for a bare checkout."""
+    """Gives a hub model's tokenizer files. Like `data`, it is skipped on a bare checkout."""
     from huggingface_hub import snapshot_download
 
     @functools.cache

@@ -14,7 +14,7 @@ _MADV_HUGEPAGE = 14  # not in every build of the mmap module
 
 
 def new_buffer(size: int) -> memoryview:
-    """`size` bytes, or 8 if that is more. The part of a large buffer that is never written costs no memory."""
+    """At least `size` bytes. The part of a large buffer that is never written costs no memory."""
     if size < _LARGE:
         return memoryview(bytearray(max(size, 8)))
     if sys.platform == "linux":

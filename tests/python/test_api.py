@@ -1,0 +1,196 @@
+"""The Python interface: argument types, errors, threads, processes and lifetimes."""
+
+import copy
+import gc
+import itertools
+import multiprocessing
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy
+import pytest
+import sentencepiece
+from hard_inputs import hard_texts
+
+import spfast
+
+TEXTS = hard_texts(["hello", " world", " the", "日本"], 300)
+
+
+@pytest.fixture(scope="module")
+def model(fixtures):
+    return fixtures / "bpe_bytes.model"
+
+
+@pytest.fixture(scope="module")
+def oracle(model):
+    return sentencepiece.SentencePieceProcessor(model_file=str(model))
+
+
+@pytest.fixture
+def tokenizer(model):
+    return spfast.Tokenizer.from_file(model)
+
+
+@pytest.mark.parametrize("cache_bytes", [None, 0, 3000])
+@pytest.mark.parametrize("wrap", [bytes, bytearray, memoryview])
+def test_from_bytes(model, oracle, wrap, cache_bytes):
+    tokenizer = spfast.Tokenizer.from_bytes(wrap(model.read_bytes()), cache_bytes=cache_bytes)
+    assert [tokenizer.encode(wrap(text.encode())) for text in TEXTS] == oracle.encode(TEXTS)
+
+
+def test_flat_buffers_outlive_the_tokenizer(model, oracle):
+    texts = TEXTS * 40
+    ids, starts = map(numpy.asarray, spfast.Tokenizer.from_file(model).encode_flat(iter(texts)))
+    gc.collect()
+    assert (ids.dtype, starts.dtype, ids.flags.owndata) == (numpy.int32, numpy.int64, False)
+    assert [ids[starts[i] : starts[i + 1]].tolist() for i in range(len(texts))] == oracle.encode(texts)
+
+
+def test_more_ids_than_bytes_over_several_rounds(tokenizer, oracle, fixtures, monkeypatch):
+    monkeypatch.setattr("spfast._encoding._ROUND_SIZE", 5000)
+    model = fixtures / "unigram_nfkc.model"
+    texts = ["㎮ﷺ" * size for size in range(0, 900, 30)] + ["", ""]
+    expected = sentencepiece.SentencePieceProcessor(model_file=str(model)).encode(texts)
+    assert sum(map(len, expected)) > len("".join(texts).encode()) + 4 * len(texts)
+    assert spfast.Tokenizer.from_file(model).encode_batch(texts) == expected
+    assert spfast.Tokenizer.from_file(model).encode(texts[20]) == expected[20]
+    assert tokenizer.encode_batch(TEXTS) == oracle.encode(TEXTS)
+
+
+def test_empty_batches(tokenizer):
+    assert tokenizer.encode_batch([]) == tokenizer.decode_batch([]) == []
+    assert (tokenizer.encode_batch(["", b""]), tokenizer.decode_batch([[]])) == ([[], []], [""])
+    assert [part.tolist() for part in tokenizer.encode_flat([])] == [[], [0]]
+
+
+@pytest.mark.parametrize("wrap", [tuple, iter, numpy.int32, numpy.int64, numpy.uint16])
+def test_ids_of_any_type(tokenizer, oracle, wrap):
+    ids = oracle.encode("hello wörld 🦙")
+    assert tokenizer.decode(wrap(ids)) == tokenizer.decode_batch([wrap(ids)])[0] == oracle.decode(ids)
+
+
+def test_continuation_keeps_the_first_space(tokenizer, oracle):
+    first, rest = oracle.encode("hello"), oracle.encode("hello world")[len(oracle.encode("hello")) :]
+    assert tokenizer.encode(" world", continuation=True) == rest
+    assert tokenizer.decode(rest, continuation=True) == " world"
+    stream = tokenizer.decode_stream()
+    assert "".join(map(stream.step, first)) == "hello"
+    twin = copy.copy(stream)
+    assert "".join(map(stream.step, rest)) == "".join(map(twin.step, rest)) == " world"
+
+
+def test_special_tokens_are_spelled_on_request(tokenizer, oracle):
+    ids = [oracle.bos_id(), *oracle.encode("hello"), oracle.unk_id(), oracle.eos_id()]
+    assert tokenizer.decode(ids, skip_special_tokens=False) == "<s> hello<unk></s>"
+
+
+@pytest.mark.parametrize("bad", [-1, 900, 2**31, 2**32 + 5, -(2**70)])
+def test_id_out_of_range(tokenizer, bad):
+    calls = (
+        tokenizer.decode,
+        lambda ids: tokenizer.decode_batch([ids]),
+        lambda ids: tokenizer.decode_stream().step(ids[1]),
+    )
+    for call in calls:
+        with pytest.raises(spfast.IdError, match=f"{bad} is out of range"):
+            call([5, bad])
+    assert tokenizer.id_to_token(bad) is None
+
+
+def test_bad_arguments(tokenizer, model, tmp_path):
+    with pytest.raises(FileNotFoundError, match="absent") as caught:
+        spfast.Tokenizer.from_file(tmp_path / "absent")
+    assert isinstance(caught.value, spfast.Error)
+    for call in (
+        lambda: tokenizer.encode(5),
+        lambda: tokenizer.encode_batch("text"),
+        lambda: tokenizer.decode([1.5]),
+    ):
+        with pytest.raises(TypeError):
+            call()
+    with pytest.raises(spfast.Error, match="surrogate at index 1"):
+        tokenizer.encode_batch(["a\ud800"])
+    with pytest.raises(spfast.Error, match="threads"):
+        tokenizer.encode_batch(["a"], threads=0)
+    with pytest.raises(spfast.Error, match="prefix_space"):
+        spfast.Tokenizer.from_file(model, prefix_space="always")
+    assert tokenizer.token_to_id("no such token") is None
+
+
+def test_kernel_is_chosen_by_the_environment(model, oracle, monkeypatch):
+    monkeypatch.setenv("SPFAST_KERNEL", "portable")
+    assert spfast.Tokenizer.from_file(model).encode_batch(TEXTS) == oracle.encode(TEXTS)
+    monkeypatch.setenv("SPFAST_KERNEL", "abacus")
+    with pytest.raises(spfast.Error, match="SPFAST_KERNEL"):
+        spfast.Tokenizer.from_file(model)
+
+
+def test_one_tokenizer_on_many_threads(tokenizer, oracle):
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(tokenizer.encode, TEXTS * 20)) == oracle.encode(TEXTS) * 20
+        assert list(pool.map(tokenizer.encode_batch, [TEXTS * 9] * 8)) == [oracle.encode(TEXTS) * 9] * 8
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
+def test_threads_survive_fork(tokenizer, oracle):
+    texts, context = TEXTS * 40, multiprocessing.get_context("fork")
+    expected = oracle.encode(texts)
+    assert tokenizer.encode_batch(texts, threads=2) == expected
+    child = context.Process(target=lambda: sys.exit(tokenizer.encode_batch(texts, threads=2) != expected))
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_pickle_needs_no_file(fixture_model, tmp_path):
+    moved = tmp_path / "moved.model"
+    moved.write_bytes(fixture_model.read_bytes())
+    pickled = pickle.dumps(spfast.Tokenizer.from_file(moved))
+    moved.unlink()
+    oracle = sentencepiece.SentencePieceProcessor(model_file=str(fixture_model))
+    assert pickle.loads(pickled).encode_batch(TEXTS) == oracle.encode(TEXTS)
+    assert pickled == pickle.dumps(spfast.Tokenizer.from_file(fixture_model))
+
+
+def test_any_order_of_deletion(model, oracle):
+    ids = oracle.encode("hello")
+    for order in itertools.permutations(("tokenizer", "twin", "stream")):
+        alive = {"tokenizer": spfast.Tokenizer.from_file(model)}
+        alive.update(twin=copy.deepcopy(alive["tokenizer"]), stream=alive["tokenizer"].decode_stream())
+        alive["tokenizer"].cycle = alive["tokenizer"]
+        for name in order:
+            del alive[name]
+            gc.collect(1)
+            for kept, item in alive.items():
+                if kept == "stream":
+                    assert "".join(map(item.step, ids)) + item.flush() == "hello"
+                else:
+                    assert item.encode("hello") == ids
+
+
+INTERRUPTED = """
+import signal, sys, spfast
+from spfast import _encoding
+calls, encode_batch = [], _encoding._encode_batch
+def counted(*arguments):
+    calls.append(signal.setitimer(signal.ITIMER_REAL, 0.001))
+    return encode_batch(*arguments)
+_encoding._encode_batch = counted
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+tokenizer = spfast.Tokenizer.from_file(sys.argv[1])
+try:
+    tokenizer.encode_flat([b"hello world " * 1000] * 20000)
+except KeyboardInterrupt:
+    _encoding._encode_batch = encode_batch
+    print(len(calls), tokenizer.encode_batch(["hello"])[0])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no interval timer here")
+def test_an_interrupt_stops_a_batch_after_its_round(model, oracle):
+    command = [sys.executable, "-c", INTERRUPTED, model]
+    assert subprocess.check_output(command, text=True) == f"1 {oracle.encode('hello')}\n"

@@ -1,0 +1,73 @@
+"""Models that no trainer would write, against sentencepiece: a few letters, so that every tie, overlap and
+option meets every other."""
+
+import random
+
+import pytest
+import sentencepiece
+from sentencepiece import sentencepiece_model_pb2 as schema
+
+import spfast
+
+LETTERS = "aab▁▁ .1é日🦙\u0301Ａ"
+SCORES = [
+    lambda rng: -rng.uniform(1, 14),
+    lambda rng: -float(rng.randrange(4)),
+    lambda rng: rng.choice((0.0, -0.0, 0.1, -0.1, 0.3)),
+    lambda rng: rng.uniform(-9000, 3000),
+    lambda rng: -rng.randrange(1, 6) - rng.random() / 1000,
+]
+
+
+def random_rules(rng, spec, maps):
+    spec.precompiled_charsmap = rng.choice(maps)
+    spec.add_dummy_prefix, spec.remove_extra_whitespaces = rng.random() < 0.6, rng.random() < 0.5
+    spec.escape_whitespaces = rng.random() < 0.8
+
+
+def random_model(rng, maps):
+    model, kind = schema.ModelProto(), schema.ModelProto.SentencePiece
+    trainer = model.trainer_spec
+    trainer.model_type = rng.choice((1, 1, 1, 2, 2, 2, 3, 4))
+    trainer.byte_fallback, trainer.treat_whitespace_as_suffix = rng.random() < 0.4, rng.random() < 0.2
+    trainer.unk_surface = rng.choice(("", " ? ", "▁?"))
+    random_rules(rng, model.normalizer_spec, maps)
+    if rng.random() < 0.2:
+        random_rules(rng, model.denormalizer_spec, maps)
+    model.pieces.add(piece="<unk>", type=kind.UNKNOWN)
+    for byte in range(256 if trainer.byte_fallback else 0):
+        model.pieces.add(piece=f"<0x{byte:02X}>", type=kind.BYTE)
+    texts = ["a", *rng.sample(LETTERS, 9)]
+    for _ in range(rng.choice((5, 30, 100))):
+        texts.append((rng.choice(texts) + rng.choice([*texts, *LETTERS]))[:20])
+    odd = rng.sample((kind.USER_DEFINED, kind.UNUSED, kind.CONTROL), rng.randrange(4))
+    score = rng.choice(SCORES)
+    for text in dict.fromkeys(texts):
+        piece_type = rng.choice(odd) if odd and text != "a" and rng.random() < 0.15 else kind.NORMAL
+        model.pieces.add(piece=text, score=score(rng), type=piece_type)
+    return model.SerializeToString(), [*texts, *LETTERS, "e", "\n", "…", "\u200b", "z"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_models(seed, fixtures):
+    suffix, nfkc = (
+        schema.ModelProto.FromString((fixtures / f"unigram_{name}.model").read_bytes())
+        for name in ("suffix", "nfkc")
+    )
+    specs = (suffix.normalizer_spec, suffix.denormalizer_spec, nfkc.normalizer_spec)
+    maps = [b"", b"", *(spec.precompiled_charsmap for spec in specs)]
+    rng = random.Random(seed)
+    for _ in range(100):
+        model, parts = random_model(rng, maps)
+        oracle, tokenizer = (
+            sentencepiece.SentencePieceProcessor(model_proto=model),
+            spfast.Tokenizer.from_bytes(model),
+        )
+        for size in [*range(12), *range(12), 100, 1000, 9000]:
+            text = "".join(rng.choices(parts, k=size))
+            text = text.replace("▁", " ") if rng.random() < 0.7 else text
+            assert tokenizer.encode(text) == oracle.encode(text), text[:200]
+            ids = [
+                rng.randrange(max(0, tokenizer.vocab_size - 200), tokenizer.vocab_size) for _ in range(size)
+            ]
+            assert tokenizer.decode([*ids, 0, *ids]) == oracle.decode([*ids, 0, *ids]), ids[:200]

@@ -1,0 +1,54 @@
+/* The fast path gives the plain path's ids: for each kernel, with the cache on, tiny and off. */
+#include "api/objects.h"
+#include "random_text.h"
+
+static void check_text(spfast_encoder *const encoders[3], spf_text text, uint32_t flags) {
+  spf_trace *trace = &encoders[0]->trace;
+  spf_buffer_clear(&trace->items);
+  spf_buffer_clear(&trace->normalized);
+  CHECK_OK(spf_trace_stretch(encoders[0]->run.worker, text, flags, trace));
+  for (size_t i = 0; i < 3; i++) {
+    spf_ids ids = spf_ids_in(&encoders[i]->overflow);
+    CHECK_OK(spf_encode_stretch(encoders[i]->run.worker, text, flags, &ids));
+    CHECK(ids.count == SPF_ITEM_COUNT(spf_traced, trace->items));
+    CHECK(ids.count <= spfast_max_ids(encoders[i]->tokenizer, text.size));
+    for (size_t at = 0; at < ids.count; at++)
+      CHECK(ids.data[at] == SPF_ITEMS(spf_traced, trace->items)[at].id);
+  }
+}
+
+static void check_model(size_t fixture, const spf_kernel *kernel) {
+  spfast_tokenizer *tokenizer = load_fixture(fixture, NULL);
+  tokenizer->pipeline.model->kernel = kernel;
+  const size_t cache_bytes[] = {0, 2000, SPFAST_NO_CACHE};
+  spfast_encoder *encoders[3];
+  for (size_t i = 0; i < 3; i++) {
+    spfast_encoder_options options = {sizeof options, cache_bytes[i], 1};
+    CHECK_OK(spfast_encoder_new(tokenizer, &options, &encoders[i], NULL));
+  }
+  const uint32_t flags[] = {SPF_DUMMY_PREFIX, SPF_DUMMY_PREFIX, 0, SPF_KEEP_LEADING,
+                            SPF_VERBATIM | SPF_DUMMY_PREFIX};
+  uint64_t random = fixture;
+  for (size_t round = 0; round <= 400; round++) {
+    /* The first is long enough for several chunks, and for Unigram's running score to be recentred. */
+    size_t size = round == 0 ? 100000 : random_below(&random, round % 8 ? 140 : 1200);
+    char *text = random_text(tokenizer, &random, size);
+    check_text(encoders, (spf_text){text, size}, flags[round % SPF_COUNT(flags)]);
+    free(text);
+  }
+  CHECK(encoders[0]->cache.lines_used > 0 && encoders[1]->cache.lines.count < 32 &&
+        !encoders[2]->cache.lines.lines);
+  for (size_t i = 0; i < 3; i++) spfast_encoder_free(encoders[i]);
+  spfast_free(tokenizer);
+}
+
+int main(void) {
+  const char *const names[] = {"portable", "avx2", "neon"};
+  CHECK(spf_kernel_named("portable") && !spf_kernel_named("no such kernel"));
+  for (size_t i = 0; i < SPF_COUNT(names); i++) {
+    const spf_kernel *kernel = spf_kernel_named(names[i]);
+    for (size_t fixture = 0; kernel && fixture < FIXTURE_COUNT; fixture++) check_model(fixture, kernel);
+    printf("%s: %s\n", names[i], kernel ? "checked" : "not on this machine");
+  }
+  return 0;
+}
