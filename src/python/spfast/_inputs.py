@@ -223,7 +223,7 @@ class Inputs(TokenizerBase):
             return [piece.copy().decode(errors="replace") for piece in pieces[:count]]
 
     def describe(self) -> dict[str, Any]:
-        """What `spfast inspect --json` prints: algorithm, sizes, special ids, family, templates and warnings."""
+        """What `spfast inspect --json` prints: sizes, special ids, family, templates and warnings."""
         size, (text,) = _filled(_describe, (self._handle, True), (ctypes.c_char,), 1 << 16)
         report: dict[str, Any] = json.loads(text[:size])
         return report
