@@ -1,6 +1,6 @@
 /* What the stages of a published pipeline share. A text goes through published.c (added tokens),
- * published_edits.c (normalizers), published.c again (normalized tokens), and published_splits.c
- * (pre-tokenizers, then the model).
+ * published_edits.c (normalizers), published.c again (normalized tokens), published_splits.c
+ * (pre-tokenizers) and published_words.c (the model).
  *
  * The model reads a space as U+2581 and can add a prefix itself, so steps that do only that are left to it
  * wherever no later step would notice. */
@@ -73,6 +73,7 @@ void spf_plan_splits(spf_published *published);
 /* Runs the splits from `first` on, and gives each word to the model. */
 spfast_status spf_run_splits(spf_published_run *run, size_t first, spf_passage passage);
 
+spfast_status spf_encode_word(spf_published_run *run, spf_passage word);
 /* Puts out an id that the model did not choose, for the given part of `mapped`. */
 spfast_status spf_put_id(spf_published_run *run, spfast_id id, int32_t piece, const spf_mapped *mapped,
                          spfast_span span);

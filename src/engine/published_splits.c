@@ -1,5 +1,5 @@
-/* The pre-tokenizers of a published pipeline, and the hand-over of each word to the model. Each split calls
- * the next, so the recursion is as deep as the list of steps. */
+/* The pre-tokenizers of a published pipeline. Each split calls the next,
+ * so the recursion is as deep as the list of steps. */
 // NOLINTBEGIN(misc-no-recursion)
 #include "engine/published_run.h"
 
@@ -30,68 +30,6 @@ void spf_plan_splits(spf_published *published) {
     if (spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL && next_mark(text, 1) < text.size) return;
   }
   published->joins_words = true;
-}
-
-spfast_status spf_put_id(spf_published_run *run, spfast_id id, int32_t piece, const spf_mapped *mapped,
-                         spfast_span span) {
-  if (!run->trace) return spf_ids_push(run->ids, id);
-  spf_buffer *normalized = &run->trace->normalized;
-  spf_text spelling = spf_id_text(run->spec, id);
-  spf_traced item = {id,
-                     piece,
-                     {spf_origin(mapped, span.begin), spf_origin(mapped, span.end)},
-                     {normalized->size, normalized->size + spelling.size}};
-  spf_buffer_append_text(normalized, spelling);
-  spf_buffer_append(&run->trace->items, &item, sizeof item);
-  return normalized->failed || run->trace->items.failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
-}
-
-static spfast_status call_model(spf_published_run *run, spf_passage word) {
-  spf_text text = word.mapped.text;
-  if (text.size == 0 && !word.owes_prefix) return SPFAST_OK;
-  uint32_t flags = SPF_VERBATIM | (word.owes_prefix && text.size ? SPF_DUMMY_PREFIX : 0);
-  if (text.size == 0) text = SPF_LITERAL(" ");
-  if (!run->trace) return spf_encode_stretch(run->worker, text, flags, run->ids);
-  size_t first = SPF_ITEM_COUNT(spf_traced, run->trace->items);
-  SPF_TRY(spf_trace_stretch(run->worker, text, flags, run->trace));
-  for (size_t i = first; i < SPF_ITEM_COUNT(spf_traced, run->trace->items); i++) {
-    spfast_span *span = &SPF_ITEMS(spf_traced, run->trace->items)[i].span;
-    span->begin = spf_origin(&word.mapped, spf_min(span->begin, word.mapped.text.size));
-    span->end = spf_origin(&word.mapped, spf_min(span->end, word.mapped.text.size));
-  }
-  return SPFAST_OK;
-}
-
-/* The piece that the whole word spells, if text may give it; else -1. */
-static int32_t whole_piece(const spf_published_run *run, const spf_passage *word) {
-  char spelling[SPF_MAX_PIECE_SIZE + 2 * sizeof SPF_SPACE_MARK];
-  spf_text text = word->mapped.text;
-  if (text.size > SPF_MAX_PIECE_SIZE) return -1;
-  size_t size = word->owes_prefix ? MARK.size : 0;
-  memcpy(spelling, MARK.data, MARK.size);
-  for (size_t at = 0; at < text.size && size <= SPF_MAX_PIECE_SIZE; at++) {
-    spf_text part = text.data[at] == ' ' ? MARK : spf_text_slice(text, at, at + 1);
-    memcpy(spelling + size, part.data, part.size);
-    size += part.size;
-  }
-  int32_t piece = spf_find_piece(run->spec, (spf_text){spelling, size});
-  if (piece < 0 || run->parses_special) return piece;
-  uint8_t type = spf_piece_at(run->spec, piece)->type;
-  return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_BYTE ? piece : -1;
-}
-
-static spfast_status encode_word(spf_published_run *run, spf_passage word) {
-  spf_text text = word.mapped.text;
-  int32_t piece = run->spec->published.ignores_merges ? whole_piece(run, &word) : -1;
-  if (piece >= 0)
-    return spf_put_id(run, spf_piece_id(run->spec, piece), piece, &word.mapped, (spfast_span){0, text.size});
-  size_t at = 0;
-  for (spfast_span found; (piece = spf_token_find(&run->sets->spelled, text, at, &found)) >= 0;
-       at = found.end) {
-    SPF_TRY(call_model(run, spf_passage_slice(&word, at, found.begin)));
-    SPF_TRY(spf_put_id(run, spf_piece_id(run->spec, piece), piece, &word.mapped, found));
-  }
-  return call_model(run, spf_passage_slice(&word, at, text.size));
 }
 
 /* The next place that may hold white space other than one space before an ASCII character. */
@@ -184,7 +122,7 @@ static spfast_status run_pattern(spf_published_run *run, size_t index, spf_passa
 spfast_status spf_run_splits(spf_published_run *run, size_t first, spf_passage passage) {
   const spf_published_spec *steps = &run->spec->published;
   if (passage.mapped.text.size == 0) return SPFAST_OK;
-  if (first == steps->split_count) return encode_word(run, passage);
+  if (first == steps->split_count) return spf_encode_word(run, passage);
   return steps->splits[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(run, first, passage)
                                                           : run_pattern(run, first, passage);
 }

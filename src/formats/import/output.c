@@ -89,8 +89,7 @@ static bool has_int(const cJSON *step, const char *key, int32_t expected) {
 static bool restores_spaces(const cJSON *step) {
   const cJSON *pattern = spf_json_get(step, "pattern");
   return spf_step_is(step, "Replace") && spf_member_is(step, "content", " ") &&
-         (spf_member_is(pattern, "String", SPF_SPACE_MARK) ||
-          spf_member_is(pattern, "Regex", SPF_SPACE_MARK));
+         spf_member_is(pattern, "String", SPF_SPACE_MARK);
 }
 
 static bool strips_one_space(const cJSON *step) {

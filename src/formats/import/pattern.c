@@ -34,14 +34,13 @@ static bool take_character(parser *self, const char *operators, spf_atom *set) {
   return true;
 }
 
-static bool take_repeat(parser *self, spf_atom *atom) {
+static void take_repeat(parser *self, spf_atom *atom) {
   atom->is_unbounded = take(self, "+");
   for (char least = 1; least <= 9 && !atom->is_unbounded; least++) {
     const char spelling[] = {'{', (char)('0' + least), ',', '}', '\0'};
     atom->is_unbounded = take(self, spelling);
     if (atom->is_unbounded) atom->least = (uint8_t)least;
   }
-  return true;
 }
 
 static bool take_atom(parser *self, spf_atom *atom) {
@@ -54,13 +53,13 @@ static bool take_atom(parser *self, spf_atom *atom) {
   for (size_t i = 0; i < SPF_COUNT(marks); i++) {
     if (!take(self, marks[i].spelling)) continue;
     atom->kind = marks[i].kind;
-    return atom->kind != SPF_ATOM_SPACE || take_repeat(self, atom);
+    return true;
   }
-  if (!take(self, "[")) return take_character(self, ".?*+()[]{}", atom) && take_repeat(self, atom);
+  if (!take(self, "[")) return take_character(self, ".?*+()[]{}", atom);
   do {
     if (!take_character(self, "[]^-&", atom)) return false;
   } while (!take(self, "]"));
-  return take_repeat(self, atom);
+  return true;
 }
 
 static bool share_a_character(spf_text a, spf_text b) {
@@ -84,8 +83,11 @@ static bool takes_text(const spf_atom *atom) {
 }
 
 static bool parse(parser *self) {
-  while (self->rest.size > 0)
-    if (self->count == SPF_MAX_ATOMS - 1 || !take_atom(self, &self->atoms[self->count++])) return false;
+  while (self->rest.size > 0) {
+    spf_atom *atom = &self->atoms[self->count++];
+    if (self->count == SPF_MAX_ATOMS || !take_atom(self, atom)) return false;
+    if (takes_text(atom)) take_repeat(self, atom);
+  }
   self->atoms[self->count++] = (spf_atom){.kind = SPF_ATOM_ACCEPT};
   bool has_taken = false;
   for (const spf_atom *atom = self->atoms; atom < self->atoms + self->count; atom++) {
@@ -141,8 +143,12 @@ spfast_status spf_import_atom(spf_spec *spec, spf_atom atom, spf_pattern *patter
 spfast_status spf_import_pattern(spf_spec *spec, const char *part, const cJSON *step, spf_pattern *pattern,
                                  spfast_error *error) {
   const cJSON *kinds = spf_json_get(step, "pattern"), *literal = spf_json_get(kinds, "String");
+  const cJSON *regex = spf_json_get(kinds, "Regex");
+  if (cJSON_IsObject(regex) && !spf_member_is(regex, "syntax", "oniguruma"))
+    return spf_refuse_step(part, step, "with a syntax other than oniguruma", error);
+  if (cJSON_IsObject(regex)) regex = spf_json_get(regex, "pattern");
   spf_text text;
-  SPF_TRY(spf_step_text(spec, part, step, literal ? literal : spf_json_get(kinds, "Regex"), &text, error));
+  SPF_TRY(spf_step_text(spec, part, step, literal ? literal : regex, &text, error));
   if (literal && text.size > 0)
     return spf_import_atom(spec, (spf_atom){.kind = SPF_ATOM_LITERAL, .text = text}, pattern, error);
   parser self = {.rest = text, .characters = spf_arena_allocate(&spec->arena, text.size + 1, 1)};
