@@ -6,14 +6,12 @@ LIBRARY := $(CURDIR)/build/libspfast.$(if $(filter Darwin,$(shell uname)),dylib,
 IN_TREE := SPFAST_LIBRARY="$(LIBRARY)" SPFAST_CLI="$(CURDIR)/build/spfast" PYTHONPATH="$(CURDIR)/src/python"
 PROTO_OUT ?= proto
 
-.PHONY: build configure demo test bench lint format proto wheel clean
+.PHONY: build demo test bench lint format proto wheel clean
 
-build: configure
-	cmake --build build
-
-configure:
+build:
 	@.ci/install build
 	cmake -S . -B build
+	cmake --build build
 
 demo: build
 	build/spfast convert fixtures/bpe_bytes.model -o build/tokenizer.json --force
@@ -29,8 +27,8 @@ bench: build
 	$(IN_TREE) tests/bench/run $(ARGS)
 
 # FILES narrows both to some files or folders.
-lint: configure
-	@.ci/install apt clang-format clang-tidy && .ci/install python tools
+lint:
+	@.ci/install build && .ci/install apt clang-format clang-tidy && .ci/install python tools
 	.ci/lint $(FILES)
 
 format:

@@ -1,11 +1,23 @@
 # spfast::shared and spfast::static, from one set of objects.
-file(GLOB hot_sources CONFIGURE_DEPENDS src/simd/*.c src/engine/*.c)
-file(GLOB_RECURSE other_sources CONFIGURE_DEPENDS src/base/*.c src/spec/*.c src/formats/*.c src/api/*.c proto/*.c)
-add_library(spfast_objects OBJECT ${hot_sources} ${other_sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     src/base/*.c src/simd/*.c src/spec/*.c src/engine/*.c src/formats/*.c src/api/*.c proto/*.c)
+add_library(spfast_objects OBJECT ${sources})
 target_include_directories(spfast_objects PRIVATE src proto)
 target_link_libraries(spfast_objects PRIVATE spfast_dependencies Threads::Threads)
-# Release means -O3, which outside the engine buys only size.
-set_source_files_properties(${other_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
+# The library has a size limit, so a release build pays for speed only where time is spent. For each file,
+# the last pattern that matches wins.
+function(spfast_optimize flags)
+  list(JOIN ARGN "|" patterns)
+  list(FILTER sources INCLUDE REGEX "^src/(${patterns})")
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${flags}>")
+endfunction()
+spfast_optimize(-Os .)
+spfast_optimize("${fast_but_compact}" engine/ simd/ base/buffer base/text spec/pieces spec/charmap
+                api/encoder api/decoder formats/model formats/json formats/.*/vocabulary formats/export/merges)
+spfast_optimize(-Os engine/published engine/self_test engine/steps engine/editor engine/triggers)
+spfast_optimize(-O3 simd/avx simd/neon engine/bpe engine/unigram engine/cache engine/chunk engine/commit
+                engine/segment engine/decode)
 
 # A parent project sees the public header alone.
 configure_file(src/spfast.h include/spfast.h COPYONLY)
@@ -33,5 +45,5 @@ if(WIN32)
 elseif(APPLE)
   target_link_options(spfast_shared PRIVATE LINKER:-dead_strip)
 else()
-  target_link_options(spfast_shared PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions)
+  target_link_options(spfast_shared PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions LINKER:-z,noseparate-code)
 endif()
