@@ -88,7 +88,7 @@ static spfast_status run_model(job *self, const spf_mapped *stretch, uint32_t ho
 
 static uint32_t later_stretch_flags(const spf_spec *spec, spf_text text) {
   if (spec->prefix_space == SPFAST_PREFIX_EVERY) return SPF_DUMMY_PREFIX;
-  if (spec->family.steps & SPF_STEP_MANUAL_PREFIX)
+  if (spf_keeps_only_plain_space(&spec->family))
     return text.size && text.data[0] == ' ' ? SPF_KEEP_LEADING : 0;
   return spec->keeps_leading_space ? SPF_KEEP_LEADING : 0;
 }

@@ -16,8 +16,8 @@ enum {
   SPF_STEP_LANGUAGE_TAG = 1 << 7,      /* a leading >>xx<< is one token */
   SPF_STEP_CLEAN_NFC = 1 << 8,         /* drop non-printing characters, plain spaces, NFC */
   SPF_STEP_LOOK_UP_UNKNOWN = 1 << 9,   /* text that the model does not know may yet be in the vocabulary */
-  /* What transformers does under `legacy: false`. U+2581 in the text is a space; a stretch keeps leading
-   * white space only if that starts with a plain space; a lone U+2581 before an opening token is dropped. */
+  /* What transformers does under `legacy: false`. U+2581 in the text is a space, and a lone one before an
+   * opening token is dropped. See also spf_keeps_only_plain_space. */
   SPF_STEP_MANUAL_PREFIX = 1 << 10
 };
 
@@ -51,5 +51,11 @@ typedef struct spf_family_spec {
   size_t max_length; /* 0 if unlimited */
   spf_text settings; /* a JSON object of what tokenizer_config.json carries over, such as the chat template */
 } spf_family_spec;
+
+/* Whether a stretch without the dummy prefix keeps leading white space only if a plain space starts it. After
+ * punctuation is dropped no stretch starts so, and what the character map makes of it is always kept. */
+static inline bool spf_keeps_only_plain_space(const spf_family_spec *family) {
+  return (family->steps & SPF_STEP_MANUAL_PREFIX) && !(family->steps & SPF_STEP_DROP_PUNCTUATION);
+}
 
 #endif

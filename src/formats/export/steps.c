@@ -3,27 +3,24 @@
 #include "formats/json.h"
 #include "spec/characters.h"
 
-/* "^" and "$" mean the ends of a line to some readers. */
-#define TEXT_START "(?<![\\s\\S])"
-#define TEXT_END "(?![\\s\\S])"
-
 enum { LAST_CHARACTER = 0x1FFFF }; /* of any kind that a step names */
 
 typedef struct step_writer {
   const spf_spec *spec;
   spf_buffer *json, regex;
+  const char *start; /* a pattern for the start of the stretch */
 } step_writer;
 
 static void put_plain(step_writer *self, const char *type) {
-  spf_buffer_format(self->json, "{\"type\":\"%s\"},", type);
+  spf_buffer_format(self->json, "\n      {\"type\": \"%s\"},", type);
 }
 
 /* Adds `ending` to the pattern so far, and starts a new one. */
 static void put_replace(step_writer *self, const char *ending, const char *content) {
   spf_buffer_append_string(&self->regex, ending);
-  spf_buffer_append_string(self->json, "{\"type\":\"Replace\",\"pattern\":{\"Regex\":");
+  spf_buffer_append_string(self->json, "\n      {\"type\": \"Replace\", \"pattern\": {\"Regex\": ");
   spf_json_append_string(self->json, spf_buffer_text(&self->regex));
-  spf_buffer_append_string(self->json, "},\"content\":");
+  spf_buffer_append_string(self->json, "}, \"content\": ");
   spf_json_append_string(self->json, spf_text_of(content));
   spf_buffer_append_string(self->json, "},");
   self->json->failed |= self->regex.failed;
@@ -82,8 +79,10 @@ static void put_manual_prefix(step_writer *self, spf_buffer *warnings) {
       self->spec->family.steps == SPF_STEP_MANUAL_PREFIX)
     return;
   put_replace(self, SPF_SPACE_MARK, " ");
-  if (!normalizer->map_bytes.size || !normalizer->remove_extra_whitespace) return;
-  spf_buffer_append_string(&self->regex, TEXT_START "(?! )[ ");
+  if (!normalizer->map_bytes.size || !normalizer->remove_extra_whitespace ||
+      !spf_keeps_only_plain_space(&self->spec->family))
+    return;
+  spf_buffer_format(&self->regex, "%s(?! )[ ", self->start);
   int32_t spaced = add_blanks(self);
   put_replace(self, "]+", "");
   if (spaced)
@@ -93,6 +92,24 @@ static void put_manual_prefix(step_writer *self, spf_buffer *warnings) {
                   (unsigned)spaced);
 }
 
+/* `tokenizers` knows the first stretch by its first character's offset, which a deletion there would move. So
+ * a character that the map deletes later holds the place. */
+static void hold_first_place(step_writer *self, spf_buffer *warnings) {
+  const spf_normalizer_spec *normalizer = &self->spec->normalizer;
+  uint32_t deleting = SPF_STEP_COLLAPSE_SPACE | SPF_STEP_STRIP_ACCENTS | SPF_STEP_DROP_PUNCTUATION |
+                      SPF_STEP_LANGUAGE_TAG | SPF_STEP_CLEAN_NFC;
+  bool trims_mapped = normalizer->map_bytes.size && normalizer->remove_extra_whitespace;
+  if (!(self->spec->family.steps & (deleting | (trims_mapped ? SPF_STEP_MANUAL_PREFIX : 0)))) return;
+  spf_text result;
+  if (trims_mapped && !(self->spec->family.steps & SPF_STEP_CLEAN_NFC) &&
+      spf_charmap_match(&normalizer->map, SPF_LITERAL("\x01"), &result) && result.size == 0) {
+    spf_buffer_append_string(self->json, "\n      {\"type\": \"Prepend\", \"prepend\": \"\\u0001\"},");
+    self->start = "(?<=\\A\\x01)";
+  } else {
+    spf_lines_add(warnings, "a text whose first character is deleted loses its dummy prefix in tokenizers");
+  }
+}
+
 static void put_steps(step_writer *self, uint32_t steps, spf_buffer *warnings) {
   if (steps & SPF_STEP_LOWER_CASE) put_plain(self, "Lowercase");
   if (steps & SPF_STEP_MANUAL_PREFIX) put_manual_prefix(self, warnings);
@@ -100,7 +117,8 @@ static void put_steps(step_writer *self, uint32_t steps, spf_buffer *warnings) {
   if (steps & SPF_STEP_DROP_PUNCTUATION) put_class(self, spf_is_ascii_punctuation, "+", "");
   if (steps & (SPF_STEP_COLLAPSE_SPACE | SPF_STEP_DROP_PUNCTUATION)) {
     put_class(self, spf_is_python_space, "+", " ");
-    put_replace(self, TEXT_START " | " TEXT_END, "");
+    spf_buffer_append_string(&self->regex, self->start);
+    put_replace(self, " | \\z", "");
   }
   if (steps & SPF_STEP_QUOTES) put_replace(self, "``|''", "\"");
   if (steps & SPF_STEP_STRIP_ACCENTS) {
@@ -137,6 +155,11 @@ static bool strips_separators(const spf_spec *spec, const spf_token *token) {
          !spf_charmap_match(&spec->normalizer.map, SPF_LITERAL("\x1C"), &result);
 }
 
+static bool strips_marks(const spf_spec *spec, const spf_token *token) {
+  return (token->lstrip || token->rstrip) && token->match != SPF_MATCH_NEVER &&
+         spf_keeps_only_plain_space(&spec->family);
+}
+
 static bool is_unknown_to_model(const spf_spec *spec, const spf_token *token) {
   if (!(spec->family.steps & SPF_STEP_LOOK_UP_UNKNOWN) || spec->byte_fallback || token->special) return false;
   for (size_t at = 0; at < token->text.size; at += spf_utf8_size(token->text.data[at]))
@@ -161,6 +184,7 @@ static void warn_of_tokens(const spf_spec *spec, spf_buffer *warnings) {
        "a single-word token needs a space on each side, but only a word boundary in tokenizers"},
       {strips_separators,
        "a token that strips white space also strips U+001C to U+001F, but not in tokenizers"},
+      {strips_marks, "a token that strips white space also strips U+2581, but not in tokenizers"},
       {is_unknown_to_model,
        "text that the model does not know is looked up in the vocabulary, but not in tokenizers"},
       {is_opener, "the prefix completes a token that opens a text, but not in tokenizers"}};
@@ -206,7 +230,8 @@ static void warn_of_steps(const spf_spec *spec, spf_buffer *warnings) {
 
 void spf_export_steps(const spf_spec *spec, spfast_style style, spf_buffer *json, spf_buffer *warnings) {
   (void)style;
-  step_writer self = {spec, json, {.allocator = &spec->allocator}};
+  step_writer self = {spec, json, {.allocator = &spec->allocator}, "\\A"};
+  if (spec->prefix_space == SPFAST_PREFIX_FIRST) hold_first_place(&self, warnings);
   put_steps(&self, spec->family.steps, warnings);
   spf_buffer_free(&self.regex);
   warn_of_steps(spec, warnings);

@@ -1,0 +1,222 @@
+"""Folders as people really have them: untidy, contradictory, linked, or written by us."""
+
+import json
+import warnings
+
+import pytest
+import sentencepiece
+from conftest import FIXTURES
+
+import spfast
+
+MODEL = (FIXTURES / "bpe_bytes.model").read_bytes()
+ORACLE = sentencepiece.SentencePieceProcessor(model_proto=MODEL)
+CONFIG = "tokenizer_config.json"
+LLAMA = {"tokenizer_class": "LlamaTokenizer"}
+TEXT = "the<a>word <b> </s>"
+
+
+def make(folder, files, model="tokenizer.model"):
+    folder.mkdir(exist_ok=True)
+    for name, content in {**({model: MODEL} if model else {}), **files}.items():
+        (folder / name).write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return folder
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_an_untidy_config_reads_like_a_clean_one(tmp_path):
+    clean = {
+        **LLAMA,
+        "eos_token": "<a>",
+        "additional_special_tokens": ["<b>"],
+        "chat_template": "x",
+        "own": 1,
+    }
+    added = {"<a>": 900, "<b>": 901}
+    untidy = {**clean, "eos_token": {"__type": "AddedToken", "content": "<a>", "lstrip": None}}
+    untidy["additional_special_tokens"] = [{"content": "<b>"}]
+    for key in (
+        "legacy",
+        "add_bos_token",
+        "bos_token",
+        "pad_token",
+        "added_tokens_decoder",
+        "model_max_length",
+    ):
+        untidy[key] = None
+
+    def saved_on_windows(value):
+        return json.dumps(dict(reversed(value.items())), indent=2).replace("\n", "\r\n").encode("utf-8-sig")
+
+    spfast.convert(make(tmp_path / "a", {CONFIG: clean, "added_tokens.json": added}), tmp_path / "a_out")
+    files = {CONFIG: saved_on_windows(untidy), "added_tokens.json": saved_on_windows(added)}
+    spfast.convert(make(tmp_path / "b", files), tmp_path / "b_out")
+    assert contents(tmp_path / "a_out") == contents(tmp_path / "b_out")
+    written = json.loads((tmp_path / "b_out" / CONFIG).read_text())
+    assert written.items() >= {**clean, "tokenizer_class": "PreTrainedTokenizerFast"}.items()
+
+
+TWICE = b'{"added_tokens_decoder": {"900": {"content": "<a>"}, "900": {"content": "<b>"}}}'
+LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n"
+
+
+@pytest.mark.filterwarnings("ignore::spfast.SpfastWarning")
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (
+            {CONFIG: TWICE},
+            'tokenizer_config.json": "added_tokens_decoder": "<a>" and "<b>" both have the id 900',
+        ),
+        ({"added_tokens.json": {"<a>": 900, "<b>": 900}}, 'added_tokens.json": "<a>" and "<b>" both'),
+        ({"added_tokens.json": {"<a>": "900"}}, 'added_tokens.json": "<a>" must be a whole number'),
+        ({"added_tokens.json": {"<a>": -1}}, 'added_tokens.json": the token "<a>" has the id -1'),
+        ({CONFIG: {"added_tokens_decoder": {"x": "<a>"}}}, '"added_tokens_decoder" must be'),
+        ({CONFIG: {"added_tokens_decoder": {"99999999": "<a>"}}}, "outside the limit"),
+        ({CONFIG: {**LLAMA, "legacy": "false"}}, 'tokenizer_config.json": "legacy" must be true or false'),
+        ({CONFIG: {"padding_side": "up"}}, '"padding_side" must be'),
+        ({"special_tokens_map.json": {"eos_token": 2}}, 'special_tokens_map.json": "eos_token" must be'),
+        (
+            {CONFIG: {"tokenizer_class": "T5Tokenizer", "additional_special_tokens": ["<extra_id_0>"]}},
+            "extra_ids",
+        ),
+        ({CONFIG: {"tokenizer_class": "MBartTokenizer", "src_lang": "xx_YY"}}, '"src_lang".*"xx_YY"'),
+        ({CONFIG: {"tokenizer_class": "MarianTokenizer"}}, '"vocab.json" is missing'),
+        ({CONFIG: {"tokenizer_class": "MarianTokenizer"}, "vocab.json": {"a": 0}}, "lacks the unknown token"),
+        ({CONFIG: {"tokenizer_class": "T5Tokenizer"}, "other.spm": MODEL}, "both .* may be the model"),
+        ({CONFIG: b'{"a": '}, 'tokenizer_config.json": the JSON is cut'),
+        ({CONFIG: b""}, 'tokenizer_config.json": the file is empty'),
+        ({CONFIG: b"[]"}, "not an object"),
+        ({CONFIG: json.dumps(LLAMA).encode("utf-16")}, "UTF-16"),
+        ({"config.json": b'{"a": [1, '}, '"config.json": the JSON is cut'),
+        ({"tokenizer.model": LFS}, 'tokenizer.model": .*LFS'),
+        ({"tokenizer.json": LFS}, 'tokenizer.json": .*LFS'),
+    ],
+)
+def test_a_fault_is_named_by_file_and_key(files, message, tmp_path):
+    with pytest.raises(spfast.Error, match=message):
+        spfast.Tokenizer.from_file(make(tmp_path, files))
+
+
+def test_a_folder_without_a_model(tmp_path):
+    with pytest.raises(FileNotFoundError, match="has no tokenizer"):
+        spfast.Tokenizer.from_file(make(tmp_path, {CONFIG: LLAMA}, model=None))
+    (tmp_path / "tokenizer.model").symlink_to("gone")
+    with pytest.raises(FileNotFoundError, match="broken link"):
+        spfast.Tokenizer.from_file(tmp_path)
+
+
+def test_file_names_in_a_config_are_neither_followed_nor_carried_over(tmp_path):
+    outside = make(tmp_path / "outside", {"map.json": {"eos_token": "<a>"}}, model="real.model")
+    config = {
+        **LLAMA,
+        "vocab_file": "../outside/real.model",
+        "special_tokens_map_file": str(outside / "map.json"),
+    }
+    with pytest.raises(FileNotFoundError):
+        spfast.Tokenizer.from_file(make(tmp_path / "in", {CONFIG: config}, model=None))
+    tok = spfast.Tokenizer.from_file(make(tmp_path / "in", {}))
+    assert tok.eos_id == ORACLE.eos_id()
+    tok.save(tmp_path / "out")
+    assert "outside" not in (tmp_path / "out" / CONFIG).read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "family", "reason"),
+    [
+        ({CONFIG: LLAMA, "config.json": {"tokenizer_class": "GemmaTokenizer"}}, "llama", "LlamaTokenizer"),
+        (
+            {"config.json": {"tokenizer_class": "GemmaTokenizerFast", "model_type": "llama"}},
+            "gemma",
+            "config.json",
+        ),
+        (
+            {"config.json": b'{"a": {"model_type": "t5"}, "b": NaN, "model_type": "mistral"}'},
+            "llama",
+            "mistral",
+        ),
+        ({}, None, "no config"),
+    ],
+)
+def test_how_the_family_is_chosen(files, family, reason, tmp_path):
+    report = spfast.Tokenizer.from_file(make(tmp_path, files)).describe()
+    assert (report["family"], report["load_warnings"]) == (family, [])
+    assert reason in report["family_reason"]
+
+
+def test_an_unknown_class_gets_the_plain_model_and_a_warning(tmp_path):
+    config = {
+        "tokenizer_class": "OwnTokenizer",
+        "add_eos_token": True,
+        "auto_map": {"AutoTokenizer": ["x.Own"]},
+    }
+    with pytest.warns(spfast.SpfastWarning, match="OwnTokenizer"):
+        tok = spfast.Tokenizer.from_file(make(tmp_path, {CONFIG: config, "added_tokens.json": {"<a>": 900}}))
+    assert tok("the<a>")["input_ids"] == [*ORACLE.encode("the"), 900, ORACLE.eos_id()]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert spfast.Tokenizer.from_file(tmp_path, family="llama")("")["input_ids"] == [1, 2]
+
+
+def test_the_model_wins_over_tokenizer_json_which_serves_when_alone(tmp_path):
+    other = FIXTURES / "bpe_unused.model"
+    files = {
+        CONFIG: {**LLAMA, "pad_token": "<unk>"},
+        "tokenizer.json": spfast.Tokenizer.from_file(other).to_json().encode(),
+    }
+    assert spfast.Tokenizer.from_file(make(tmp_path, files)).encode(TEXT) == ORACLE.encode(TEXT)
+    (tmp_path / "tokenizer.model").unlink()
+    tok = spfast.Tokenizer.from_file(tmp_path)
+    assert tok.encode(TEXT) == sentencepiece.SentencePieceProcessor(model_file=str(other)).encode(TEXT)
+    assert tok.pad_id == tok.unk_id
+
+
+def test_converting_in_place_needs_force_and_keeps_the_ids(tmp_path):
+    files = {CONFIG: {"tokenizer_class": "XLMRobertaTokenizer"}, "chat_template.jinja": b"\xef\xbb\xbfa\r\nb"}
+    folder = make(tmp_path, files, model="sentencepiece.bpe.model")
+    tok, before = spfast.Tokenizer.from_file(folder), contents(folder)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", spfast.SpfastWarning)
+        with pytest.raises(FileExistsError):
+            tok.save(folder)
+        assert contents(folder) == before
+        tok.save(folder, force=True)
+    assert spfast.Tokenizer.from_file(folder)(TEXT, TEXT) == tok(TEXT, TEXT)
+    assert json.loads((folder / CONFIG).read_text())["chat_template"] == "a\nb"
+
+
+def test_split_special_tokens(tmp_path):
+    tok = spfast.Tokenizer.from_file(make(tmp_path, {CONFIG: {**LLAMA, "split_special_tokens": True}}))
+    assert tok("</s>")["input_ids"] == [1, *ORACLE.encode("</s>")]
+    assert tok("</s>", parse_special=True)["input_ids"] == [1, 2]
+
+
+def test_a_language_for_marian_is_its_tag(tmp_path):
+    vocabulary = {word: i for i, word in enumerate(["</s>", "<unk>", "<pad>", ">>fra<<", "▁the"])}
+    make(
+        tmp_path,
+        {CONFIG: {"tokenizer_class": "MarianTokenizer"}, "vocab.json": vocabulary},
+        model="source.spm",
+    )
+    tagged = spfast.Tokenizer.from_file(tmp_path)(">>fra<<the")
+    assert spfast.Tokenizer.from_file(tmp_path, lang="fra")("the") == tagged
+    assert tagged["input_ids"] == [3, 4, 0]
+    with pytest.raises(FileNotFoundError, match=r"target\.spm"):
+        spfast.Tokenizer.from_file(tmp_path, target=True)
+
+
+def test_the_families_whose_class_is_remote_code(data):
+    def load(name):
+        folder = data / "folders" / name
+        oracle = sentencepiece.SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))
+        return spfast.Tokenizer.from_file(folder), oracle.encode
+
+    tok, encode = load("chatglm3")
+    assert tok("a soprano<|user|>")["input_ids"] == [64790, 64792, *encode("a soprano"), 64795]
+    assert tok("a", "b")["input_ids"] == [64790, 64792, *encode("a"), *encode("b"), 2]
+    assert tok(["", "a"], padding=True)["input_ids"][0] == [0, 64790, 64792]
+    tok, encode = load("internlm2")
+    assert tok("a", "b")["input_ids"] == [1, *encode("a"), *encode("b")]

@@ -1,0 +1,64 @@
+"""Asks transformers about a folder, in an environment of its own: a line of JSON each way."""
+
+import json
+import subprocess
+import sys
+import traceback
+
+
+class Oracle:
+    """The asking side, for the tests."""
+
+    def __init__(self, python):
+        self.process = subprocess.Popen(
+            [python, "-I", __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+
+    def ask(self, **question):
+        self.process.stdin.write(json.dumps(question, default=str).encode() + b"\n")
+        self.process.stdin.flush()
+        answer = json.loads(self.process.stdout.readline())
+        assert "failure" not in answer, answer["failure"]
+        return answer
+
+    def load(self, folder, slow=False, **options):
+        """Gives the special ids and tokens. Later calls are about this tokenizer."""
+        return self.ask(folder=folder, options={"use_fast": not slow, **options})
+
+    def __call__(self, *arguments, **options):
+        return self.ask(arguments=arguments, options=options)
+
+    def close(self):
+        self.process.communicate()
+
+
+def facts(tokenizer):
+    roles = ("unk", "bos", "eos", "pad", "sep", "cls", "mask")
+    return {
+        "roles": {f"{role}_id": getattr(tokenizer, f"{role}_token_id") for role in roles},
+        "tokens": {token.content: id_ for id_, token in tokenizer.added_tokens_decoder.items()},
+        "named": sorted(tokenizer.all_special_tokens),
+        "settings": [tokenizer.padding_side, min(tokenizer.model_max_length, 2**31), tokenizer.chat_template],
+        "inputs": sorted(tokenizer.model_input_names),
+    }
+
+
+def serve():
+    from transformers import AutoTokenizer
+
+    answers, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin:
+        question = json.loads(line)
+        try:
+            if "folder" in question:
+                tokenizer = AutoTokenizer.from_pretrained(question["folder"], **question["options"])
+                answer = facts(tokenizer)
+            else:
+                answer = dict(tokenizer(*question["arguments"], **question["options"]))
+        except Exception:
+            answer = {"failure": traceback.format_exc()}
+        print(json.dumps(answer), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    serve()
