@@ -52,7 +52,7 @@ def folder(model, output):
 
 
 def numbering(model, tokenizer_json, output):
-    """The model's id for each id of a tokenizer.json, which may be shifted; the last entry is for all others."""
+    """The model's id for each id of a tokenizer.json, which may be shifted. The last is for all others."""
     ids = {piece.piece: index for index, piece in enumerate(read(model).pieces)}
     vocabulary = json.loads(Path(tokenizer_json).read_bytes())["model"]["vocab"]
     if isinstance(vocabulary, list):

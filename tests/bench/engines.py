@@ -5,15 +5,19 @@ A new peer is one class here. Only worker processes make instances, so the impor
 
 import ctypes
 import importlib
+from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
+
+JSON_FILES = ("published", "standard")  # as it came with the model, and as spfast writes it
 
 
 class Engine:
     environment = "bench-main"
     packages = ()  # for pip; the first gives the version
     module = None
-    files = ("json",)  # the kinds of file that it loads, the preferred one first
+    files = JSON_FILES  # the kinds that it loads; a trial finds the one that suits it best
+    caches_words = False  # so it gathers speed, and is always timed on the whole text
     takes_bytes = False
     encode_one = None  # a method if there is a binding for single prompts
 
@@ -32,6 +36,7 @@ def split_flat(ids, starts):
 
 class Spfast(Engine):
     module = "spfast"
+    caches_words = True
     files = ("model",)
     takes_bytes = True
 
@@ -107,10 +112,19 @@ class Tokenizers1(Tokenizers023):
         return tokenizer.encode_batch(documents, add_special_tokens=False)
 
 
+@cache
+def gigatoken_json(model):
+    """The slow half of its from_sentencepiece, done once for all the fresh tokenizers."""
+    from gigatoken._load.sentencepiece import sentencepiece_to_tokenizer_json
+
+    return sentencepiece_to_tokenizer_json(Path(model).read_bytes())
+
+
 class Gigatoken(Engine):
     packages = ("gigatoken",)
     module = "gigatoken"
-    files = ("json", "model")
+    files = ("model", *JSON_FILES)
+    caches_words = True
     takes_bytes = True
 
     def __init__(self, threads, envs):
@@ -118,9 +132,8 @@ class Gigatoken(Engine):
         importlib.import_module("awkward")  # else its first batch pays for the import
 
     def load(self, path):
-        if path.endswith(".json"):
-            return self.library.Tokenizer.from_json(Path(path).read_bytes())
-        return self.library.Tokenizer.from_sentencepiece(path)
+        is_json = path.endswith(".json")
+        return self.library.Tokenizer.from_json(Path(path).read_bytes() if is_json else gigatoken_json(path))
 
     def encode(self, tokenizer, documents):
         return tokenizer.encode_batch(documents, parallel=self.threads > 1)
@@ -170,7 +183,7 @@ class SerialEngine(Engine):
 class Kitoken(SerialEngine):
     packages = ("kitoken",)
     module = "kitoken"
-    files = ("model", "json")
+    files = ("model", *JSON_FILES)
 
     def load(self, path):
         kitoken = self.library.Kitoken
@@ -241,6 +254,7 @@ class NativeEngine(Engine):
 class SentencepieceLite(NativeEngine):
     prefix = "bench-lite"
     files = ("flatbuffer",)
+    caches_words = True
 
 
 class LlamaCpp(NativeEngine):

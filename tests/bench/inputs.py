@@ -27,9 +27,7 @@ class Model:
 
 def test_data(wanted):
     if "SPFAST_TEST_DATA" not in os.environ:
-        sys.exit(
-            f"{wanted} comes from $SPFAST_TEST_DATA, which is not set; name your own with --models and --texts."
-        )
+        sys.exit(f"{wanted} comes from $SPFAST_TEST_DATA, which is not set; use --models and --texts.")
     return Path(os.environ["SPFAST_TEST_DATA"]).resolve()
 
 

@@ -86,8 +86,8 @@ def install_llama(prefix, envs):
 
 
 def install_lite(prefix, envs):
-    """The wheel can write Lite's files but not run it, so it is built from the source package, with Abseil and
-    utf8_range as its own build has them."""
+    """The wheel can write Lite's files but not run it, so it is built from the source package, with
+    Abseil and utf8_range as its own build has them."""
     version = install_tools(envs)
     create_conda(prefix, "flatbuffers", "libabseil", "libprotobuf")
     download = ["download", "--quiet", "--no-deps", "--no-binary", "sentencepiece", "--dest", prefix]

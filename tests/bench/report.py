@@ -159,6 +159,7 @@ class Report:
             ),
             "Memory that loading adds, in MB, with its peak": self.memory(),
             "Hard texts at 1 MB → 10 MB: time, and the peak memory of the Python process": self.hard(),
+            "The file that each peer was given, and the documents whose ids differ": self.files(),
         }
 
     def summary(self):
@@ -173,18 +174,17 @@ class Report:
             rows.append([target, outcome, *(f"{pick(ratios):.2f}×" for pick in (min, median, max))])
         return rows and table(["Target", "Result", "Lowest", "Median", "Highest"], rows)
 
+    def files(self):
+        rows = {}
+        for (peer,), cell in self.groups("encode", ("peer",), "model").items():
+            for model, record in cell.items():
+                same = self.groups("encode", (), "text", peer=peer, model=model)[()].values()
+                differing, checked = (sum(one[name] for one in same) for name in ("differing", "checked"))
+                rows.setdefault(peer, {})[model] = f"{record['file']}, {differing:,} of {checked:,}"
+        return self.by_model("Peer", rows)
+
     def notes(self):
         notes = []
-        for (peer,), _ in self.groups("encode", ("peer",)).items():
-            shares = []
-            for (model,), cell in self.groups("encode", ("model",), "text", peer=peer).items():
-                differing, checked = (
-                    sum(one[name] for one in cell.values()) for name in ("differing", "checked")
-                )
-                if differing:
-                    shares.append(f"{model} {differing:,} of {checked:,}")
-            if shares:
-                notes.append(f"- {peer}: documents with other ids: {', '.join(shares)}.")
         reasons = {}
         for failure in self.results["failures"]:
             reasons.setdefault((failure["peer"], failure["reason"]), {})[failure["model"]] = None
@@ -203,13 +203,16 @@ def tables(results, chart=None):
         f"{re.sub(r'-[0-9.]+$', '', peer)} {version}" for peer, version in results["versions"].items()
     )
     parts = [
-        f"Measured on {results['machine']}, with {versions}. Each time is the median of {results['runs']} runs.",
+        f"Measured on {results['machine']}, with {versions}. "
+        f"Each time is the median of {results['runs']} runs.",
+        results["limit"]
+        and f"**Every text was cut to {results['limit']:,} bytes, so the targets do not apply.**",
         chart and f"![Encoding speed on one thread]({chart})",
         report.summary(),
         "† The ids differ from sentencepiece's; the peer still counts. "
         "‡ Timed on the start of the text, because the peer is slow.",
         *(f"### {title}\n\n{body}" for title, body in sections.items() if body),
-        report.notes() and f"### Peers that differ or fail\n\n{report.notes()}",
+        report.notes() and f"### Peers that failed\n\n{report.notes()}",
     ]
     return "\n\n".join(filter(None, parts))
 

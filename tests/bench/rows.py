@@ -39,8 +39,7 @@ def fresh_passes(session, model, processes, method, arguments_of):
 
 
 def choose_counts(session, model, peers, text):
-    """How many documents each peer gets; None is all. A prefix would understate a peer that caches words, so
-    one that may be the fastest always gets the whole text."""
+    """How many documents each peer gets. One that may be the fastest gets None, which is all."""
     arguments = {"text": text, "limit": session.options.limit, "count": PROBE_DOCUMENTS}
     probes = fresh_passes(
         session, model, [session.process(peer) for peer in peers], "encode", lambda _: arguments
@@ -50,7 +49,7 @@ def choose_counts(session, model, peers, text):
     fastest = max((speed for peer, speed in speeds.items() if peer != "spfast"), default=0)
     return {
         peer: None
-        if peer == "spfast" or speed > fastest / 2 or size / speed < WHOLE_TEXT_SECONDS
+        if ENGINES[peer].caches_words or speed > fastest * 0.7 or size / speed < WHOLE_TEXT_SECONDS
         else max(PROBE_DOCUMENTS, int(speed * PREFIX_SECONDS / inputs.DOCUMENT_SIZE))
         for peer, speed in speeds.items()
     }
@@ -61,7 +60,9 @@ def encode_text(session, model, name, text):
     expected = session.expected(model, "encode", **arguments, check=True)
     counts = choose_counts(session, model, session.peers_for(model), text)
     records = {
-        session.process(peer, threads): session.record("encode", model, peer, text=name, threads=threads)
+        session.process(peer, threads): session.record(
+            "encode", model, peer, text=name, threads=threads, file=session.files[peer, model.name]
+        )
         for threads in session.threads
         for peer in counts
     }
@@ -143,7 +144,10 @@ def cold_starts(session, model, row, peers, path):
     for _ in range(session.options.runs):
         for record in records:
             with Process(session.options, record["peer"], max(session.threads)) as process:
-                add_pass(record, process.call("start", path=path))
+                try:
+                    add_pass(record, process.call("start", path=path))
+                except PeerError as error:
+                    session.fail(process.peer, model, f"would not load: {error}")
 
 
 def load(session, model):
@@ -151,8 +155,8 @@ def load(session, model):
 
 
 def load_json(session, model):
-    peers = session.peers_for(model, ("spfast", "tokenizers-0.23", "tokenizers-1.0"))
-    cold_starts(session, model, "json", peers, session.tokenizer_json(model))
+    peers = [peer for peer in ("spfast", "tokenizers-0.23", "tokenizers-1.0") if peer in session.versions]
+    cold_starts(session, model, "json", peers, model.published or session.standard_json(model))
 
 
 def convert(session, model):
@@ -177,7 +181,7 @@ def convert(session, model):
 
 
 def hard(session, model):
-    """One pass each, in a new process for the sake of its peak memory. sentencepiece checks the smaller size."""
+    """One pass each, in a new process for its peak memory. sentencepiece checks the smaller size."""
     for kind in inputs.HARD_TEXTS:
         for full_size in HARD_SIZES:
             size = session.limit(HARD_SIZES[-1]) * full_size // HARD_SIZES[-1]

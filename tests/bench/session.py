@@ -9,12 +9,14 @@ import sys
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from statistics import mean
 
 import inputs
 import install
-from engines import ENGINES
+from engines import ENGINES, JSON_FILES
 
 PATIENCE_SECONDS = 120
+TRIAL_SIZE = 400_000
 
 
 class PeerError(Exception):
@@ -105,7 +107,7 @@ class Session:
         self.options = options
         self.cli = os.environ["SPFAST_CLI"]
         self.records, self.failures, self.versions = [], [], {}
-        self.processes, self.sources = {}, {}
+        self.processes, self.files = {}, {}
         self.threads = [count for count in options.threads if count <= len(os.sched_getaffinity(0))]
 
     def __enter__(self):
@@ -142,7 +144,7 @@ class Session:
         if peer == "spfast":
             sys.exit(f"spfast failed: {reason}; see {self.options.work / 'workers.log'}")
         self.failures.append({"peer": peer, "model": model and model.name, "reason": reason})
-        self.sources[peer, model and model.name] = None
+        self.files[peer, model and model.name] = None
 
     def derive(self, what, model, **arguments):
         sources = "-".join(map(digest_of, [model.path, *arguments.values()]))
@@ -151,34 +153,50 @@ class Session:
             self.oracle.call("derive", what=what, model=model.path, output=output, **arguments)
         return output
 
-    def tokenizer_json(self, model):
-        """The published file, or else one of the conventional shape."""
-        path = model.published or self.options.work / "derived" / f"{digest_of(model.path)}.json"
+    def standard_json(self, model):
+        """Without spfast's own notes, which some peers refuse."""
+        path = self.options.work / "derived" / f"{digest_of(model.path)}.json"
         if not path.exists():
-            subprocess.run([self.cli, "convert", model.path, "--style", "standard", "-o", path], check=True)
+            command = [self.cli, "convert", model.path, "--style", "standard", "-o", "-"]
+            converted = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+            converted["model"].pop("spfast", None)
+            path.write_text(json.dumps(converted, ensure_ascii=False, indent=2), "utf-8")
         return path
 
     def file_for(self, kind, model):
-        if kind == "json":
-            path = self.tokenizer_json(model)
+        if kind in JSON_FILES:
+            path = model.published if kind == "published" else self.standard_json(model)
             return {"path": path, "numbering": self.derive("numbering", model, tokenizer_json=path)}
         return {"path": model.path if kind == "model" else self.derive(kind, model)}
 
+    def trial(self, peer, model, kind):
+        """The share of documents with wrong ids, and the time, on the start of the first text."""
+        arguments = {"text": next(iter(self.texts.values())), "limit": self.limit(TRIAL_SIZE), "check": True}
+        self.process(peer).call("load", **self.file_for(kind, model))
+        answer = self.process(peer).call("encode", **arguments)
+        pairs = zip(answer["digests"], self.expected(model, "encode", **arguments), strict=True)
+        return mean(ours != theirs for ours, theirs in pairs), answer["seconds"]
+
+    def choose_file(self, peer, model):
+        """The fastest of the files that give about the fewest wrong ids."""
+        kinds = [kind for kind in ENGINES[peer].files if kind != "published" or model.published]
+        trials, reasons = {}, []
+        for kind in kinds:
+            try:
+                trials[kind] = min(self.trial(peer, model, kind) for _ in range(min(2, len(kinds))))
+            except PeerError as error:
+                reasons.append(str(error))
+        if not trials:
+            self.fail(peer, model, f"would not load: {reasons[0]}")
+            return None
+        fewest = min(wrong for wrong, _ in trials.values())
+        return min((seconds, kind) for kind, (wrong, seconds) in trials.items() if wrong <= fewest + 0.1)[1]
+
     def source(self, peer, model):
-        """The arguments that load the model in this peer, or None if it takes no file of that model."""
-        if (peer, model.name) not in self.sources:
-            reasons = []
-            for kind in ENGINES[peer].files:
-                try:
-                    source = self.file_for(kind, model)
-                    self.process(peer).call("load", **source)
-                    self.sources[peer, model.name] = source
-                    break
-                except PeerError as error:
-                    reasons.append(str(error))
-            else:
-                self.fail(peer, model, f"would not load: {reasons[0]}")
-        return self.sources[peer, model.name]
+        """The arguments that load the model in this peer, or None if that fails."""
+        if (peer, model.name) not in self.files:
+            self.files[peer, model.name] = self.choose_file(peer, model)
+        return self.files[peer, model.name] and self.file_for(self.files[peer, model.name], model)
 
     def peers_for(self, model, among=ENGINES):
         return [
