@@ -1,0 +1,33 @@
+"""Runs the scripts of docs/recipes.md, each on two local processes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from cli_support import MODEL, ROOT, oracle, prose
+
+
+@pytest.mark.parametrize("title", ["Hugging Face Datasets", "Dask"])
+def test_recipe_gives_the_ids_of_sentencepiece(title, python_with, tmp_path):
+    page = (ROOT / "docs/recipes.md").read_text("utf-8")
+    (tmp_path / "recipe.py").write_text(re.search(rf"## {title}\n.*?```python\n(.*?)```", page, re.S)[1])
+    shutil.copyfile(MODEL, tmp_path / "tokenizer.model")
+    texts = [prose(1000, seed) for seed in range(1500)]  # more than one partition
+    (tmp_path / "corpus.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    settings = {
+        "PYTHONPATH": str(ROOT / "src/python"),
+        "HF_HOME": str(tmp_path / "hf"),
+        "HF_HUB_OFFLINE": "1",
+    }
+    subprocess.run(
+        [python_with("recipes"), "recipe.py"],
+        cwd=tmp_path,
+        env={**os.environ, **settings},
+        check=True,
+        timeout=300,
+    )
+    rows = [row for path in sorted(tmp_path.glob("tokenized/*")) for row in path.read_text().splitlines()]
+    assert [json.loads(row)["input_ids"] for row in rows] == oracle().encode(texts)
