@@ -27,12 +27,22 @@ typedef struct builder {
   spf_published *published;
   spf_published_run *run;
   spf_arena spellings;
-  spf_buffer raw, normalized, spelled; /* spf_trie_key */
+  spf_buffer raw, normalized, spelled, hints; /* spf_trie_key */
 } builder;
 
 static void add_key(spf_buffer *keys, spf_text text, size_t value) {
   spf_trie_key key = {text.data, (uint32_t)text.size, (int32_t)value};
   if (text.size) spf_buffer_append(keys, &key, sizeof key);
+}
+
+/* The token's first part that no spelling of spaces can change, or else a space in either spelling. */
+static void add_hint(builder *self, spf_text text) {
+  size_t begin = 0;
+  while (spf_mark_size(text, begin)) begin += spf_mark_size(text, begin);
+  add_key(&self->hints, spf_text_slice(text, begin, spf_next_mark(text, begin)), 0);
+  if (begin < text.size) return;
+  add_key(&self->hints, SPF_LITERAL(" "), 0);
+  add_key(&self->hints, SPF_LITERAL(SPF_SPACE_MARK), 0);
 }
 
 /* A normalized token is looked for as the normalizers spell it, prefix and all. */
@@ -41,6 +51,7 @@ static spfast_status add_token(builder *self, size_t index) {
   const spf_token *token = spf_token_at(spec, index);
   spf_passage passage = {.mapped.text = token->text};
   if (token->normalized) {
+    if (self->published->needed_edits == 0) add_hint(self, token->text);
     SPF_TRY(spf_run_edits(self->run, spec->published.edit_count, &passage));
     spf_text text = passage.mapped.text;
     if (text.size > SPF_MAX_PIECE_SIZE || spf_utf8_valid_size(text) != text.size) return SPFAST_ERROR_LIMIT;
@@ -81,6 +92,7 @@ static spfast_status build_sets(builder *self, bool with_special) {
   add_spelled_pieces(self, with_special);
   SPF_TRY(build_set(&sets->raw, &self->raw));
   SPF_TRY(build_set(&sets->normalized, &self->normalized));
+  SPF_TRY(build_set(&sets->hints, &self->hints));
   return build_set(&sets->spelled, &self->spelled);
 }
 
@@ -91,9 +103,13 @@ spfast_status spf_published_new(const spf_spec *spec, spf_published **published,
   spf_plan_edits(*published);
   spf_plan_splits(*published);
   spf_buffer empty = {.allocator = &spec->allocator};
-  builder self = {
-      *published, spf_published_run_new(*published, NULL), {.allocator = empty.allocator}, empty, empty,
-      empty};
+  builder self = {*published,
+                  spf_published_run_new(*published, NULL),
+                  {.allocator = empty.allocator},
+                  empty,
+                  empty,
+                  empty,
+                  empty};
   spfast_status status = self.run ? build_sets(&self, false) : SPFAST_ERROR_MEMORY;
   if (status == SPFAST_OK) status = build_sets(&self, true);
   spf_published_run_free(self.run);
@@ -101,6 +117,7 @@ spfast_status spf_published_new(const spf_spec *spec, spf_published **published,
   spf_buffer_free(&self.raw);
   spf_buffer_free(&self.normalized);
   spf_buffer_free(&self.spelled);
+  spf_buffer_free(&self.hints);
   if (status == SPFAST_ERROR_LIMIT)
     return spf_fail(error, status,
                     "once normalized, an added token is not UTF-8 or is over the limit of %zu bytes",
@@ -115,6 +132,7 @@ void spf_published_free(spf_published *published) {
     spf_token_set_free(&published->sets[i].raw, allocator);
     spf_token_set_free(&published->sets[i].normalized, allocator);
     spf_token_set_free(&published->sets[i].spelled, allocator);
+    spf_token_set_free(&published->sets[i].hints, allocator);
   }
   spf_release(allocator, published);
 }
@@ -151,10 +169,15 @@ static spfast_status encode_normalized(spf_published_run *run, spf_passage passa
 }
 
 static spfast_status encode_stretch(spf_published_run *run, spf_passage passage) {
-  const spf_token_set *tokens = &run->sets->normalized;
-  SPF_TRY(spf_run_edits(
-      run, tokens->trie.units ? run->spec->published.edit_count : run->published->needed_edits, &passage));
-  return encode_around_tokens(run, tokens, passage, encode_normalized);
+  const spf_published_sets *sets = run->sets;
+  spfast_span hint;
+  if (!sets->normalized.trie.units ||
+      (sets->hints.trie.units && spf_token_find(&sets->hints, passage.mapped.text, 0, &hint) < 0)) {
+    SPF_TRY(spf_run_edits(run, run->published->needed_edits, &passage));
+    return encode_normalized(run, passage);
+  }
+  SPF_TRY(spf_run_edits(run, run->spec->published.edit_count, &passage));
+  return encode_around_tokens(run, &sets->normalized, passage, encode_normalized);
 }
 
 static spfast_status encode_text(spf_published_run *run, spf_text text, uint32_t flags) {

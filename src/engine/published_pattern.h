@@ -27,6 +27,19 @@ size_t spf_white_space_start(spf_text text, size_t at);
 /* Whether a letter, mark, digit or connector lies on either side of `span`. */
 bool spf_touches_word(spf_text text, spfast_span span);
 
+/* The size of the space or U+2581 at `at`; 0 if something else is there. */
+static inline size_t spf_mark_size(spf_text text, size_t at) {
+  if (at < text.size && text.data[at] == ' ') return 1;
+  spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
+  return spf_text_starts_with(spf_text_slice(text, at, text.size), mark) ? mark.size : 0;
+}
+
+/* The place of the first one at or after `at`, else the text's size. */
+static inline size_t spf_next_mark(spf_text text, size_t at) {
+  while (at < text.size && !spf_mark_size(text, at)) at++;
+  return at;
+}
+
 #define SPF_EACH_BYTE(byte) (0x0101010101010101U * (uint8_t)(byte))
 
 /* Whether one of the eight bytes at `bytes` starts the two of `pair`. It reads nine. */

@@ -15,6 +15,7 @@
 typedef struct spf_published_sets {
   spf_token_set raw, normalized; /* values are indexes of tokens */
   spf_token_set spelled; /* pieces that only `tokenizers` takes from their spelling; values are pieces */
+  spf_token_set hints;   /* if no edit is needed, a stretch without one of these has no normalized token */
 } spf_published_sets;
 
 struct spf_published {

@@ -5,18 +5,6 @@
 
 #define MARK SPF_LITERAL(SPF_SPACE_MARK)
 
-/* The size of the space or U+2581 at `at`; 0 if something else is there. */
-static size_t mark_size(spf_text text, size_t at) {
-  if (at < text.size && text.data[at] == ' ') return 1;
-  return spf_text_starts_with(spf_text_slice(text, at, text.size), MARK) ? MARK.size : 0;
-}
-
-static size_t next_mark(spf_text text, size_t at) {
-  while (at < text.size && ((text.data[at] != ' ' && text.data[at] != MARK.data[0]) || !mark_size(text, at)))
-    at++;
-  return at;
-}
-
 void spf_plan_splits(spf_published *published) {
   const spf_spec *spec = published->spec;
   const spf_published_spec *steps = &spec->published;
@@ -27,7 +15,7 @@ void spf_plan_splits(spf_published *published) {
   if (mark < 0 || spf_piece_at(spec, mark)->type != SPFAST_TOKEN_NORMAL) return;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     spf_text text = spf_piece_text(spec, piece);
-    if (spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL && next_mark(text, 1) < text.size) return;
+    if (spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL && spf_next_mark(text, 1) < text.size) return;
   }
   published->joins_words = true;
 }
@@ -54,7 +42,7 @@ static void collapse_space(spf_editor *editor, spf_text separator) {
   for (size_t at = 0, end; at < text.size; at = spf_max(end, at + 1)) {
     if (separator.size == 1) at = next_odd_space(text, at);
     end = spf_white_space_end(text, at);
-    spf_text result = {separator.data, mark_size(text, end) ? 0 : separator.size};
+    spf_text result = {separator.data, spf_mark_size(text, end) ? 0 : separator.size};
     if (end > at && !spf_text_equal(spf_text_slice(text, at, end), result))
       spf_edit_replace(editor, at, end, result);
   }
@@ -71,7 +59,7 @@ static spfast_status mark_words(spf_published_run *run, const spf_split *split, 
     text = passage->mapped.text;
   }
   bool has_prefix =
-      text.size > 0 && !mark_size(text, 0) && spf_gets_prefix(run->spec, split->prefix_space, passage);
+      text.size > 0 && !spf_mark_size(text, 0) && spf_gets_prefix(run->spec, split->prefix_space, passage);
   passage->owes_prefix = has_prefix && is_last;
   spf_editor editor = spf_edit_start(&passage->mapped, &run->marked, run->trace != NULL);
   if (has_prefix && !is_last) spf_edit_replace(&editor, 0, 0, MARK);
@@ -88,7 +76,7 @@ static spfast_status run_metaspace(spf_published_run *run, size_t index, spf_pas
   if (!split->starts_words || (is_last && run->published->joins_words))
     return spf_run_splits(run, index + 1, passage);
   for (size_t at = 0, end; at < passage.mapped.text.size; at = end) {
-    end = next_mark(passage.mapped.text, at + 1);
+    end = spf_next_mark(passage.mapped.text, at + 1);
     SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, end)));
   }
   return SPFAST_OK;

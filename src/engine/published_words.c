@@ -83,7 +83,8 @@ spfast_status spf_encode_word(spf_published_run *run, spf_passage word) {
   if (piece >= 0)
     return spf_put_id(run, spf_piece_id(run->spec, piece), piece, &word.mapped, (spfast_span){0, text.size});
   size_t at = 0, first = output_count(run), junction = first;
-  for (spfast_span found; (piece = spf_token_find(&run->sets->spelled, text, at, &found)) >= 0; at = found.end) {
+  for (spfast_span found; (piece = spf_token_find(&run->sets->spelled, text, at, &found)) >= 0;
+       at = found.end) {
     SPF_TRY(call_model(run, spf_passage_slice(&word, at, found.begin)));
     junction = fuse_unknown(run, first, junction);
     SPF_TRY(spf_put_id(run, spf_piece_id(run->spec, piece), piece, &word.mapped, found));

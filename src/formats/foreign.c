@@ -92,6 +92,13 @@ static const char *name_of(spf_text head) {
 spfast_status spf_name_foreign(spf_text bytes, spfast_error *error) {
   if (spf_text_starts_with(bytes, SPF_LITERAL("\xEF\xBB\xBF"))) bytes = spf_text_slice(bytes, 3, bytes.size);
   if (bytes.size == 0) return spf_fail(error, SPFAST_ERROR_INVALID, "the file is empty; download it again");
-  const char *what = name_of(spf_text_slice(bytes, 0, spf_min(bytes.size, HEAD_SIZE)));
-  return what ? spf_fail(error, SPFAST_ERROR_INVALID, "this is %s", what) : SPFAST_OK;
+  spf_text head = spf_text_slice(bytes, 0, spf_min(bytes.size, HEAD_SIZE));
+  const char *what = name_of(head);
+  if (what) return spf_fail(error, SPFAST_ERROR_INVALID, "this is %s", what);
+  if (span_of(head, 0, " \t\r\n{[") > 0 || !is_plain_text(head)) return SPFAST_OK;
+  /* A failed download often saves the server's answer. */
+  return spf_fail(
+      error, SPFAST_ERROR_INVALID,
+      "this is not a SentencePiece model but text that starts %s; check the path or download it again",
+      spf_quote(spf_text_slice(head, 0, spf_min(find_byte(head, '\n'), 80))).text);
 }

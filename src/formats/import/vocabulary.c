@@ -2,6 +2,9 @@
  * worked out: a special token's piece is a control piece, which the model never makes from text. */
 #include "formats/import/parts.h"
 
+/* In place of a type, for an entry that is no piece and whose id an added token has. */
+enum { NAMED_BY_TOKEN = 0xFF };
+
 typedef struct reader {
   spf_spec *spec;
   spfast_error *error;
@@ -83,9 +86,11 @@ static spfast_status read_settings(reader *self) {
     SPF_TRY(read_bpe_settings(self));
   else
     spf_json_int(spf_json_get(self->model, "unk_id"), &self->unknown);
-  if (self->unknown < 0 || (size_t)self->unknown >= self->count ||
-      self->types[self->unknown] != SPFAST_TOKEN_NORMAL)
+  bool is_listed = self->unknown >= 0 && (size_t)self->unknown < self->count;
+  int32_t last_alike = is_listed ? find_entry(self, self->entries[self->unknown].text) : -1;
+  if (last_alike < 0 || self->types[last_alike] != SPFAST_TOKEN_NORMAL)
     return spf_refuse_step("model", self->model, "without an unknown token in its vocabulary", self->error);
+  self->types[last_alike] = SPFAST_TOKEN_INVALID;
   self->types[self->unknown] = SPFAST_TOKEN_UNKNOWN;
   self->spec->unknown_surface = spf_arena_copy(&self->spec->arena, self->entries[self->unknown].text);
   return self->spec->unknown_surface.data ? SPFAST_OK : spf_out_of_memory(self->error);
@@ -142,8 +147,12 @@ static spfast_status read_tokens(reader *self) {
     SPF_TRY(spf_spec_add_token(spec, token, self->error));
   }
   for (size_t i = 0; i < spf_token_count(spec); i++) {
-    int32_t entry = spf_token_at(spec, i)->special ? find_entry(self, spf_token_at(spec, i)->text) : -1;
-    if (entry >= 0 && self->types[entry] == SPFAST_TOKEN_NORMAL) self->types[entry] = SPFAST_TOKEN_CONTROL;
+    const spf_token *token = spf_token_at(spec, i);
+    int32_t entry = find_entry(self, token->text);
+    if (entry < 0) continue;
+    if (self->types[entry] == SPFAST_TOKEN_INVALID) self->types[entry] = NAMED_BY_TOKEN;
+    if (self->types[entry] == SPFAST_TOKEN_NORMAL && token->special)
+      self->types[entry] = SPFAST_TOKEN_CONTROL;
   }
   return SPFAST_OK;
 }
@@ -157,6 +166,7 @@ static spfast_status add_pieces(reader *self) {
   spf_spec *spec = self->spec;
   for (size_t i = 0; i < self->count; i++) {
     spf_entry entry = self->entries[i];
+    if (self->types[i] == NAMED_BY_TOKEN) continue;
     if (self->types[i] != SPFAST_TOKEN_INVALID)
       SPF_TRY(add_piece(self, entry, self->types[i]));
     else if (entry.text.size > 0 && spec->algorithm == SPFAST_UNIGRAM)

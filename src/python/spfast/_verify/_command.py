@@ -40,11 +40,15 @@ class Comparison:
         self._reference, self._candidate = reference, candidate
         native = reference.native
         unknown = native.id_to_token(native.unk_id or 0) or ""
-        self._judge = Judge(unknown, candidate.unigram_scores and (reference.scores() or candidate.unigram_scores))
+        self._judge = Judge(
+            unknown, candidate.unigram_scores and (reference.scores() or candidate.unigram_scores)
+        )
 
     def is_comparable(self, text: str) -> bool:
         """tokenizers takes a special token from its spelling, and sentencepiece never does."""
-        return not self._reference.is_bare or not any(token in text for token in self._candidate.special_tokens)
+        return not self._reference.is_bare or not any(
+            token in text for token in self._candidate.special_tokens
+        )
 
     def compare(self, text: str) -> Difference | None:
         fault = self._reference.native_fault(text)
@@ -67,7 +71,9 @@ class Comparison:
 
         texts = sorted((difference.text for difference in differences), key=len)[:_INPUTS_TO_SHRINK]
         text = min((shrink(text, still_fails) for text in texts), key=len)
-        return differences[0] if differences[0].cause is Cause.TEMPLATE else self.compare(text) or differences[0]
+        return (
+            differences[0] if differences[0].cause is Cause.TEMPLATE else self.compare(text) or differences[0]
+        )
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -79,8 +85,17 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     add = parser.add_argument
     add("source", metavar="SOURCE", type=Path, help="a SentencePiece model, a folder or a tokenizer.json")
-    add("json", metavar="TOKENIZER_JSON", type=Path, nargs="?", help="default: what spfast converts SOURCE to")
-    add("--text", metavar="FILE", type=Path, action="append", default=[], help="your own UTF-8 text; may be repeated")
+    add(
+        "json", metavar="TOKENIZER_JSON", type=Path, nargs="?", help="default: what spfast converts SOURCE to"
+    )
+    add(
+        "--text",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="your own UTF-8 text; may be repeated",
+    )
     add("--style", choices=("exact", "standard"), default="exact", help="of spfast's conversion")
     add("--family", metavar="NAME", help="the model family, such as llama or t5")
     add("--lang", metavar="CODE", help="the language of a translation family")
@@ -150,7 +165,9 @@ def _verify(args: argparse.Namespace) -> bool:
     differences = [d for d in (comparison.compare_templates(), *map(comparison.compare, comparable)) if d]
     print(f"Checked {len(comparable):,} inputs with {versions}. {_describe(reference)}")
     if len(comparable) < len(texts):
-        print(f"Left out {len(texts) - len(comparable):,} that spell a special token, which sentencepiece reads as text.")
+        print(
+            f"Left out {len(texts) - len(comparable):,} that spell a special token, which sentencepiece reads as text."
+        )
     _report(comparison, differences, "sentencepiece" if reference.is_bare else "expected")
     failures = sum(difference.cause is not Cause.ROUNDING for difference in differences)
     if failures:

@@ -10,8 +10,34 @@ from pathlib import Path
 from .._errors import InvalidError
 
 _SPACES = [" ", "  ", "     ", "\t", "\n", "\n\n", "\r\n", "\xa0", "\u3000", "\u2028", "\x85", "▁", "▁▁"]
-_PROSE = ["Hello", "the", "World", "a", "it's", "''so''", "``", "3.14", "1,000,", "x = f(y);", "...", "----", "!?"]
-_ACCENTS = ["é", "e\u0301", "Vie\u0323\u0302t", "A\u030a", "\u0301", "İ", "ß", "ΟΔΟΣ", "привет", "हिन्दी", "مرحبا"]
+_PROSE = [
+    "Hello",
+    "the",
+    "World",
+    "a",
+    "it's",
+    "''so''",
+    "``",
+    "3.14",
+    "1,000,",
+    "x = f(y);",
+    "...",
+    "----",
+    "!?",
+]
+_ACCENTS = [
+    "é",
+    "e\u0301",
+    "Vie\u0323\u0302t",
+    "A\u030a",
+    "\u0301",
+    "İ",
+    "ß",
+    "ΟΔΟΣ",
+    "привет",
+    "हिन्दी",
+    "مرحبا",
+]
 _EASTERN = ["日本語", "中文。", "한글", "\u1112\u1161\u11ab", "ｶﾞｷﾞ", "か\u3099", "ＡＢ１", "ไทย", "\U00020bb7"]
 _SYMBOLS = ["ﬁ", "①", "½", "™", "…", "´", "😀", "👩\u200d💻", "🇯🇵", "❤\ufe0f", "<0x41>", "<0x0A>", "<", ">"]
 _UNSEEN = ["\0", "\x01", "\x1b", "\x7f", "\xad", "\u200b", "\u202e", "\ufeff", "\ufffd", "\ue000"]
@@ -24,7 +50,14 @@ def built_in(pieces: Sequence[str], special_tokens: Sequence[str]) -> Iterator[s
     rng = random.Random(0)
     yield ""
     for fragment in [*_FRAGMENTS, *special_tokens[:20]]:
-        yield from (fragment, f"{fragment}a", f"a{fragment}", f"a{fragment}b", f"a {fragment} b", fragment * 3)
+        yield from (
+            fragment,
+            f"{fragment}a",
+            f"a{fragment}",
+            f"a{fragment}b",
+            f"a {fragment} b",
+            fragment * 3,
+        )
     for _ in range(1000):
         parts = [rng.choice(rng.choice([_SPACES, _PROSE, _FRAGMENTS])) for _ in range(rng.randint(2, 8))]
         yield rng.choice(["", " "]).join(parts)
@@ -45,4 +78,6 @@ def from_file(path: Path) -> list[str]:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidError(f"{str(path)!r} is not UTF-8 on line {line}; save it as UTF-8") from None
-    return lines + ["\n".join(lines[at : at + _LINES_PER_BLOCK]) for at in range(0, len(lines), _LINES_PER_BLOCK)]
+    return lines + [
+        "\n".join(lines[at : at + _LINES_PER_BLOCK]) for at in range(0, len(lines), _LINES_PER_BLOCK)
+    ]

@@ -43,7 +43,9 @@ class Reference:
         try:
             self._model = sentencepiece.SentencePieceProcessor(model_proto=self.model_path.read_bytes())
         except (RuntimeError, OSError, ValueError) as error:
-            raise InvalidError(f"this sentencepiece refuses the model; try another version: {error}") from None
+            raise InvalidError(
+                f"this sentencepiece refuses the model; try another version: {error}"
+            ) from None
 
     def _spell(self, ids: list[int]) -> Tokens:
         return Tokens(ids, [self._model.id_to_piece(i) for i in ids])
@@ -64,7 +66,9 @@ class Reference:
     def scores(self) -> dict[str, float] | None:
         if self.model_path is None:
             return None
-        return {self._model.id_to_piece(i): self._model.get_score(i) for i in range(self._model.get_piece_size())}
+        return {
+            self._model.id_to_piece(i): self._model.get_score(i) for i in range(self._model.get_piece_size())
+        }
 
 
 class Candidate:
@@ -82,8 +86,12 @@ class Candidate:
         except Exception as error:  # before 1.0, tokenizers raises plain Exception
             raise InvalidError(f"tokenizers cannot load the tokenizer.json: {error}") from None
         vocabulary = file["model"].get("vocab")
-        self.unigram_scores: dict[str, float] | None = dict(vocabulary) if isinstance(vocabulary, list) else None
-        self.special_tokens: list[str] = [t["content"] for t in file.get("added_tokens") or [] if t.get("special")]
+        self.unigram_scores: dict[str, float] | None = (
+            dict(vocabulary) if isinstance(vocabulary, list) else None
+        )
+        self.special_tokens: list[str] = [
+            t["content"] for t in file.get("added_tokens") or [] if t.get("special")
+        ]
 
     def encode(self, text: str, add_special: bool = False) -> Tokens:
         try:
