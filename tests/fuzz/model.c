@@ -1,0 +1,7 @@
+/* Any bytes as a model: load, encode, decode, convert, and load the conversion. */
+#include "formats/import/import.h"
+#include "fuzz.h"
+
+FUZZ_TARGET(model) {
+  if (!spf_looks_like_json(input)) check_file(input);
+}

@@ -1,0 +1,124 @@
+"""Writes the fuzzers' first inputs into DIRECTORY/TARGET. They are small, since a fuzzer learns little from
+changing one byte of a large vocabulary.
+
+usage: seeds.py DIRECTORY SPFAST_CLI
+       seeds.py                         writes tests/fuzz/sources again, which the C tests load
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests/python"))
+
+import tiny_files as tiny  # noqa: E402
+
+CLASSES = [
+    "Llama",
+    "CodeLlama",
+    "T5",
+    "Albert",
+    "XLMRoberta",
+    "MBart50",
+    "Pegasus",
+    "Marian",
+    "ChatGLM",
+    "Other",
+]
+TEXTS = [
+    "The quick  brown fox,\r\njumps 12,345 times...   ",
+    "<s> e\u0301 Vie\u0323\u0302t ｶﾞ \u1112\u1161\u11ab 日本語</s>▁▁x\0😀",
+    " ``It's'' [l] cab [r] [N] n <0x41> <unk> <extra_id_0> " + "ab" * 60,
+]
+
+
+def models():
+    with_map = tiny.field(2, tiny.character_map())
+    odd = [
+        ("<u>", 0, tiny.USER_DEFINED),
+        ("a▁b", -1, tiny.NORMAL),
+        ("ca", -2, tiny.UNUSED),
+        ("▁▁", -3, tiny.NORMAL),
+    ]
+    for algorithm in (tiny.UNIGRAM, tiny.BPE, tiny.WORD, tiny.CHAR):
+        yield tiny.model(algorithm=algorithm)
+        yield tiny.model(tiny.CONTROLS + odd + tiny.WORDS, algorithm, normalizer=with_map) + tiny.field(
+            5, with_map
+        )
+        yield tiny.model(
+            algorithm=algorithm, trainer=tiny.field(24, 1) + tiny.field(44, "?"), normalizer=tiny.field(4, 0)
+        )
+    yield tiny.model(tiny.CONTROLS + tiny.BYTES + tiny.WORDS, tiny.BPE, True, normalizer=tiny.field(3, 0))
+    yield tiny.model(normalizer=tiny.field(5, 1)) + tiny.field(
+        4, tiny.field(1, tiny.field(1, "a") + tiny.field(2, "▁a"))
+    )
+
+
+def folders():
+    token = {"content": "<new>", "lstrip": True, "normalized": False, "special": True}
+    vocab = {text: number for number, (text, _, _) in enumerate(reversed(tiny.CONTROLS + tiny.WORDS))}
+    for name in CLASSES:
+        config = {
+            "tokenizer_class": f"{name}Tokenizer",
+            "add_bos_token": True,
+            "legacy": False,
+            "extra_ids": 2,
+        }
+        config.update(model_max_length=16, padding_side="left", chat_template="{{ x }}", pad_token="</s>")
+        listed = {**config, "added_tokens_decoder": {str(len(vocab)): token}}
+        specials = {"bos_token": "<s>", "mask_token": token, "additional_special_tokens": ["<x>"]}
+        for files in (
+            [listed, None, None, None, vocab],
+            [config, specials, {"<x>": 99}, {"model_type": "t5"}, vocab],
+        ):
+            parts = [json.dumps(file).encode() if file else b"" for file in files]
+            yield b"\n====\n".join([*parts, b"", tiny.model()])
+
+
+def write(directory, inputs):
+    directory.mkdir(parents=True)
+    for number, contents in enumerate(inputs):
+        (directory / str(number)).write_bytes(contents)
+
+
+def write_sources():
+    sources, made = ROOT / "tests/fuzz/sources", list(models())
+    (sources / "folder").mkdir(parents=True, exist_ok=True)
+    (sources / "unigram.model").write_bytes(made[1])
+    (sources / "bpe.model").write_bytes(made[4])
+    for name in ("albert", "digits", "llama_flags", "seamless", "t5_old"):
+        (sources / f"{name}.json").write_bytes(
+            json.dumps(tiny.shapes()[name], ensure_ascii=False).encode() + b"\n"
+        )
+    (sources / "folder/spiece.model").write_bytes(made[0])
+    (sources / "folder/tokenizer_config.json").write_text(
+        '{"tokenizer_class": "T5Tokenizer", "extra_ids": 2}\n'
+    )
+    (sources / "folder/special_tokens_map.json").write_text('{"pad_token": {"content": "<pad>"}}\n')
+
+
+def main(directory, cli):
+    shutil.rmtree(directory, ignore_errors=True)
+    fixtures = [path.read_bytes() for path in sorted(ROOT.glob("fixtures/*.model"))]
+    write(directory / "model", [*models(), *(model for model in fixtures if len(model) < 16384)])
+    files = [json.dumps(file, ensure_ascii=False).encode() for file in tiny.shapes().values()]
+    for path in sorted((directory / "model").iterdir()):
+        files.append(
+            subprocess.run([cli, "convert", path, "-o", "-"], capture_output=True, check=True).stdout
+        )
+    write(directory / "json", files)
+    write(directory / "folder", [*folders(), b"\n====\n" * 5 + files[0]])
+    write(
+        directory / "text",
+        [bytes([i % 20, i // 20 * i, i * 37 % 256]) + TEXTS[i % 3].encode() for i in range(40)],
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        main(Path(sys.argv[1]), sys.argv[2])
+    else:
+        write_sources()

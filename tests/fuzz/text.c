@@ -1,0 +1,96 @@
+/* Any bytes as a text and as ids, on the fixtures. The first three bytes choose the fixture, the family and
+ * the flags. Encoders live from one input to the next, so their caches fill and turn over. */
+#include "base/file.h"
+#include "fuzz.h"
+
+enum { MOST_FIXTURES = 64, VARIANTS = 5 };
+
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(a, b);
+}
+
+/* Also brings `choice` into range. */
+static const char *fixture_path(size_t *choice) {
+  static char paths[MOST_FIXTURES][128];
+  static size_t count;
+  static const char *const folders[] = {"fixtures", "tests/fuzz/sources"};
+  for (size_t i = count ? SPF_COUNT(folders) : 0; i < SPF_COUNT(folders); i++) {
+    spf_buffer names = {.allocator = &(spfast_allocator){0}};
+    MUST(spf_list_folder(folders[i], &names, NULL) == SPFAST_OK);
+    const char *name;
+    for (size_t k = 0; (name = spf_lines_get(&names, k)) && count < MOST_FIXTURES; k++)
+      if (i > 0 || spf_text_ends_with(spf_text_of(name), SPF_LITERAL(".model")))
+        snprintf(paths[count++], sizeof *paths, "%s/%s", folders[i], name);
+    spf_buffer_free(&names);
+    qsort(paths, count, sizeof *paths, compare_paths);
+  }
+  MUST(count > 0);
+  *choice %= count;
+  return paths[*choice];
+}
+
+/* NULL if the family does not suit the fixture. */
+static spfast_encoder *encoder_for(size_t fixture, size_t variant) {
+  static const char *const families[VARIANTS] = {NULL, NULL, "llama", "t5", "albert"};
+  static spfast_encoder *encoders[MOST_FIXTURES][VARIANTS];
+  static bool is_tried[MOST_FIXTURES][VARIANTS];
+  const char *path = fixture_path(&fixture);
+  if (is_tried[fixture][variant]) return encoders[fixture][variant];
+  is_tried[fixture][variant] = true;
+  spfast_load_options options = {.struct_size = sizeof options, .family = families[variant]};
+  if (variant == 1) options.prefix_space = SPFAST_PREFIX_FIRST;
+  spfast_tokenizer *tokenizer;
+  spfast_status status = spfast_load_file(path, &options, &tokenizer, NULL);
+  MUST(status == SPFAST_OK || variant > 0);
+  return encoders[fixture][variant] = status == SPFAST_OK ? new_encoder(tokenizer) : NULL;
+}
+
+static void check_stretch(spfast_encoder *encoder, spf_text text, uint32_t flags) {
+  spf_buffer empty = {.allocator = &encoder->tokenizer->spec.allocator}, room = empty;
+  spf_ids ids = spf_ids_in(&room);
+  spf_trace trace = {empty, empty};
+  MUST(spf_encode_stretch(encoder->run.worker, text, flags, &ids) == SPFAST_OK);
+  MUST(spf_trace_stretch(encoder->run.worker, text, flags, &trace) == SPFAST_OK);
+  MUST(ids.count == SPF_ITEM_COUNT(spf_traced, trace.items));
+  for (size_t i = 0; i < ids.count; i++) MUST(ids.data[i] == SPF_ITEMS(spf_traced, trace.items)[i].id);
+  spf_buffer_free(&room);
+  spf_buffer_free(&trace.items);
+  spf_buffer_free(&trace.normalized);
+}
+
+static void check_parts(spfast_encoder *encoder, spf_text text, uint32_t flags, size_t step) {
+  size_t count, done = 0, begin = 0, consumed, added;
+  spfast_id *whole = encoded(encoder, text, flags, &count), *parts = exactly(count, sizeof *parts);
+  for (size_t end = 0, is_last = false; !is_last; begin += consumed, done += added) {
+    end = spf_min(end + step, text.size);
+    is_last = end == text.size;
+    MUST(spfast_encode_part(encoder, text.data + begin, end - begin, is_last, flags, &consumed, parts + done,
+                            count - done, &added, NULL) == SPFAST_OK);
+  }
+  MUST(done == count && memcmp(whole, parts, count * sizeof *whole) == 0);
+  free(whole);
+  free(parts);
+}
+
+static void check_as_ids(const spfast_tokenizer *tokenizer, spf_text text, uint32_t flags) {
+  size_t count = text.size / 2;
+  spfast_id *ids = exactly(count, sizeof *ids);
+  for (size_t i = 0; i < count; i++)
+    ids[i] = (spfast_id)(((uint8_t)text.data[2 * i] + 256U * (uint8_t)text.data[2 * i + 1]) %
+                         spfast_vocab_size(tokenizer));
+  check_decoding(tokenizer, ids, count, flags);
+  free(ids);
+}
+
+FUZZ_TARGET(text) {
+  if (input.size < 3) return;
+  spfast_encoder *encoder = encoder_for((uint8_t)input.data[0], (uint8_t)input.data[1] % VARIANTS);
+  if (!encoder) return;
+  uint32_t bits = (uint8_t)input.data[2],
+           flags = bits & (SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL | SPFAST_CONTINUATION);
+  spf_text text = spf_text_slice(input, 3, input.size);
+  check_stretch(encoder, text, bits >> 4 & (SPF_DUMMY_PREFIX | SPF_KEEP_LEADING | SPF_VERBATIM));
+  check_encoding(encoder, text, flags);
+  check_parts(encoder, text, flags, 1 + text.size / 8);
+  check_as_ids(encoder->tokenizer, text, bits & (SPFAST_KEEP_SPECIAL | SPFAST_CONTINUATION));
+}

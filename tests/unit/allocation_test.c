@@ -1,0 +1,157 @@
+/* Fails each allocation in turn, ours and cJSON's. Every call must then report it or give the right result
+ * anyway, and nothing may leak. */
+#include <cJSON.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "check.h"
+
+enum { ROOM = 1 << 16 };
+
+static atomic_long made, live;
+static long doomed;
+
+static void *allocate_for_json(size_t size) {
+  if (made++ == doomed) {
+    errno = ENOMEM;
+    return NULL;
+  }
+  live++;
+  return malloc(size);
+}
+
+static void release_for_json(void *memory) {
+  live -= memory != NULL;
+  free(memory);
+}
+
+static void *allocate(void *context, size_t size) {
+  (void)context;
+  return allocate_for_json(size);
+}
+
+static void release(void *context, void *memory) {
+  (void)context;
+  release_for_json(memory);
+}
+
+static const spfast_allocator allocator = {allocate, release, NULL};
+
+typedef struct job {
+  const char *path, *family;
+  spfast_tokenizer *tokenizer, *copy;
+  spfast_conversion *conversion;
+  spfast_encoder *encoder;
+  spfast_decoder *decoder;
+  uint64_t digest; /* of every result */
+  spfast_error error;
+} job;
+
+static void digest(job *self, const void *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    self->digest = self->digest * 1099511628211U + ((const uint8_t *)bytes)[i] + 1;
+}
+
+/* Only one allocation fails, so a second try must work: a failure may spoil nothing. */
+#define TRY_TWICE(call)                                                                                      \
+  do {                                                                                                       \
+    spfast_status status = (call);                                                                           \
+    if (status == SPFAST_OK) break;                                                                          \
+    if (status != SPFAST_ERROR_MEMORY)                                                                       \
+      (void)fprintf(stderr, "%s, allocation %ld: %s\n", self->path, doomed, self->error.message);            \
+    CHECK(status == SPFAST_ERROR_MEMORY && strstr(self->error.message, "memory"));                           \
+    CHECK_OK(call);                                                                                          \
+  } while (0)
+
+static void use_encoder(job *self) {
+  static const char text[] =
+      "  The quick ``brown'' fox<s> e\xCC\x81\xEF\xBC\xA1 12, \xE6\x97\xA5\xFF [l] </s>\n"
+      "abababababababababababababababababababababababababababababababababababababababab";
+  static spfast_id ids[ROOM];
+  static spfast_span spans[ROOM];
+  static spfast_text pieces[ROOM];
+  static char decoded[ROOM];
+  const spfast_text texts[] = {{text, sizeof text - 1}, {text, 20}};
+  const uint32_t flags = SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL;
+  spfast_error *error = &self->error;
+  size_t count, size;
+  uint64_t starts[3];
+  TRY_TWICE(spfast_encoder_new(self->tokenizer, NULL, &self->encoder, error));
+  TRY_TWICE(spfast_encode(self->encoder, text, texts->size, flags, ids, ROOM, &count, error));
+  digest(self, ids, count * sizeof *ids);
+  TRY_TWICE(spfast_encode_batch(self->encoder, texts, 2, 0, ids, ROOM, starts, error));
+  digest(self, ids, (size_t)starts[2] * sizeof *ids);
+  TRY_TWICE(spfast_encode_offsets(self->encoder, text, texts->size, flags, ids, spans, ROOM, &count, error));
+  digest(self, spans, count * sizeof *spans);
+  TRY_TWICE(spfast_encode_pieces(self->encoder, text, texts->size, flags, ids, pieces, ROOM, &count, error));
+  for (size_t i = 0; i < count; i++) digest(self, pieces[i].data, pieces[i].size);
+  TRY_TWICE(spfast_encode_input(self->encoder, texts, texts + 1, flags, NULL, ids, NULL, NULL, ROOM, &count,
+                                error));
+  digest(self, ids, count * sizeof *ids);
+  TRY_TWICE(spfast_decode(self->tokenizer, ids, count, 0, decoded, ROOM, &size, error));
+  digest(self, decoded, size);
+  TRY_TWICE(spfast_decoder_new(self->tokenizer, 0, &self->decoder, error));
+  TRY_TWICE(spfast_decoder_step(self->decoder, ids, count, decoded, ROOM, &size, error));
+  digest(self, decoded, size);
+  TRY_TWICE(spfast_describe(self->tokenizer, true, decoded, ROOM, &size, error));
+  digest(self, decoded, size);
+}
+
+static void load(job *self) {
+  spfast_load_options options = {
+      .struct_size = sizeof options, .allocator = &allocator, .family = self->family};
+  TRY_TWICE(spfast_load_file(self->path, &options, &self->tokenizer, &self->error));
+  for (size_t i = 0; spfast_load_warning(self->tokenizer, i); i++) digest(self, "!", 1);
+}
+
+static void convert_and_load_back(job *self) {
+  spfast_load_options options = {.struct_size = sizeof options, .allocator = &allocator};
+  TRY_TWICE(spfast_convert(self->tokenizer, NULL, &self->conversion, &self->error));
+  spfast_text json = spfast_conversion_json(self->conversion);
+  digest(self, json.data, json.size);
+  for (size_t i = 0; spfast_conversion_warning(self->conversion, i); i++) digest(self, "!", 1);
+  TRY_TWICE(spfast_load_memory(json.data, json.size, &options, &self->copy, &self->error));
+}
+
+static uint64_t run(const char *path, const char *family, long to_fail) {
+  job self = {.path = path, .family = family};
+  made = 0;
+  doomed = to_fail;
+  load(&self);
+  use_encoder(&self);
+  convert_and_load_back(&self);
+  spfast_decoder_free(self.decoder);
+  spfast_encoder_free(self.encoder);
+  spfast_conversion_free(self.conversion);
+  spfast_free(self.copy);
+  spfast_free(self.tokenizer);
+  if (live != 0) (void)fprintf(stderr, "%s leaks when allocation %ld fails\n", path, to_fail);
+  CHECK(live == 0);
+  return self.digest;
+}
+
+static void fail_each(const char *path, const char *family) {
+  uint64_t expected = run(path, family, -1);
+  long count = made;
+  CHECK(count > 10);
+  for (long i = 0; i < count; i++) {
+    bool is_same = run(path, family, i) == expected;
+    if (!is_same) (void)fprintf(stderr, "%s gives other results when allocation %ld fails\n", path, i);
+    CHECK(is_same);
+  }
+  printf("%s: %ld allocations\n", path, count);
+}
+
+/* With arguments, tries those sources instead. */
+int main(int argc, char **argv) {
+  cJSON_InitHooks(&(cJSON_Hooks){allocate_for_json, release_for_json});
+  for (int i = 1; i < argc; i++) fail_each(argv[i], NULL);
+  if (argc > 1) return 0;
+  fail_each("tests/fuzz/sources/bpe.model", "llama");
+  fail_each("tests/fuzz/sources/unigram.model", NULL);
+  fail_each("tests/fuzz/sources/albert.json", NULL);
+  fail_each("tests/fuzz/sources/llama_flags.json", NULL);
+  fail_each("tests/fuzz/sources/folder", NULL);
+  return 0;
+}
