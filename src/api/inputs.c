@@ -168,8 +168,9 @@ spfast_status spfast_encode_input(spfast_encoder *encoder, const spfast_text *fi
   spf_template texts_alone = {{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 0}}, input.text_count};
   input.template = second ? &input.spec->family.pair : &input.spec->family.single;
   if (!(flags & SPFAST_ADD_SPECIAL)) input.template = &texts_alone;
-  for (size_t i = 0; i < input.text_count; i++) {
-    spf_text text = i == 0 ? *first : *second;
+  const spfast_text *texts[] = {first, second};
+  for (size_t i = 0; i < SPF_COUNT(texts) && texts[i]; i++) {
+    spf_text text = *texts[i];
     SPF_TRY(spf_check_text(&text, error));
     spf_buffer_clear(&encoder->pair[i]);
     spf_ids body = spf_ids_in(&encoder->pair[i]);

@@ -12,6 +12,7 @@ typedef struct job {
 } job;
 
 static size_t result_count(const job *self) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a job has one of the two. */
   return self->ids ? self->ids->count : SPF_ITEM_COUNT(spf_traced, self->trace->items);
 }
 

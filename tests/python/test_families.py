@@ -197,7 +197,7 @@ def write_stand_in(folder, name, model, file_name, config):
     folder.mkdir()
     proto = sentencepiece_model_pb2.ModelProto.FromString(model.read_bytes())
     if "lang_codes" in config:
-        proto.pieces.add(piece="<lang:pt>", type=proto.SentencePiece.USER_DEFINED)
+        proto.pieces[3].piece = "<lang:pt>"
     (folder / file_name).write_bytes(proto.SerializeToString())
     (folder / "tokenizer_config.json").write_text(
         json.dumps({"tokenizer_class": f"{name}Tokenizer", **config})

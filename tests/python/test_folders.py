@@ -37,7 +37,7 @@ def test_an_untidy_config_reads_like_a_clean_one(tmp_path):
     }
     added = {"<a>": 900, "<b>": 901}
     untidy = {**clean, "eos_token": {"__type": "AddedToken", "content": "<a>", "lstrip": None}}
-    untidy["additional_special_tokens"] = [{"content": "<b>"}]
+    untidy.update(additional_special_tokens=[{"content": "<b>"}], unk_token="")
     for key in (
         "legacy",
         "add_bos_token",

@@ -251,10 +251,11 @@ static spf_text default_role(const layout *self, int role) {
 static spfast_status name_role(layout *self, int role) {
   const char *file;
   const cJSON *item = spf_special_entry(self->folder, spf_role_keys[role], &file);
-  named_token named = {.token = {.text = default_role(self, role)}};
-  /* Null switches off a role that is optional; for the others it reads as if the key were absent. */
-  if (cJSON_IsNull(item) && role != SPFAST_ROLE_PAD && role != SPFAST_ROLE_MASK) item = NULL;
+  named_token named = {0};
   if (item) SPF_TRY(spf_read_token(self->folder, item, file, spf_role_keys[role], &named.token));
+  /* Null or "" switches off a role that is optional; for the others it reads as if the key were absent. */
+  if (named.token.text.size == 0 && role != SPFAST_ROLE_PAD && role != SPFAST_ROLE_MASK) item = NULL;
+  if (!item) named.token = (spf_token){.text = default_role(self, role)};
   if (!cJSON_IsObject(item)) {
     uint32_t traits = self->family->traits;
     named.token.rstrip = traits & SPF_ROLES_STRIP;

@@ -46,6 +46,12 @@ static spfast_status make_room(spf_roster *roster, spfast_id id) {
   return SPFAST_OK;
 }
 
+/* After make_room, so no entry moves. */
+static spf_entry *append(spf_roster *roster, spf_entry entry) {
+  spf_buffer_append(&roster->entries, &entry, sizeof entry);
+  return SPF_ITEMS(spf_entry, roster->entries) + SPF_ITEM_COUNT(spf_entry, roster->entries) - 1;
+}
+
 spfast_status spf_roster_place(spf_roster *roster, spf_token token, const char *file) {
   if (token.id < 0 || (size_t)token.id >= SPF_MAX_IDS)
     return spf_fail(roster->error, SPFAST_ERROR_LIMIT,
@@ -59,18 +65,16 @@ spfast_status spf_roster_place(spf_roster *roster, spf_token token, const char *
                     spf_quote(rival->token.text).text, spf_quote(token.text).text, token.id);
   if (rival) rival->token.id = SPFAST_NO_ID;
   spf_entry *entry = indexed(roster, token.text);
-  int32_t count = (int32_t)SPF_ITEM_COUNT(spf_entry, roster->entries);
-  spf_entry *fresh = SPF_ITEMS(spf_entry, roster->entries) + count;
-  if (!entry || entry->token.id >= 0) roster->entries.size += sizeof *fresh;
   if (entry && entry->token.id >= 0) {
-    *fresh = *entry;
-    fresh->is_shadowed = true;
-    fresh->token.match = SPF_MATCH_NEVER;
-    link_id(roster, fresh);
+    spf_entry shadowed = *entry;
+    shadowed.is_shadowed = true;
+    shadowed.token.match = SPF_MATCH_NEVER;
+    link_id(roster, append(roster, shadowed));
   }
   if (!entry) {
-    spf_index_enter(&roster->by_text, entry_key, roster, token.text, count);
-    *(entry = fresh) = (spf_entry){0};
+    spf_index_enter(&roster->by_text, entry_key, roster, token.text,
+                    (int32_t)SPF_ITEM_COUNT(spf_entry, roster->entries));
+    entry = append(roster, (spf_entry){0});
   }
   *entry = (spf_entry){token, file, entry->is_named, false};
   link_id(roster, entry);

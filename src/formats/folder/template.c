@@ -9,6 +9,7 @@ typedef struct choices {
 static const spf_variant *variant_of(const spf_folder *folder) {
   const spf_variant *variant = &folder->family->variant;
   const cJSON *item = variant->key ? spf_json_get(folder->config, variant->key) : NULL;
+  if (!item) return NULL;
   bool is_chosen = variant->value ? cJSON_IsString(item) && strcmp(item->valuestring, variant->value) == 0
                                   : cJSON_IsTrue(item);
   return is_chosen ? variant : NULL;
