@@ -35,7 +35,7 @@ static bool may_grow(const spf_charmap *map, spf_text text) {
   spf_charmap_node node = {map->root, false};
   for (size_t at = 0; at < text.size; at++)
     if (!spf_charmap_step(map, &node, (uint8_t)text.data[at])) return false;
-  return map->child_starts[node.base] < map->child_starts[node.base + 1];
+  return spf_charmap_goes_on(map, node);
 }
 
 static void write_settled(const spf_normalizer_spec *rules, spf_denormalizing *state, bool is_last,

@@ -72,25 +72,27 @@ static size_t copy_to_trigger(pass *self, const spf_kernel *kernel, char *room) 
   return trigger;
 }
 
+/* Line ends and indentation are by far the commonest triggers. There is room for the rest of the text. */
+static void write_blanks(pass *self) {
+  size_t end = self->at;
+  while (end < self->text.size && self->normalizer->is_blank[(uint8_t)self->text.data[end]]) end++;
+  for (; self->at < end && !self->drops_space; self->at++) {
+    self->out->data[self->out->size++] = ' ';
+    self->drops_space = self->normalizer->trims;
+  }
+  self->at = end;
+}
+
 static spfast_status write_quickly(pass *self, const spf_kernel *kernel) {
-  const char *text = self->text.data;
-  const spf_normalizer *normalizer = self->normalizer;
-  bool space_is_plain =
-      !spf_is_ascii_trigger(&normalizer->triggers, ' ') && !normalizer->ascii_continues_rule;
   while (self->at < self->text.size) {
-    size_t trigger = self->at;
-    if (self->drops_space && text[self->at] == ' ') {
-      while (space_is_plain && self->at + 1 < self->text.size && text[self->at] == ' ' &&
-             (uint8_t)text[self->at + 1] < 0x80)
-        self->at++;
-    } else {
-      char *room = spf_buffer_reserve(self->out, self->text.size - self->at + (size_t)2 * SPF_PADDING);
-      if (!room) return SPFAST_ERROR_MEMORY;
-      trigger = copy_to_trigger(self, kernel, room);
-    }
+    char *room = spf_buffer_reserve(self->out, self->text.size - self->at + (size_t)2 * SPF_PADDING);
+    if (!room) return SPFAST_ERROR_MEMORY;
+    bool starts_with_extra_space = self->drops_space && self->text.data[self->at] == ' ';
+    size_t trigger = starts_with_extra_space ? self->at : copy_to_trigger(self, kernel, room);
+    write_blanks(self);
     while (self->at <= trigger && self->at < self->text.size) SPF_TRY(write_unit(self));
   }
-  return SPFAST_OK;
+  return self->out->size > SPF_MAX_DOCUMENT_SIZE + SPF_PADDING + 1 ? SPFAST_ERROR_LIMIT : SPFAST_OK;
 }
 
 static void skip_leading_spaces(pass *self) {

@@ -11,6 +11,7 @@ typedef struct spf_normalizer {
   spf_trie user_pieces; /* as stored; they pass unchanged */
   bool trims, escapes, dummy_is_suffix;
   bool ascii_continues_rule;
+  bool is_blank[256]; /* the byte becomes one space, whatever follows it */
   /* A character triggers if a rule is just that character or has it after its first, or if it starts a
    * user-defined piece. So a rule can start at a plain character only if a trigger is next. */
   spf_triggers triggers;

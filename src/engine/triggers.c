@@ -84,6 +84,15 @@ static spfast_status add_user_pieces(spf_normalizer *normalizer, const spf_spec 
   return status;
 }
 
+static bool is_blank(const spf_normalizer *normalizer, uint8_t byte) {
+  const spf_charmap *map = &normalizer->map;
+  const spf_trie_unit *users = normalizer->user_pieces.units;
+  if (users && spf_trie_step(users, &(spf_trie_unit){users->base_and_byte}, byte)) return false;
+  spf_charmap_node node = {map->root, false};
+  if (!map->units || !spf_charmap_step(map, &node, byte)) return byte == ' ';
+  return node.ends_rule && !spf_charmap_goes_on(map, node) && strcmp(spf_charmap_result(map, node), " ") == 0;
+}
+
 spfast_status spf_normalizer_build(spf_normalizer *normalizer, const spf_spec *spec, bool is_verbatim) {
   if (!is_verbatim) normalizer->map = spec->normalizer.map;
   normalizer->trims = normalizer->triggers.double_space =
@@ -94,7 +103,9 @@ spfast_status spf_normalizer_build(spf_normalizer *normalizer, const spf_spec *s
   if (normalizer->escapes) add_trigger(&normalizer->triggers, SPF_SPACE_MARK);
   if (normalizer->map.units) SPF_TRY(add_rule_triggers(normalizer, &spec->allocator));
   /* With no rules and no trimming, there is nothing to protect a user-defined piece from. */
-  return normalizer->map.units || normalizer->trims ? add_user_pieces(normalizer, spec) : SPFAST_OK;
+  if (normalizer->map.units || normalizer->trims) SPF_TRY(add_user_pieces(normalizer, spec));
+  for (uint8_t byte = 0; byte <= ' '; byte++) normalizer->is_blank[byte] = is_blank(normalizer, byte);
+  return SPFAST_OK;
 }
 
 void spf_normalizer_free(spf_normalizer *normalizer, const spf_spec *spec) {

@@ -70,19 +70,30 @@ KERNEL uint64_t may_cut_bits(const spf_joins *joins, const char *bytes) {
   return ~(trails | (letters & after_letter) | attached);
 }
 
-KERNEL void find_words(const spf_joins *joins, size_t size, spf_words *words) {
-  const char *text = words->text;
-  uint32_t *restrict ends = words->ends, *restrict hashes = words->hashes;
+/* `has_phrases` is a constant in each inlined copy. */
+KERNEL __attribute__((always_inline)) size_t find_cuts(const spf_joins *joins, const char *text, size_t size,
+                                                       bool has_phrases, uint32_t *restrict cuts) {
   size_t count = 0;
   for (size_t at = 0; at < size; at += BLOCK) {
     uint64_t places = may_cut_bits(joins, text + at) & (at == 0 ? ~1ULL : ~0ULL);
     if (size - at < BLOCK) places &= ((uint64_t)1 << (size - at)) - 1;
     for (; places; places &= places - 1) {
       size_t place = at + spf_lowest_bit(places);
-      ends[count] = (uint32_t)place;
-      count += !spf_is_joined(joins, text + place);
+      bool is_joined = spf_is_joined(joins, text + place);
+      if (has_phrases && is_joined && spf_is_at_space(text + place))
+        is_joined = spf_is_inside_phrase(joins, text + place);
+      cuts[count] = (uint32_t)place;
+      count += !is_joined;
     }
   }
+  return count;
+}
+
+KERNEL void find_words(const spf_joins *joins, size_t size, spf_words *words) {
+  const char *text = words->text;
+  uint32_t *restrict ends = words->ends, *restrict hashes = words->hashes;
+  size_t count =
+      joins->phrases ? find_cuts(joins, text, size, true, ends) : find_cuts(joins, text, size, false, ends);
   ends[count] = (uint32_t)size;
   words->count = count += size > 0;
   for (size_t i = 0, begin = 0; i < count; begin = ends[i++])

@@ -39,6 +39,10 @@ typedef struct spf_joins {
   bool space_is_last;  /* pieces end in a space instead of starting with one */
   bool spaces_join;    /* some piece holds two in a row */
   uint64_t masks[256]; /* by a character's first byte, its bytes in the window of spf_join_bit */
+  /* Where pieces are whole phrases, every letter joins a space. Then this is a Bloom filter of the bytes, up
+   * to four on each side, that such pieces have round an inner space; else it is NULL. */
+  uint64_t *phrases;
+  unsigned phrase_shift;
 } spf_joins;
 
 SPF_INLINE bool spf_is_letter(char byte) {
@@ -63,6 +67,35 @@ SPF_INLINE size_t spf_join_bit(const spf_joins *joins, const char *place) {
 SPF_INLINE bool spf_is_joined(const spf_joins *joins, const char *place) {
   size_t bit = spf_join_bit(joins, place);
   return (joins->bits[bit / 8] >> (bit % 8)) & 1;
+}
+
+enum { SPF_PHRASE_REACH = 4 };
+
+SPF_INLINE bool spf_is_at_space(const char *place) {
+  return place[-1] == ' ' || place[0] == ' ';
+}
+
+/* The bits of a phrase filter's word `*index` that stand for these bytes round `place`. */
+SPF_INLINE uint64_t spf_phrase_bits(const spf_joins *joins, const char *place, size_t before, size_t after,
+                                    size_t *index) {
+  uint64_t mask =
+      UINT64_MAX << 8 * (SPF_PHRASE_REACH - before) & UINT64_MAX >> 8 * (SPF_PHRASE_REACH - after);
+  uint64_t hash = (spf_load64(place - SPF_PHRASE_REACH) & mask) * SPF_GOLDEN;
+  hash = (hash ^ hash >> 32) * SPF_GOLDEN;
+  *index = (size_t)(hash >> joins->phrase_shift);
+  return 1ULL << (hash >> 20 & 63) | 1ULL << (hash >> 26 & 63);
+}
+
+/* For a joined place at a space: whether a piece may really lie across it. */
+SPF_INLINE bool spf_is_inside_phrase(const spf_joins *joins, const char *place) {
+  bool is_inside = false;
+  for (size_t before = 1; before <= SPF_PHRASE_REACH; before++)
+    for (size_t after = 1; after <= SPF_PHRASE_REACH; after++) {
+      size_t index;
+      uint64_t bits = spf_phrase_bits(joins, place, before, after, &index);
+      is_inside |= (joins->phrases[index] & bits) == bits;
+    }
+  return is_inside;
 }
 
 /* ---- Lines: the word cache ---- */
@@ -97,7 +130,7 @@ SPF_INLINE spf_line *spf_home_line(const spf_lines *lines, uint32_t hash) {
 SPF_INLINE uint32_t spf_word_hash(const char *word, size_t size) {
   unsigned unused_bits = 64 - 8 * (unsigned)spf_min(size, 8);
   uint64_t head = spf_load64(word) << unused_bits, tail = spf_load64(word + size - 8) >> unused_bits;
-  return (uint32_t)((((head ^ (head >> 29)) + size) * SPF_GOLDEN + tail * 0xD6E8FEB86659FD93U) >> 32);
+  return (uint32_t)(((head + size) * SPF_GOLDEN + tail * 0xD6E8FEB86659FD93U) >> 32);
 }
 
 #endif

@@ -43,6 +43,11 @@ static inline bool spf_charmap_step(const spf_charmap *map, spf_charmap_node *no
   return true;
 }
 
+/* Whether some longer rule passes through the node. */
+static inline bool spf_charmap_goes_on(const spf_charmap *map, spf_charmap_node node) {
+  return map->child_starts[node.base] < map->child_starts[node.base + 1];
+}
+
 /* For a node that ends a rule. */
 static inline const char *spf_charmap_result(const spf_charmap *map, spf_charmap_node node) {
   return map->results + (spf_charmap_unit(map, node.base) & 0x7FFFFFFFU);
