@@ -32,7 +32,7 @@ spfast_status spf_read_options(void *ours, size_t our_size, const void *theirs, 
 /* Fills a spec from `source`, leaving it ready for spf_spec_finish. */
 typedef spfast_status (*spf_reader)(spf_spec *spec, const void *source, const spfast_load_options *options,
                                     spfast_error *error);
-spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *options,
+spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
                        spfast_tokenizer **tokenizer, spfast_error *error);
 
 /* Refuses NULL data of some size, and a text over the limit; turns NULL into "". */

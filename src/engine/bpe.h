@@ -6,14 +6,14 @@
 
 enum { SPF_SHORT_WORD = 62 };
 
-/* Each writes at most one segment per byte of `word`, which is not empty and is padded, and returns how
+/* Each writes at most one segment per byte of `text`, which is not empty and is padded, and returns how
  * many. */
 
 /* For at most SPF_SHORT_WORD bytes and a model with no unused pieces: a scan finds each merge. */
-size_t spf_bpe_short(const spf_piece_table *table, spf_text word, spf_piece_segment *segments);
+size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segment *segments);
 
 /* For any text: a tree finds each merge. Returns 0 if memory ran out. */
-size_t spf_bpe_long(const spf_piece_table *table, spf_text word, spf_buffer *scratch,
+size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
                     spf_piece_segment *segments);
 
 /* The segment for text that merges no further: its piece, or the unknown one. */

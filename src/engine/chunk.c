@@ -53,7 +53,7 @@ static spfast_status cut_into_words(spf_chunk *chunk, const spf_model *model, sp
       (spf_word_output){.pieces = spf_buffer_scratch(&chunk->pieces, most_pieces * sizeof(int32_t))};
   if (model->spec->algorithm == SPFAST_UNIGRAM)
     chunk->output.notes = spf_buffer_scratch(&chunk->notes, chunk->words.count * sizeof(spf_word_note));
-  return chunk->pieces.failed || chunk->notes.failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
+  return !chunk->output.pieces || chunk->notes.failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
 }
 
 /* The way of a word that the kernel did not find. */

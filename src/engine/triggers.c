@@ -104,7 +104,7 @@ spfast_status spf_normalizer_build(spf_normalizer *normalizer, const spf_spec *s
   if (normalizer->map.units) SPF_TRY(add_rule_triggers(normalizer, &spec->allocator));
   /* With no rules and no trimming, there is nothing to protect a user-defined piece from. */
   if (normalizer->map.units || normalizer->trims) SPF_TRY(add_user_pieces(normalizer, spec));
-  for (uint8_t byte = 0; byte <= ' '; byte++) normalizer->is_blank[byte] = is_blank(normalizer, byte);
+  for (int byte = 0; byte <= ' '; byte++) normalizer->is_blank[byte] = is_blank(normalizer, (uint8_t)byte);
   return SPFAST_OK;
 }
 

@@ -17,69 +17,71 @@ size_t spf_unescape_spaces(spf_text text, char *out) {
 }
 
 /* The first piece from `piece` on that holds `byte`; `count` if none does. */
-static int32_t next_piece_with(const spf_vocabulary *self, int32_t piece, char byte) {
-  if (piece == self->count) return piece;
-  size_t from = self->places[piece].offset;
-  const char *found = memchr(self->text + from, byte, self->spec->piece_text.size - from);
-  if (!found) return self->count;
-  while (piece + 1 < self->count && self->text + spf_piece_at(self->spec, piece + 1)->offset <= found)
+static int32_t next_piece_with(const spf_vocabulary *vocabulary, int32_t piece, char byte) {
+  if (piece == vocabulary->count) return piece;
+  size_t from = vocabulary->places[piece].offset;
+  const char *found = memchr(vocabulary->text + from, byte, vocabulary->spec->piece_text.size - from);
+  if (!found) return vocabulary->count;
+  while (piece + 1 < vocabulary->count &&
+         vocabulary->text + spf_piece_at(vocabulary->spec, piece + 1)->offset <= found)
     piece++;
   return piece;
 }
 
 /* Pieces keep their places in the copy. Nearly all have one mark, at the start, or none. */
-static void unescape_pieces(spf_vocabulary *self, char *text) {
-  for (int32_t piece = 0; (piece = next_piece_with(self, piece, ' ')) < self->count; piece++)
-    self->places[piece].is_reachable = false;
-  for (int32_t piece = 0; piece < self->count; piece++) {
-    spf_place *place = &self->places[piece];
+static void unescape_pieces(spf_vocabulary *vocabulary, char *text) {
+  for (int32_t piece = 0; (piece = next_piece_with(vocabulary, piece, ' ')) < vocabulary->count; piece++)
+    vocabulary->places[piece].is_reachable = false;
+  for (int32_t piece = 0; piece < vocabulary->count; piece++) {
+    spf_place *place = &vocabulary->places[piece];
     unsigned skipped = starts_with_mark(text + place->offset) ? 2 : 0;
     char first = skipped ? ' ' : text[place->offset];
     text[place->offset] = text[place->offset + skipped] = first;
     place->offset += skipped;
     place->size = (uint16_t)(place->size - skipped);
   }
-  for (int32_t piece = 0; (piece = next_piece_with(self, piece, SPF_SPACE_MARK[0])) < self->count; piece++)
-    self->places[piece].size =
-        (uint16_t)spf_unescape_spaces(spf_vocabulary_text(self, piece), text + self->places[piece].offset);
+  for (int32_t piece = 0; (piece = next_piece_with(vocabulary, piece, SPF_SPACE_MARK[0])) < vocabulary->count;
+       piece++)
+    vocabulary->places[piece].size = (uint16_t)spf_unescape_spaces(spf_vocabulary_text(vocabulary, piece),
+                                                                   text + vocabulary->places[piece].offset);
 }
 
-spfast_status spf_vocabulary_build(spf_vocabulary *self, const spf_spec *spec, spf_arena *arena) {
-  *self = (spf_vocabulary){.spec = spec, .count = spf_piece_count(spec)};
+spfast_status spf_vocabulary_build(spf_vocabulary *vocabulary, const spf_spec *spec, spf_arena *arena) {
+  *vocabulary = (spf_vocabulary){.spec = spec, .count = spf_piece_count(spec)};
   char *text = spf_arena_allocate(arena, spec->piece_text.size + (size_t)2 * SPF_PADDING, 1);
-  self->places = spf_arena_allocate(arena, (size_t)self->count, sizeof *self->places);
-  if (!text || !self->places) return SPFAST_ERROR_MEMORY;
-  self->text = memcpy(text + SPF_PADDING, spec->piece_text.data, spec->piece_text.size);
+  vocabulary->places = spf_arena_allocate(arena, (size_t)vocabulary->count, sizeof *vocabulary->places);
+  if (!text || !vocabulary->places) return SPFAST_ERROR_MEMORY;
+  vocabulary->text = memcpy(text + SPF_PADDING, spec->piece_text.data, spec->piece_text.size);
   bool has_user_pieces = false;
-  for (int32_t number = 0; number < self->count; number++) {
+  for (int32_t number = 0; number < vocabulary->count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
     bool is_user = piece->type == SPFAST_TOKEN_USER_DEFINED;
     bool is_reachable = piece->type == SPFAST_TOKEN_NORMAL || piece->type == SPFAST_TOKEN_UNUSED || is_user;
-    self->places[number] = (spf_place){piece->offset, piece->size, piece->type, is_reachable};
+    vocabulary->places[number] = (spf_place){piece->offset, piece->size, piece->type, is_reachable};
     has_user_pieces |= is_user;
   }
-  if (spec->normalizer.escape_whitespace) unescape_pieces(self, text + SPF_PADDING);
+  if (spec->normalizer.escape_whitespace) unescape_pieces(vocabulary, text + SPF_PADDING);
   if (!has_user_pieces) return SPFAST_OK;
-  for (int32_t piece = 0; piece < self->count; piece++)
-    if (self->places[piece].type == SPFAST_TOKEN_USER_DEFINED)
-      self->starts_user_piece[(uint8_t)spf_vocabulary_text(self, piece).data[0]] = true;
-  return spf_vocabulary_trie(self, 1U << SPFAST_TOKEN_USER_DEFINED, &self->user_pieces);
+  for (int32_t piece = 0; piece < vocabulary->count; piece++)
+    if (vocabulary->places[piece].type == SPFAST_TOKEN_USER_DEFINED)
+      vocabulary->starts_user_piece[(uint8_t)spf_vocabulary_text(vocabulary, piece).data[0]] = true;
+  return spf_vocabulary_trie(vocabulary, 1U << SPFAST_TOKEN_USER_DEFINED, &vocabulary->user_pieces);
 }
 
-void spf_vocabulary_free(spf_vocabulary *self) {
-  if (self->spec) spf_trie_free(&self->user_pieces, &self->spec->allocator);
+void spf_vocabulary_free(spf_vocabulary *vocabulary) {
+  if (vocabulary->spec) spf_trie_free(&vocabulary->user_pieces, &vocabulary->spec->allocator);
 }
 
-spfast_status spf_vocabulary_trie(const spf_vocabulary *self, unsigned types, spf_trie *trie) {
-  spf_trie_key *keys = spf_allocate(&self->spec->allocator, (size_t)self->count, sizeof *keys);
+spfast_status spf_vocabulary_trie(const spf_vocabulary *vocabulary, unsigned types, spf_trie *trie) {
+  spf_trie_key *keys = spf_allocate(&vocabulary->spec->allocator, (size_t)vocabulary->count, sizeof *keys);
   if (!keys) return SPFAST_ERROR_MEMORY;
   size_t count = 0;
-  for (int32_t piece = 0; piece < self->count; piece++) {
-    spf_place place = self->places[piece];
+  for (int32_t piece = 0; piece < vocabulary->count; piece++) {
+    spf_place place = vocabulary->places[piece];
     if (place.is_reachable && (types >> place.type) & 1)
-      keys[count++] = (spf_trie_key){self->text + place.offset, place.size, piece};
+      keys[count++] = (spf_trie_key){vocabulary->text + place.offset, place.size, piece};
   }
-  spfast_status status = spf_trie_build(trie, &self->spec->allocator, keys, count);
-  spf_release(&self->spec->allocator, keys);
+  spfast_status status = spf_trie_build(trie, &vocabulary->spec->allocator, keys, count);
+  spf_release(&vocabulary->spec->allocator, keys);
   return status;
 }

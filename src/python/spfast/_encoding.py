@@ -60,7 +60,7 @@ def _rounds(sizes: list[int]) -> Iterator[tuple[int, int]]:
 def _text_array(texts: list[bytes], sizes: list[int]) -> ctypes.Array[ctypes.c_char_p]:
     """An array of spfast_text that points into `texts`."""
     fields = (ctypes.c_char_p * (2 * len(texts)))()
-    fields[::2] = texts
+    fields[::2] = texts  # type: ignore[assignment]
     memoryview(fields).cast("B").cast("Q")[1::2] = array("Q", sizes)
     return fields
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import warnings
-from typing import Any
+from typing import Any, Literal
 
 from . import _errors
 from ._conversion import Conversions
@@ -128,7 +128,7 @@ def convert(
     out: AnyPath = "tokenizer.json",
     *,
     force: bool = False,
-    style: str = "exact",
+    style: Literal["exact", "standard"] = "exact",
     strict: bool = False,
     **load_options: Any,
 ) -> None:
