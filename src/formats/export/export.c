@@ -30,17 +30,29 @@ static spf_prefixing choose_prefixing(spf_writer *self) {
 
 static void write_decoders(spf_writer *self) {
   const spf_spec *spec = self->spec;
-  bool has_hidden = false;
-  for (size_t id = 0; id < self->entry_count; id++) has_hidden |= self->entries[id].is_hidden;
+  bool trims = spec->normalizer.remove_extra_whitespace, has_hidden = false, has_space_runs = false;
+  for (size_t id = 0; id < self->entry_count; id++) {
+    has_hidden |= self->entries[id].is_hidden;
+    has_space_runs |= spf_text_starts_with(self->entries[id].name, SPF_LITERAL(SPF_SPACE_MARK SPF_SPACE_MARK));
+  }
+  /* A model that trims drops the first space of each piece until there is some text. */
+  bool keeps_first_marks = self->is_exact && trims && has_space_runs;
   if (has_hidden) spf_put_replace_regex(self, "\\A" SPF_MARK_HIDDEN "[0-9]+" SPF_MARK_HIDDEN, "");
-  spf_put_replace_text(self, SPF_SPACE_MARK, " ");
+  if (keeps_first_marks)
+    spf_put_replace_regex(self, "(?<=[\\s\\S])" SPF_SPACE_MARK, " ");
+  else
+    spf_put_replace_text(self, SPF_SPACE_MARK, " ");
   if (spec->byte_fallback) spf_put(self, "\n      {\"type\": \"ByteFallback\"},");
   spf_put(self, "\n      {\"type\": \"Fuse\"},");
   if (!spec->normalizer.escape_whitespace) return;
-  if (spec->normalizer.remove_extra_whitespace && self->is_exact)
+  if (keeps_first_marks) {
+    spf_put_replace_regex(self, "\\A" SPF_SPACE_MARK "+", "");
+    spf_put_replace_text(self, SPF_SPACE_MARK, " ");
+  } else if (trims && self->is_exact) {
     spf_put_replace_regex(self, "\\A +", "");
-  else if (spec->normalizer.remove_extra_whitespace || spec->prefix_space != SPFAST_PREFIX_NEVER)
+  } else if (trims || spec->prefix_space != SPFAST_PREFIX_NEVER) {
     spf_put(self, "\n      {\"type\": \"Strip\", \"content\": \" \", \"start\": 1, \"stop\": 0},");
+  }
 }
 
 /* Writes null for no steps. With `may_be_bare`, one step goes without its Sequence. */

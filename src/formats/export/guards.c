@@ -10,7 +10,7 @@ enum { MOST_GUARDS = 20000 };
 /* What the pieces of a Unigram model are made of. */
 typedef struct coverage {
   uint8_t pairs[256][256 / 8]; /* the bytes that meet where two characters of a piece do */
-  bool is_closed;              /* each of their characters is a piece */
+  spf_text open_piece; /* has a character that is no piece; without one, the vocabulary is *closed* */
   bool has_inner_space;
   float lowest_score;
 } coverage;
@@ -29,7 +29,7 @@ static void survey_pieces(const spf_writer *self, coverage *cover) {
   for (int byte = 0; byte < 128; byte++)
     is_ascii_known[byte] = is_known(self, (spf_text){&(char){(char)byte}, 1}, 0);
   bool is_space_known = is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0);
-  cover->is_closed = true;
+  
   cover->lowest_score = FLT_MAX;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     const spf_piece *facts = spf_piece_at(spec, piece);
@@ -41,7 +41,7 @@ static void survey_pieces(const spf_writer *self, coverage *cover) {
       bool is_space =
           byte >= 0x80 && spf_text_equal(spf_one_character(text, at), SPF_LITERAL(SPF_SPACE_MARK));
       if (!(byte < 0x80 ? is_ascii_known[byte] : is_space ? is_space_known : is_known(self, text, at)))
-        cover->is_closed = false;
+        cover->open_piece = text;
       if (at == 0) continue;
       cover->pairs[(uint8_t)text.data[at - 1]][byte / 8] |= (uint8_t)(1U << byte % 8);
       if (is_space) cover->has_inner_space = true;
@@ -57,17 +57,15 @@ static bool parts_unknowns(const spf_writer *self, spf_text text, size_t at) {
 }
 
 /* In a closed vocabulary a low score is enough, unless the other way through has an unknown character. */
-static bool guard_closed(spf_writer *self, spf_text text) {
+static void guard_closed(spf_writer *self, spf_text text) {
   size_t at = 0;
   while (at < text.size && is_known(self, text, at)) at += spf_utf8_size(text.data[at]);
-  if (at == text.size) return true;
+  if (at == text.size || text.size == spf_utf8_size(text.data[0])) return;
   size_t end = at + spf_utf8_size(text.data[at]);
-  if (end - at == text.size) return false;
   if (self->guards_replace)
     add_guard(self, text, at, end);
   else
     add_guard(self, text, 0, at > 0 ? at : end);
-  return true;
 }
 
 static bool guard_open(spf_writer *self, const coverage *cover, spf_text text) {
@@ -102,34 +100,49 @@ static bool is_exposed(const spf_writer *self, size_t id) {
   return spec->normalizer.map.units || spec->family.steps || token->single_word;
 }
 
-static spf_text plan_unigram(spf_writer *self) {
-  const spf_spec *spec = self->spec;
-  coverage *cover = spf_writer_allocate(self, 1, sizeof *cover);
-  spf_text unguarded = {0};
-  if (!cover) return unguarded;
-  survey_pieces(self, cover);
-  self->splits_words = !cover->has_inner_space && spec->normalizer.escape_whitespace &&
-                       (spec->byte_fallback || is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0));
-  /* Both libraries charge an unknown character the lowest score less 10. In a closed vocabulary every way
-   * through a text pays that equally often, so the lowest score is free to choose. */
-  double lowest = cover->lowest_score == FLT_MAX ? 0 : cover->lowest_score;
+static bool may_hide(const spf_writer *self, size_t id) {
+  return self->is_exact && spf_id_type(self->spec, (spfast_id)id) == SPFAST_TOKEN_UNUSED;
+}
+
+/* Keeps the lowest score as it is, which takes a guard for every entry that is no piece. */
+static bool guard_all(spf_writer *self, const coverage *cover) {
+  enum { MOST_SPLITS = 1000 };
+  for (size_t id = 0; id < self->entry_count; id++)
+    if (is_exposed(self, id) && !may_hide(self, id) && !guard_open(self, cover, self->entries[id].name)) return false;
+  if (SPF_ITEM_COUNT(spf_guard, self->guards) > MOST_SPLITS) return false;
+  for (size_t id = 0; id < self->entry_count; id++)
+    if (is_exposed(self, id) && may_hide(self, id)) spf_hide_entry(self, id);
+  return true;
+}
+
+/* Below any way through the same text that has no unknown character. */
+static double losing_score(const spf_writer *self, double lowest) {
   size_t longest = 1;
   for (size_t id = 0; id < self->entry_count; id++)
     if (self->entries[id].piece < 0) longest = spf_max(longest, self->entries[id].name.size);
-  double losing = (lowest < 0 ? lowest * (double)longest : 0) - 1000;
-  self->reserved_score = !cover->is_closed ? lowest : losing < -FLT_MAX ? -FLT_MAX : losing;
-  self->guards_replace = cover->is_closed && !spec->byte_fallback;
-  for (size_t id = 0; id < self->entry_count; id++) {
-    spf_text name = self->entries[id].name;
-    if (!is_exposed(self, id) ||
-        (cover->is_closed ? guard_closed(self, name) : guard_open(self, cover, name)))
-      continue;
-    if (self->is_exact && spf_id_type(spec, (spfast_id)id) == SPFAST_TOKEN_UNUSED)
-      spf_hide_entry(self, id);
-    else if (!unguarded.size)
-      unguarded = name;
-  }
-  return unguarded;
+  double score = (lowest < 0 ? lowest * (double)longest : 0) - 1000;
+  return score < -FLT_MAX ? -FLT_MAX : score;
+}
+
+/* Both libraries charge an unknown character the lowest score less 10. In a closed vocabulary every way
+ * through a text pays that equally often, so the lowest score is free to choose. */
+static void plan_unigram(spf_writer *self) {
+  const spf_spec *spec = self->spec;
+  coverage *cover = spf_writer_allocate(self, 1, sizeof *cover);
+  if (!cover) return;
+  survey_pieces(self, cover);
+  self->splits_words = !cover->has_inner_space && spec->normalizer.escape_whitespace &&
+                       (spec->byte_fallback || is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0));
+  self->reserved_score = cover->lowest_score == FLT_MAX ? 0 : cover->lowest_score;
+  if (cover->open_piece.size && guard_all(self, cover)) return;
+  if (cover->open_piece.size)
+    spf_lines_add(self->warnings, "a piece with a character that is no piece, such as %s, is chosen even where SentencePiece prefers the unknown token",
+                  spf_quote(cover->open_piece).text);
+  self->guards.size = 0;
+  self->reserved_score = losing_score(self, self->reserved_score);
+  self->guards_replace = !spec->byte_fallback;
+  for (size_t id = 0; id < self->entry_count; id++)
+    if (is_exposed(self, id)) guard_closed(self, self->entries[id].name);
 }
 
 /* Whether ignore_merges gives the same for `text` as merging would. */
@@ -188,7 +201,7 @@ void spf_plan_guards(spf_writer *self) {
   spfast_algorithm algorithm = self->spec->algorithm;
   spf_text unguarded = exposed_character(self), other = {0};
   if (algorithm == SPFAST_UNIGRAM)
-    other = plan_unigram(self);
+    plan_unigram(self);
   else if (algorithm != SPFAST_WORD && self->is_exact && self->user_count > 0)
     other = plan_whole_words(self);
   if (other.size) unguarded = other;
