@@ -25,7 +25,7 @@ const spf_switch spf_block_switches[] = {
     {NULL, 0}};
 
 static void put_key(spf_writer *self, const char *key) {
-  spf_buffer_format(self->out, "\n      \"%s\": ", key);
+  spf_buffer_format(self->out, "\"%s\":", key);
 }
 
 static void put_number(spf_writer *self, const char *key, long long value) {
@@ -165,8 +165,9 @@ static void put_family(spf_writer *self) {
   if (family->settings.size) put_text(self, "settings", family->settings);
 }
 
-void spf_write_block(spf_writer *self) {
-  const spf_spec *spec = self->spec;
+void spf_write_block(spf_writer *self, const spf_digests *digests) {
+ const spf_spec *spec = self->spec;
+ spf_put(self, "{");
   put_number(self, "version", SPF_BLOCK_VERSION);
   put_number(self, "algorithm", spec->algorithm);
   put_number(self, "prefix_space", spec->prefix_space);
@@ -187,4 +188,12 @@ void spf_write_block(spf_writer *self) {
   put_family(self);
   put_pieces(self);
   put_tokens(self);
+  put_key(self, "digests");
+  spf_put(self, "{");
+  put_number(self, "pipeline", digests->pipeline);
+  put_number(self, "added_tokens", digests->added_tokens);
+  put_number(self, "post_processor", digests->post_processor);
+  put_number(self, "vocab", digests->vocab);
+  put_number(self, "merges", digests->merges);
+  spf_end_list(self, "}}");
 }

@@ -1,4 +1,4 @@
-/* The block model.spfast: what a tokenizer.json of ours holds beyond what `tokenizers` reads. It is a stored
+/* The block: what a tokenizer.json of ours holds beyond what `tokenizers` reads. It is a stored
  * format, described in docs/fidelity.md; every release reads all earlier versions. */
 #ifndef SPF_FORMATS_EXPORT_BLOCK_H
 #define SPF_FORMATS_EXPORT_BLOCK_H
@@ -6,6 +6,9 @@
 #include "spec/spec.h"
 
 enum { SPF_BLOCK_VERSION = 1 };
+
+/* The pattern of the decoder step whose content is the block. It starts with the noncharacter U+FDEF. */
+#define SPF_BLOCK_PATTERN "\xEF\xB7\xAFspfast"
 
 /* The switches, by the offset of a bool in the spec. The block lists the names of those that are on. */
 typedef struct spf_switch {

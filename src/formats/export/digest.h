@@ -1,5 +1,6 @@
 /* Checksums that show whether a part of a written file was edited. They are part of the stored format, so
- * they never change. Spacing, escapes, the order of keys and null members do not count. */
+ * they never change. Spacing, escapes, the order of keys, and members that are null or false do not count,
+ * nor does what `tokenizers` 1.0 respells when it saves a file. */
 #ifndef SPF_FORMATS_EXPORT_DIGEST_H
 #define SPF_FORMATS_EXPORT_DIGEST_H
 
@@ -8,6 +9,10 @@
 #include "base/text.h"
 
 typedef uint32_t spf_digest;
+
+typedef struct spf_digests {
+  spf_digest pipeline, added_tokens, post_processor, vocab, merges;
+} spf_digests;
 
 static inline spf_digest spf_digest_mix(spf_digest digest, uint32_t value) {
   digest = (digest * 0x01000193U ^ value) * 0x9E3779B1U + 1;

@@ -1,6 +1,7 @@
 /* The file from top to bottom. */
 #include "formats/export/export.h"
 
+#include "formats/export/block.h"
 #include "formats/export/writer.h"
 #include "formats/json.h"
 
@@ -37,6 +38,7 @@ static void write_decoders(spf_writer *self) {
   }
   /* A model that trims drops the first space of each piece until there is some text. */
   bool keeps_first_marks = self->is_exact && trims && has_space_runs;
+  
   if (has_hidden) spf_put_replace_regex(self, "\\A" SPF_MARK_HIDDEN "[0-9]+" SPF_MARK_HIDDEN, "");
   if (keeps_first_marks)
     spf_put_replace_regex(self, "(?<=[\\s\\S])" SPF_SPACE_MARK, " ");
@@ -114,42 +116,70 @@ static void write_head(spf_writer *self) {
   spf_put(self, "\n  \"post_processor\": ");
   spf_write_post_processor(self);
   spf_put(self, ",");
+  self->decoder_at = self->out->size;
   write_sequence(self, "decoder", "decoders", write_decoders, false);
   spf_put(self, "\n  \"model\": {\n    ");
   write_model_settings(self);
 }
 
 /* The digests come from the parsed head, as they will when the file is read. */
-static spfast_status write_file(spf_writer *self, spfast_error *error) {
+static spfast_status digest_head(spf_writer *self, size_t start, spf_digests *digests, spfast_error *error) {
   spf_buffer *out = self->out;
-  size_t start = out->size;
-  write_head(self);
   spf_put(self, "}}");
   if (out->failed) return spf_out_of_memory(error);
   cJSON *head;
-  SPF_TRY(
-      spf_json_parse(out->allocator, spf_text_slice(spf_buffer_text(out), start, out->size), &head, error));
+  SPF_TRY(spf_json_parse(out->allocator, spf_text_slice(spf_buffer_text(out), start, out->size), &head, error));
   out->size -= strlen("}}");
-  spf_digest pipeline = spf_digest_pipeline(head),
-             tokens = spf_digest_added_tokens(head, self->spec->id_count);
-  spf_digest post_processor = spf_digest_tree(spf_json_get(head, "post_processor")), merges = 0;
+  digests->pipeline = spf_digest_pipeline(head);
+  digests->added_tokens = spf_digest_added_tokens(head, self->spec->id_count);
+  digests->post_processor = spf_digest_tree(spf_json_get(head, "post_processor"));
   cJSON_Delete(head);
+  return SPFAST_OK;
+}
 
+/* The decoder is the one object where every reader lets an unknown key pass. `tokenizers` 0.x drops it on
+ * saving, though, and our general reader could not run the exact style's regexes without it. So there the
+ * block is the content of a step that never matches. */
+static void place_block(spf_writer *self, const spf_digests *digests) {
+  spf_buffer *out = self->out, block = spf_writer_buffer(self), step = block;
+  self->out = &block;
+  spf_write_block(self, digests);
+  self->out = out;
+  bool is_step = self->is_exact && self->has_regex;
+  if (is_step) {
+    spf_buffer_append_string(&step, "\n      {\"type\": \"Replace\", \"pattern\": {\"String\": \"" SPF_BLOCK_PATTERN "\"}, \"content\": ");
+    spf_json_append_string(&step, spf_buffer_text(&block));
+    spf_buffer_append_string(&step, "},");
+  } else {
+    spf_buffer_append_string(&step, "\n    \"spfast\": ");
+    spf_buffer_append_text(&step, spf_buffer_text(&block));
+    spf_buffer_append_string(&step, ",");
+  }
+  if (!out->failed && spf_buffer_reserve(out, step.size)) {
+    char *end = out->data + out->size, *decoder = out->data + self->decoder_at;
+    char *place = (char *)memchr(decoder, is_step ? '[' : '{', (size_t)(end - decoder)) + 1;
+    memmove(place + step.size, place, (size_t)(end - place));
+    memcpy(place, spf_buffer_text(&step).data, step.size);
+    out->size += step.size;
+  }
+  spf_writer_release(self, &block);
+  spf_writer_release(self, &step);
+}
+
+static spfast_status write_file(spf_writer *self, spfast_error *error) {
+  spf_digests digests = {0};
+  size_t start = self->out->size;
+  write_head(self);
+  SPF_TRY(digest_head(self, start, &digests, error));
   spf_put(self, ",\n    \"vocab\": ");
-  spf_digest vocabulary = spf_write_vocabulary(self);
+  digests.vocab = spf_write_vocabulary(self);
   if (has_merges(self->spec)) {
     spf_put(self, ",\n    \"merges\": [");
-    if (self->spec->algorithm == SPFAST_BPE) merges = spf_write_merges(self);
+    if (self->spec->algorithm == SPFAST_BPE) digests.merges = spf_write_merges(self);
     spf_end_list(self, "\n    ]");
   }
-  spf_put(self, ",\n    \"spfast\": {");
-  spf_write_block(self);
-  spf_buffer_format(out,
-                    "\n      \"digests\": {\"pipeline\": %lu, \"added_tokens\": %lu, \"post_processor\": "
-                    "%lu, \"vocab\": %lu, "
-                    "\"merges\": %lu}\n    }\n  }\n}\n",
-                    (unsigned long)pipeline, (unsigned long)tokens, (unsigned long)post_processor,
-                    (unsigned long)vocabulary, (unsigned long)merges);
+  place_block(self, &digests);
+  spf_put(self, "\n  }\n}\n");
   return SPFAST_OK;
 }
 

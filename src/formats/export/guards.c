@@ -109,7 +109,7 @@ static bool guard_all(spf_writer *self, const coverage *cover) {
   enum { MOST_SPLITS = 1000 };
   for (size_t id = 0; id < self->entry_count; id++)
     if (is_exposed(self, id) && !may_hide(self, id) && !guard_open(self, cover, self->entries[id].name)) return false;
-  if (SPF_ITEM_COUNT(spf_guard, self->guards) > MOST_SPLITS) return false;
+  if (SPF_ITEM_COUNT(spf_guard, self->guards) > (self->is_exact ? MOST_SPLITS : 0)) return false;
   for (size_t id = 0; id < self->entry_count; id++)
     if (is_exposed(self, id) && may_hide(self, id)) spf_hide_entry(self, id);
   return true;

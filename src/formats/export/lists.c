@@ -13,6 +13,7 @@ static void put_pattern(spf_writer *self, const char *type, const char *kind) {
   spf_json_append_string(self->out, spf_buffer_text(&self->regex));
   if (self->regex.failed) self->out->failed = true;
   spf_buffer_clear(&self->regex);
+  self->has_regex |= strcmp(kind, "Regex") == 0;
 }
 
 static void put_replace(spf_writer *self, const char *kind, spf_text content) {

@@ -14,8 +14,8 @@ static void put_metaspace(spf_writer *self, const char *replacement, const char 
  * stretch, and the split drops the mark there and the prefix everywhere else. */
 static void take_back_prefixes(spf_writer *self) {
   put_metaspace(self, SPF_MARK_FIRST, "first", false);
-  spf_buffer_append_string(&self->regex, "\\A(?:" SPF_MARK_FIRST SPF_MARK_SPACED "?|" SPF_MARK_SPACED
-                                         "|" SPF_SPACE_MARK ")");
+  spf_buffer_format(&self->regex, "\\A(?:%s%s?|%s%s%s)", SPF_MARK_FIRST, SPF_MARK_SPACED, SPF_MARK_SPACED,
+                    self->spec->keeps_leading_space ? "|" : "?", SPF_SPACE_MARK);
   spf_put_split(self, "Removed");
 }
 

@@ -17,7 +17,7 @@ typedef struct block_reader {
 
 static spfast_status damaged(const block_reader *self, const char *key) {
   return spf_fail(self->error, SPFAST_ERROR_INVALID,
-                  "model.spfast.%s is damaged; convert the model again, or remove model.spfast", key);
+                  "the file's spfast block has a damaged \"%s\"; convert the model again", key);
 }
 
 /* The first `count` items of an array. */

@@ -50,6 +50,9 @@ typedef struct spf_writer {
   spf_arena arena;
   spf_buffer regex; /* the pattern being built */
 
+  bool has_regex;
+  size_t decoder_at; /* in `out` */
+
   spf_vocab_entry *entries;
   size_t entry_count;   /* later ids are added tokens only */
   uint8_t *piece_types; /* as in the spec, but 0 for a piece that the file cannot find in text */
@@ -133,7 +136,7 @@ void spf_write_post_processor(spf_writer *self);
 /* rewrite.c: gives back a file that another converter wrote, with the templates of the spec. */
 void spf_rewrite_published(spf_writer *self);
 
-/* block.c: the members of the block that spf_read_own_json reads, but for its digests. */
-void spf_write_block(spf_writer *self);
+/* block.c: the object that spf_read_own_json reads, on one line. */
+void spf_write_block(spf_writer *self, const spf_digests *digests);
 
 #endif

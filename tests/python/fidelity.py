@@ -1,0 +1,138 @@
+"""Counts the inputs on which a converted tokenizer.json gives other ids than sentencepiece.
+
+usage: fidelity.py [--transformers PYTHON]... [--older-sentencepiece PYTHON] [--text FILE]... MODEL...
+
+Prints the table of docs/fidelity.md. Each --transformers names an interpreter with a release of
+transformers, whose conversion gets a column. All files run in this interpreter's `tokenizers`.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import tempfile
+import warnings
+from pathlib import Path
+
+import json_reader
+import sentencepiece
+import spfast
+from hard_inputs import hard_texts
+from sentencepiece import sentencepiece_model_pb2 as schema
+
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE = 1, 2, 3, 4, 6
+
+# The nearest class, with no tokens of its own: Llama's for BPE, else T5's.
+TRANSFORMERS = """
+import shutil, sys, transformers
+model, is_bpe, folder = sys.argv[1:]
+shutil.copy(model, folder + ("/tokenizer.model" if is_bpe else "/spiece.model"))
+kind, options = ("Llama", {}) if is_bpe else ("T5", {"extra_ids": 0})
+tokenizer = getattr(transformers, kind + "TokenizerFast").from_pretrained(folder, **options)
+tokenizer.backend_tokenizer.save(folder + "/tokenizer.json")
+"""
+ENCODE = "import json,sys,sentencepiece as s;json.dump(s.SentencePieceProcessor(sys.argv[1]).encode(json.load(sys.stdin)),sys.stdout)"
+
+
+def load_model(path):
+    return schema.ModelProto.FromString(Path(path).read_bytes())
+
+
+def convert(path, style="exact", **options):
+    """The tokenizer.json and its warnings."""
+    tokenizer = spfast.Tokenizer.from_file(path, **options)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        return tokenizer.to_json(style=style), [str(item.message) for item in caught]
+
+
+def inputs_for(model, count, lines=()):
+    """Hard inputs and real lines that spell no control token, which `tokenizers` would parse."""
+    controls = [piece.piece for piece in model.pieces if piece.type in (UNKNOWN, CONTROL)]
+    texts = hard_texts([piece.piece for piece in model.pieces], count)
+    texts += ["＜/s＞", "a＜unk＞", "\ufdd0\ufdd1e\u0301", "\U0010fffd ", "ê\u0323", "A\U0001611f", "ᾼ \u03b1\u0345"]
+    texts += random.Random(0).sample(lines, min(count, len(lines)))
+    return [text for text in texts if not any(control in text for control in controls)]
+
+
+def reference_ids(path, texts, older_python=None):
+    try:
+        return sentencepiece.SentencePieceProcessor(str(path)).encode(texts)
+    except RuntimeError:
+        if not older_python:
+            raise
+    return json.loads(subprocess.check_output([older_python, "-c", ENCODE, path], input=json.dumps(texts).encode()))
+
+
+def is_rounding(model, theirs, ours):
+    """Whether two Unigram paths spell one text, with scores that float32 sums cannot tell apart."""
+    if model.trainer_spec.model_type != model.trainer_spec.UNIGRAM or max(ours, default=0) >= len(model.pieces):
+        return False
+    paths = [[model.pieces[i] for i in ids] for ids in (theirs, ours)]
+    if len({"".join(p.piece if p.type in (NORMAL, USER_DEFINED) else f"\0{p.piece}" for p in path) for path in paths}) > 1:
+        return False
+    a, b = (
+        sum(0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path) for path in paths
+    )
+    # An unknown character costs up to 40, and each addition errs by half a unit in the last place.
+    total = abs(a) + 40 * sum(p.type in (UNKNOWN, BYTE) for p in paths[0])
+    return abs(a - b) <= total * 2**-23 * 8
+
+
+def differences(model, texts, theirs, ours):
+    found = {"rounding": [], "other": []}
+    for text, a, b in zip(texts, theirs, ours):
+        if a != b:
+            found["rounding" if is_rounding(model, a, b) else "other"].append(text)
+    return found
+
+
+def converted_by(python, path, model):
+    is_bpe = model.trainer_spec.model_type == model.trainer_spec.BPE
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run([python, "-c", TRANSFORMERS, path, "1" * is_bpe, folder], capture_output=True)
+        return None if done.returncode else Path(folder, "tokenizer.json").read_text("utf-8")
+
+
+def row(path, lines, options):
+    model = load_model(path)
+    texts = inputs_for(model, options.count, lines)
+    theirs = reference_ids(path, texts, options.older_sentencepiece)
+
+    def count(file):
+        return differences(model, texts, theirs, json_reader.run(file, texts)[0])
+
+    exact, said = convert(path)
+    found = count(exact)
+    cells = [path.stem, len(texts), f"{len(found['other'])}{' (warned)' * bool(said)}", len(found["rounding"])]
+    standard, said = convert(path, "standard")
+    cells.append(f"{len(count(standard)['other'])}{' (warned)' * bool(said)}")
+    for python in options.transformers:
+        file = converted_by(python, path, model)
+        try:
+            cells.append(len(count(file)["other"]) if file else "fails")
+        except ValueError:
+            cells.append("does not load")
+    return cells
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--transformers", action="append", default=[], metavar="PYTHON")
+    parser.add_argument("--older-sentencepiece", metavar="PYTHON", help="for models that this one refuses")
+    parser.add_argument("--text", action="append", default=[], type=Path, help="its lines are the real inputs")
+    parser.add_argument("--count", type=int, default=1000, help="inputs of each kind (default 1000)")
+    parser.add_argument("models", nargs="+", type=Path)
+    options = parser.parse_args()
+    sentencepiece.set_min_log_level(2)
+    lines = [line[:2000] for path in options.text for line in path.read_text("utf-8").splitlines() if line]
+    ask = "from importlib.metadata import version; print(version('transformers'), end='')"
+    versions = [subprocess.check_output([python, "-c", ask], text=True) for python in options.transformers]
+    head = ["Model", "Inputs", "spfast, exact", "Rounding", "spfast, standard", *(f"transformers {v}" for v in versions)]
+    print("| " + " | ".join(head) + " |\n|---|" + "--:|" * (len(head) - 1))
+    for path in options.models:
+        print("| " + " | ".join(map(str, row(path, lines, options))) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
