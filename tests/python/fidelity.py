@@ -16,9 +16,10 @@ from pathlib import Path
 
 import json_reader
 import sentencepiece
-import spfast
 from hard_inputs import hard_texts
 from sentencepiece import sentencepiece_model_pb2 as schema
+
+import spfast
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE = 1, 2, 3, 4, 6
 
@@ -50,7 +51,15 @@ def inputs_for(model, count, lines=()):
     """Hard inputs and real lines that spell no control token, which `tokenizers` would parse."""
     controls = [piece.piece for piece in model.pieces if piece.type in (UNKNOWN, CONTROL)]
     texts = hard_texts([piece.piece for piece in model.pieces], count)
-    texts += ["＜/s＞", "a＜unk＞", "\ufdd0\ufdd1e\u0301", "\U0010fffd ", "ê\u0323", "A\U0001611f", "ᾼ \u03b1\u0345"]
+    texts += [
+        "＜/s＞",
+        "a＜unk＞",
+        "\ufdd0\ufdd1e\u0301",
+        "\U0010fffd ",
+        "ê\u0323",
+        "A\U0001611f",
+        "ᾼ \u03b1\u0345",
+    ]
     texts += random.Random(0).sample(lines, min(count, len(lines)))
     return [text for text in texts if not any(control in text for control in controls)]
 
@@ -61,18 +70,31 @@ def reference_ids(path, texts, older_python=None):
     except RuntimeError:
         if not older_python:
             raise
-    return json.loads(subprocess.check_output([older_python, "-c", ENCODE, path], input=json.dumps(texts).encode()))
+    return json.loads(
+        subprocess.check_output([older_python, "-c", ENCODE, path], input=json.dumps(texts).encode())
+    )
 
 
 def is_rounding(model, theirs, ours):
     """Whether two Unigram paths spell one text, with scores that float32 sums cannot tell apart."""
-    if model.trainer_spec.model_type != model.trainer_spec.UNIGRAM or max(ours, default=0) >= len(model.pieces):
+    if model.trainer_spec.model_type != model.trainer_spec.UNIGRAM or max(ours, default=0) >= len(
+        model.pieces
+    ):
         return False
     paths = [[model.pieces[i] for i in ids] for ids in (theirs, ours)]
-    if len({"".join(p.piece if p.type in (NORMAL, USER_DEFINED) else f"\0{p.piece}" for p in path) for path in paths}) > 1:
+    if (
+        len(
+            {
+                "".join(p.piece if p.type in (NORMAL, USER_DEFINED) else f"\0{p.piece}" for p in path)
+                for path in paths
+            }
+        )
+        > 1
+    ):
         return False
     a, b = (
-        sum(0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path) for path in paths
+        sum(0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path)
+        for path in paths
     )
     # An unknown character costs up to 40, and each addition errs by half a unit in the last place.
     total = abs(a) + 40 * sum(p.type in (UNKNOWN, BYTE) for p in paths[0])
@@ -104,7 +126,12 @@ def row(path, lines, options):
 
     exact, said = convert(path)
     found = count(exact)
-    cells = [path.stem, len(texts), f"{len(found['other'])}{' (warned)' * bool(said)}", len(found["rounding"])]
+    cells = [
+        path.stem,
+        len(texts),
+        f"{len(found['other'])}{' (warned)' * bool(said)}",
+        len(found["rounding"]),
+    ]
     standard, said = convert(path, "standard")
     cells.append(f"{len(count(standard)['other'])}{' (warned)' * bool(said)}")
     for python in options.transformers:
@@ -120,7 +147,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--transformers", action="append", default=[], metavar="PYTHON")
     parser.add_argument("--older-sentencepiece", metavar="PYTHON", help="for models that this one refuses")
-    parser.add_argument("--text", action="append", default=[], type=Path, help="its lines are the real inputs")
+    parser.add_argument(
+        "--text", action="append", default=[], type=Path, help="its lines are the real inputs"
+    )
     parser.add_argument("--count", type=int, default=1000, help="inputs of each kind (default 1000)")
     parser.add_argument("models", nargs="+", type=Path)
     options = parser.parse_args()
@@ -128,7 +157,14 @@ def main():
     lines = [line[:2000] for path in options.text for line in path.read_text("utf-8").splitlines() if line]
     ask = "from importlib.metadata import version; print(version('transformers'), end='')"
     versions = [subprocess.check_output([python, "-c", ask], text=True) for python in options.transformers]
-    head = ["Model", "Inputs", "spfast, exact", "Rounding", "spfast, standard", *(f"transformers {v}" for v in versions)]
+    head = [
+        "Model",
+        "Inputs",
+        "spfast, exact",
+        "Rounding",
+        "spfast, standard",
+        *(f"transformers {v}" for v in versions),
+    ]
     print("| " + " | ".join(head) + " |\n|---|" + "--:|" * (len(head) - 1))
     for path in options.models:
         print("| " + " | ".join(map(str, row(path, lines, options))) + " |", flush=True)

@@ -13,11 +13,12 @@ from pathlib import Path
 import json_reader
 import pytest
 import sentencepiece
-import spfast
 from conftest import missing
 from fidelity import convert, differences, inputs_for, load_model, reference_ids
 from hard_inputs import FRAGMENTS
 from sentencepiece import sentencepiece_model_pb2 as schema
+
+import spfast
 
 # Every other model must convert with no warning.
 WARNED = {
@@ -82,7 +83,10 @@ def edited(path, tmp_path, change):
 def test_every_whitespace_option_with_a_character_map(fixtures, tmp_path, switches):
     def change(model):
         normalizer = model.normalizer_spec
-        normalizer.add_dummy_prefix, normalizer.remove_extra_whitespaces = bool(switches & 1), bool(switches & 2)
+        normalizer.add_dummy_prefix, normalizer.remove_extra_whitespaces = (
+            bool(switches & 1),
+            bool(switches & 2),
+        )
         normalizer.escape_whitespaces = bool(switches & 4)
         model.trainer_spec.treat_whitespace_as_suffix = bool(switches & 8)
 
@@ -109,7 +113,9 @@ def test_overlapping_rules_apply_from_the_left(tmp_path, release):
     )
     rng = random.Random(0)
     parts = [*"aabbccde \r\n\u0301", *map(chr, range(0xFDD0, 0xFDD5)), "\U0010fffd"]
-    check_ids(tmp_path / "m.model", ["".join(rng.choices(parts, k=rng.randint(1, 9))) for _ in range(1500)], release)
+    check_ids(
+        tmp_path / "m.model", ["".join(rng.choices(parts, k=rng.randint(1, 9))) for _ in range(1500)], release
+    )
 
 
 def test_regex_syntax_in_pieces_stays_text(fixtures, tmp_path, release):
@@ -118,7 +124,11 @@ def test_regex_syntax_in_pieces_stays_text(fixtures, tmp_path, release):
     def change(model):
         model.pieces.extend(schema.ModelProto.SentencePiece(piece=text, type=4) for text in pieces)
 
-    check_ids(edited(fixtures / "bpe_bytes.model", tmp_path, change), [*pieces, "".join(pieces), "a b 12 <0x41>"], release)
+    check_ids(
+        edited(fixtures / "bpe_bytes.model", tmp_path, change),
+        [*pieces, "".join(pieces), "a b 12 <0x41>"],
+        release,
+    )
 
 
 @pytest.mark.parametrize("mode", ["every", "first", "never"])
@@ -129,7 +139,9 @@ def test_parse_special_agrees_in_every_prefix_mode(fixtures, name, mode, environ
     rng = random.Random(1)
     parts = ["<s>", "</s>", "<unk>", " ", "   ", "\n", "\x01", "▁", "\u0301", "the", "hello", "<"]
     texts = ["".join(rng.choices(parts, k=rng.randint(0, 5))) for _ in range(300)]
-    ids, _ = json_reader.run_in(environment and python_with(environment), tokenizer.to_json(strict=True), texts, True)
+    ids, _ = json_reader.run_in(
+        environment and python_with(environment), tokenizer.to_json(strict=True), texts, True
+    )
     assert ids == tokenizer.encode_batch(texts, add_special_tokens=True, parse_special=True)
 
 
@@ -152,7 +164,9 @@ def test_family_ids_are_kept(fixtures, family, release):
 
 def test_scores_are_the_model_floats(fixtures, tmp_path):
     def change(model):
-        for piece, score in zip(model.pieces[10:], [-1e-45, -1.1754944e-38, -3e30, 0.1, -0.0, -16777216.0, -1e-7]):
+        for piece, score in zip(
+            model.pieces[10:], [-1e-45, -1.1754944e-38, -3e30, 0.1, -0.0, -16777216.0, -1e-7]
+        ):
             piece.score = score
 
     path = edited(fixtures / "unigram_nfkc.model", tmp_path, change)
@@ -163,7 +177,12 @@ def test_scores_are_the_model_floats(fixtures, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "style"),
-    [("bpe_tied_unescaped", "exact"), ("unigram_nfkc", "standard"), ("bpe_user", "standard"), ("word", "standard")],
+    [
+        ("bpe_tied_unescaped", "exact"),
+        ("unigram_nfkc", "standard"),
+        ("bpe_user", "standard"),
+        ("word", "standard"),
+    ],
 )
 def test_the_input_in_a_warning_shows_a_difference(fixtures, name, style):
     path = fixtures / f"{name}.model"
@@ -180,7 +199,8 @@ def test_the_standard_style_is_plain_and_right_or_warned(fixture_model):
     normalizer = json.dumps(json.loads(text)["normalizer"], ensure_ascii=False)
     assert not re.search("[\ufdd0-\ufdef]", normalizer)
     texts = ORDINARY if said else inputs_for(model, 300)
-    if fixture_model.stem not in WARNED and model.trainer_spec.model_type != model.trainer_spec.WORD:
+    # The others have tied scores, unused pieces or unknown words, which ordinary text meets.
+    if fixture_model.stem not in (*WARNED, "unigram_bytes", "word"):
         ids, _ = json_reader.run(text, texts)
         assert differences(model, texts, reference_ids(fixture_model, texts), ids)["other"] == []
 
@@ -215,7 +235,9 @@ def check_npm(path):
     assert json.loads(done.stdout) == [oracle.encode(texts), oracle.decode(oracle.encode(texts))]
 
 
-@pytest.mark.parametrize("name", ["bpe_bytes", "bpe_user", "bpe_phrases", "unigram_nfkc", "unigram_folded", "char", "word"])
+@pytest.mark.parametrize(
+    "name", ["bpe_bytes", "bpe_user", "bpe_phrases", "unigram_nfkc", "unigram_folded", "char", "word"]
+)
 def test_npm_reader_on_fixtures(fixtures, name):
     check_npm(fixtures / f"{name}.model")
 

@@ -8,11 +8,18 @@ import warnings
 import json_reader
 import pytest
 import sentencepiece
-import spfast
 from fidelity import convert
 from hard_inputs import hard_id_sequences, hard_texts
 
-TEXTS = ["Hello world", " the  Model<s> of </s> a<unk> b", "the text of a word", "a<new>b <new> c", "Ａ cafe\u0301 <pad>the"]
+import spfast
+
+TEXTS = [
+    "Hello world",
+    " the  Model<s> of </s> a<unk> b",
+    "the text of a word",
+    "a<new>b <new> c",
+    "Ａ cafe\u0301 <pad>the",
+]
 RESAVE = "import sys,tokenizers as t;sys.stdout.buffer.write(t.Tokenizer.from_str(sys.stdin.buffer.read().decode()).to_str().encode())"
 
 
@@ -121,7 +128,7 @@ FOLLOWED_OR_REFUSED = {
 @pytest.mark.parametrize("name", ["bpe_bytes", "unigram_nfkc"])
 @pytest.mark.parametrize("edit", [*HONOURED, *FOLLOWED_OR_REFUSED])
 def test_an_edit_is_never_ignored(fixtures, name, edit):
-    original = convert(fixtures / f"{name}.model")[0]
+    original = convert(fixtures / f"{name}.model", prefix_space="never")[0]
     file = json.loads(original)
     {**HONOURED, **FOLLOWED_OR_REFUSED}[edit](file)
     expected, _ = json_reader.run(json.dumps(file), TEXTS, True)

@@ -31,7 +31,8 @@ static void fail_each_allocation(const spfast_tokenizer *tokenizer, ledger *book
     spfast_conversion *conversion;
     books->failing_call = books->calls + call;
     spfast_status status = spfast_convert(tokenizer, NULL, &conversion, NULL);
-    CHECK(status == SPFAST_OK ? is_same(spfast_conversion_json(conversion), expected) : status == SPFAST_ERROR_MEMORY);
+    CHECK(status == SPFAST_OK ? is_same(spfast_conversion_json(conversion), expected)
+                              : status == SPFAST_ERROR_MEMORY);
     spfast_conversion_free(conversion);
     CHECK(books->live == live);
     if (books->calls < books->failing_call) break;
@@ -51,14 +52,16 @@ static void test_fixture(size_t index) {
   CHECK_OK(spfast_convert(again, NULL, &second, NULL));
   CHECK(is_same(json, spfast_conversion_json(second)));
   for (spfast_id id = 0; (size_t)id < spfast_vocab_size(original); id++)
-    CHECK(spfast_id_score(original, id) == spfast_id_score(again, id) && spfast_id_type(original, id) == spfast_id_type(again, id));
+    CHECK(spfast_id_score(original, id) == spfast_id_score(again, id) &&
+          spfast_id_type(original, id) == spfast_id_type(again, id));
   spfast_conversion_free(second);
   /* That map has hundreds of steps, and no code of its own. */
   if (!strstr(FIXTURES[index], "folded")) fail_each_allocation(original, &books, json);
 
   spfast_convert_options strict = {sizeof strict, .strict = true};
   spfast_status expected = spfast_conversion_warning(first, 0) ? SPFAST_ERROR_INEXACT : SPFAST_OK;
-  CHECK(spfast_convert(original, &strict, &second, NULL) == expected && (expected == SPFAST_OK) == (second != NULL));
+  CHECK(spfast_convert(original, &strict, &second, NULL) == expected &&
+        (expected == SPFAST_OK) == (second != NULL));
   spfast_conversion_free(second);
   spfast_conversion_free(first);
   spfast_free(again);
@@ -72,7 +75,10 @@ static void test_scores_come_back(void) {
   uint64_t seed = 1;
   for (uint32_t i = 0; i < 20000; i++) {
     /* Every exponent, with the least and the greatest mantissa and then random ones. */
-    uint32_t mantissa = i < 512 ? 0 : i < 1024 ? 0x7FFFFF : (uint32_t)random_below(&seed, 1 << 23), bits = i << 23 | mantissa;
+    uint32_t mantissa = i < 512    ? 0
+                        : i < 1024 ? 0x7FFFFF
+                                   : (uint32_t)random_below(&seed, 1 << 23),
+             bits = i << 23 | mantissa;
     float value;
     memcpy(&value, &bits, sizeof value);
     if (!isfinite(value)) continue;

@@ -166,8 +166,8 @@ static void put_family(spf_writer *self) {
 }
 
 void spf_write_block(spf_writer *self, const spf_digests *digests) {
- const spf_spec *spec = self->spec;
- spf_put(self, "{");
+  const spf_spec *spec = self->spec;
+  spf_put(self, "{");
   put_number(self, "version", SPF_BLOCK_VERSION);
   put_number(self, "algorithm", spec->algorithm);
   put_number(self, "prefix_space", spec->prefix_space);

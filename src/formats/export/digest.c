@@ -24,7 +24,8 @@ spf_digest spf_digest_entry(spf_text name, size_t id, float score) {
 
 static spf_digest digest_member(const cJSON *member) {
   const cJSON *value = member;
-  if (strcmp(member->string, "Regex") == 0 && spf_member_is(member, "syntax", "oniguruma")) value = spf_json_get(member, "pattern");
+  if (strcmp(member->string, "Regex") == 0 && spf_member_is(member, "syntax", "oniguruma"))
+    value = spf_json_get(member, "pattern");
   spf_digest digest = spf_digest_tree(value);
   return digest ? spf_digest_mix(spf_digest_text(spf_text_of(member->string)), digest) : 0;
 }
@@ -33,11 +34,13 @@ static spf_digest digest_member(const cJSON *member) {
 spf_digest spf_digest_tree(const cJSON *tree) {
   if (!tree || cJSON_IsNull(tree) || cJSON_IsFalse(tree)) return 0;
   if (cJSON_IsString(tree)) return spf_digest_text(spf_text_of(tree->valuestring));
-  if (cJSON_IsNumber(tree)) return spf_digest_mix(tree->valuedouble != tree->valueint, (uint32_t)tree->valueint);
+  if (cJSON_IsNumber(tree))
+    return spf_digest_mix(tree->valuedouble != tree->valueint, (uint32_t)tree->valueint);
   if (cJSON_IsTrue(tree)) return 2;
   spf_digest digest = 3;
   for (const cJSON *item = tree->child; item; item = item->next)
-    digest = cJSON_IsArray(tree) ? spf_digest_mix(digest, spf_digest_tree(item)) : digest + digest_member(item);
+    digest =
+        cJSON_IsArray(tree) ? spf_digest_mix(digest, spf_digest_tree(item)) : digest + digest_member(item);
   return digest;
 }
 
@@ -53,12 +56,14 @@ static spf_digest mix_pre_tokenizer(spf_digest digest, const cJSON *step) {
     return cJSON_IsFalse(spf_json_get(step, "split")) ? digest : spf_digest_mix(digest, SPLITS_AT_SPACES);
   }
   bool splits_at_spaces = spf_member_is(spf_json_get(step, "pattern"), "String", SPF_SPACE_MARK) &&
-                          spf_member_is(step, "behavior", "MergedWithNext") && !spf_member_is_true(step, "invert");
+                          spf_member_is(step, "behavior", "MergedWithNext") &&
+                          !spf_member_is_true(step, "invert");
   return spf_digest_mix(digest, splits_at_spaces ? SPLITS_AT_SPACES : spf_digest_tree(step));
 }
 
 static spf_digest mix_pre_tokenizers(spf_digest digest, const cJSON *root) {
-  const cJSON *metaspace = spf_json_get(root, "piece_normalizer"), *top = spf_json_get(root, "pre_tokenizer"), *step;
+  const cJSON *metaspace = spf_json_get(root, "piece_normalizer"), *top = spf_json_get(root, "pre_tokenizer"),
+              *step;
   if (spf_member_is(metaspace, "whitespace_match", "only_space"))
     digest = mix_member(mix_member(digest, metaspace, "replacement"), metaspace, "prepend");
   else if (metaspace)
@@ -69,10 +74,20 @@ static spf_digest mix_pre_tokenizers(spf_digest digest, const cJSON *root) {
 }
 
 spf_digest spf_digest_pipeline(const cJSON *root) {
-  static const char *const settings[] = {"type", "dropout", "unk_token", "unk_id", "byte_fallback", "byte_level", "ignore_merges",
-                                         "fuse_unk", "end_of_word_suffix", "continuing_subword_prefix"};
-  spf_digest digest = mix_member(mix_pre_tokenizers(mix_member(0, root, "normalizer"), root), root, "decoder");
-  for (size_t i = 0; i < SPF_COUNT(settings); i++) digest = mix_member(digest, spf_json_get(root, "model"), settings[i]);
+  static const char *const settings[] = {"type",
+                                         "dropout",
+                                         "unk_token",
+                                         "unk_id",
+                                         "byte_fallback",
+                                         "byte_level",
+                                         "ignore_merges",
+                                         "fuse_unk",
+                                         "end_of_word_suffix",
+                                         "continuing_subword_prefix"};
+  spf_digest digest =
+      mix_member(mix_pre_tokenizers(mix_member(0, root, "normalizer"), root), root, "decoder");
+  for (size_t i = 0; i < SPF_COUNT(settings); i++)
+    digest = mix_member(digest, spf_json_get(root, "model"), settings[i]);
   return digest;
 }
 

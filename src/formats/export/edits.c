@@ -13,7 +13,8 @@ typedef struct token_editor {
 /* `tokenizers` would renumber the token. */
 static spfast_status misnumbered(const token_editor *self, const spf_token *token) {
   return spf_fail(self->error, SPFAST_ERROR_INVALID,
-                  "the added token %s cannot have the id %d: a piece keeps its own, and a new token takes the next free one",
+                  "the added token %s cannot have the id %d: a piece keeps its own, and a new token takes "
+                  "the next free one",
                   spf_quote(token->text).text, token->id);
 }
 
@@ -45,7 +46,8 @@ static spfast_status follow_list(token_editor *self, const cJSON *root, int32_t 
       SPF_TRY(change_token(self, token));
       continue;
     }
-    if (token.id != self->next_id++ || spf_find_piece(self->spec, token.text) >= 0) return misnumbered(self, &token);
+    if (token.id != self->next_id++ || spf_find_piece(self->spec, token.text) >= 0)
+      return misnumbered(self, &token);
     SPF_TRY(spf_spec_add_token(self->spec, token, self->error));
   }
   return SPFAST_OK;
@@ -53,18 +55,22 @@ static spfast_status follow_list(token_editor *self, const cJSON *root, int32_t 
 
 static spfast_status refuse_removals(const token_editor *self, int32_t id_count) {
   for (spfast_id id = 0; self->token_at && id < id_count; id++) {
-    const spf_token *token = self->token_at[id] > 0 ? spf_token_at(self->spec, (size_t)self->token_at[id] - 1) : NULL;
+    const spf_token *token =
+        self->token_at[id] > 0 ? spf_token_at(self->spec, (size_t)self->token_at[id] - 1) : NULL;
     if (token && token->match != SPF_MATCH_NEVER)
       return spf_fail(self->error, SPFAST_ERROR_UNSUPPORTED,
-                      "the token %s was removed from added_tokens after spfast wrote the file; put it back, or convert the model again",
+                      "the token %s was removed from added_tokens after spfast wrote the file; put it back, "
+                      "or convert the model again",
                       spf_quote(token->text).text);
   }
   return SPFAST_OK;
 }
 
-spfast_status spf_follow_added_tokens(spf_spec *spec, const cJSON *root, int32_t id_count, bool takes_all, spfast_error *error) {
+spfast_status spf_follow_added_tokens(spf_spec *spec, const cJSON *root, int32_t id_count, bool takes_all,
+                                      spfast_error *error) {
   token_editor self = {spec, .next_id = id_count, .error = error};
-  if (takes_all && !(self.token_at = spf_allocate_zeroed(&spec->allocator, (size_t)id_count, sizeof *self.token_at)))
+  if (takes_all &&
+      !(self.token_at = spf_allocate_zeroed(&spec->allocator, (size_t)id_count, sizeof *self.token_at)))
     return spf_out_of_memory(error);
   for (size_t i = 0; takes_all && i < spf_token_count(spec); i++)
     if (spf_token_at(spec, i)->id < id_count) self.token_at[spf_token_at(spec, i)->id] = (int32_t)i + 1;
@@ -73,7 +79,8 @@ spfast_status spf_follow_added_tokens(spf_spec *spec, const cJSON *root, int32_t
   spf_release(&spec->allocator, self.token_at);
   if (self.normalized.size)
     spf_lines_add(&spec->warnings,
-                  "the added token %s is marked normalized, but is matched as it is spelled; unmark it so that tokenizers agrees",
+                  "the added token %s is marked normalized, but is matched as it is spelled; unmark it so "
+                  "that tokenizers agrees",
                   spf_quote(self.normalized).text);
   return status;
 }

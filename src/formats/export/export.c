@@ -34,11 +34,12 @@ static void write_decoders(spf_writer *self) {
   bool trims = spec->normalizer.remove_extra_whitespace, has_hidden = false, has_space_runs = false;
   for (size_t id = 0; id < self->entry_count; id++) {
     has_hidden |= self->entries[id].is_hidden;
-    has_space_runs |= spf_text_starts_with(self->entries[id].name, SPF_LITERAL(SPF_SPACE_MARK SPF_SPACE_MARK));
+    has_space_runs |=
+        spf_text_starts_with(self->entries[id].name, SPF_LITERAL(SPF_SPACE_MARK SPF_SPACE_MARK));
   }
   /* A model that trims drops the first space of each piece until there is some text. */
   bool keeps_first_marks = self->is_exact && trims && has_space_runs;
-  
+
   if (has_hidden) spf_put_replace_regex(self, "\\A" SPF_MARK_HIDDEN "[0-9]+" SPF_MARK_HIDDEN, "");
   if (keeps_first_marks)
     spf_put_replace_regex(self, "(?<=[\\s\\S])" SPF_SPACE_MARK, " ");
@@ -128,7 +129,8 @@ static spfast_status digest_head(spf_writer *self, size_t start, spf_digests *di
   spf_put(self, "}}");
   if (out->failed) return spf_out_of_memory(error);
   cJSON *head;
-  SPF_TRY(spf_json_parse(out->allocator, spf_text_slice(spf_buffer_text(out), start, out->size), &head, error));
+  SPF_TRY(
+      spf_json_parse(out->allocator, spf_text_slice(spf_buffer_text(out), start, out->size), &head, error));
   out->size -= strlen("}}");
   digests->pipeline = spf_digest_pipeline(head);
   digests->added_tokens = spf_digest_added_tokens(head, self->spec->id_count);
@@ -147,7 +149,9 @@ static void place_block(spf_writer *self, const spf_digests *digests) {
   self->out = out;
   bool is_step = self->is_exact && self->has_regex;
   if (is_step) {
-    spf_buffer_append_string(&step, "\n      {\"type\": \"Replace\", \"pattern\": {\"String\": \"" SPF_BLOCK_PATTERN "\"}, \"content\": ");
+    spf_buffer_append_string(&step,
+                             "\n      {\"type\": \"Replace\", \"pattern\": {\"String\": \"" SPF_BLOCK_PATTERN
+                             "\"}, \"content\": ");
     spf_json_append_string(&step, spf_buffer_text(&block));
     spf_buffer_append_string(&step, "},");
   } else {

@@ -10,7 +10,7 @@ enum { MOST_GUARDS = 20000 };
 /* What the pieces of a Unigram model are made of. */
 typedef struct coverage {
   uint8_t pairs[256][256 / 8]; /* the bytes that meet where two characters of a piece do */
-  spf_text open_piece; /* has a character that is no piece; without one, the vocabulary is *closed* */
+  spf_text open_piece;         /* has a character that is no piece; without one, the vocabulary is *closed* */
   bool has_inner_space;
   float lowest_score;
 } coverage;
@@ -29,7 +29,7 @@ static void survey_pieces(const spf_writer *self, coverage *cover) {
   for (int byte = 0; byte < 128; byte++)
     is_ascii_known[byte] = is_known(self, (spf_text){&(char){(char)byte}, 1}, 0);
   bool is_space_known = is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0);
-  
+
   cover->lowest_score = FLT_MAX;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     const spf_piece *facts = spf_piece_at(spec, piece);
@@ -108,7 +108,8 @@ static bool may_hide(const spf_writer *self, size_t id) {
 static bool guard_all(spf_writer *self, const coverage *cover) {
   enum { MOST_SPLITS = 1000 };
   for (size_t id = 0; id < self->entry_count; id++)
-    if (is_exposed(self, id) && !may_hide(self, id) && !guard_open(self, cover, self->entries[id].name)) return false;
+    if (is_exposed(self, id) && !may_hide(self, id) && !guard_open(self, cover, self->entries[id].name))
+      return false;
   if (SPF_ITEM_COUNT(spf_guard, self->guards) > (self->is_exact ? MOST_SPLITS : 0)) return false;
   for (size_t id = 0; id < self->entry_count; id++)
     if (is_exposed(self, id) && may_hide(self, id)) spf_hide_entry(self, id);
@@ -136,7 +137,9 @@ static void plan_unigram(spf_writer *self) {
   self->reserved_score = cover->lowest_score == FLT_MAX ? 0 : cover->lowest_score;
   if (cover->open_piece.size && guard_all(self, cover)) return;
   if (cover->open_piece.size)
-    spf_lines_add(self->warnings, "a piece with a character that is no piece, such as %s, is chosen even where SentencePiece prefers the unknown token",
+    spf_lines_add(self->warnings,
+                  "a piece with a character that is no piece, such as %s, is chosen even where SentencePiece "
+                  "prefers the unknown token",
                   spf_quote(cover->open_piece).text);
   self->guards.size = 0;
   self->reserved_score = losing_score(self, self->reserved_score);

@@ -51,8 +51,7 @@ static void write_prefix_steps(spf_writer *self) {
   if (!trims) return;
   if (!has_prefix && !spec->keeps_leading_space) spf_buffer_append_string(&self->regex, "\\A +|");
   spf_put_replace_regex(self, trailing_spaces(spec), "");
-  if (self->prefixing == SPF_PREFIX_TAKEN_BACK)
-    spf_put_replace_regex(self, "\\A (?= )", SPF_MARK_SPACED);
+  if (self->prefixing == SPF_PREFIX_TAKEN_BACK) spf_put_replace_regex(self, "\\A (?= )", SPF_MARK_SPACED);
   spf_put_replace_regex(self, " {2,}", " ");
 }
 

@@ -25,7 +25,9 @@ static bool adds_normalized_token(const cJSON *root, int32_t id_count) {
   const cJSON *item;
   cJSON_ArrayForEach(item, spf_json_get(root, "added_tokens")) {
     int32_t id;
-    if (spf_json_int(spf_json_get(item, "id"), &id) && id >= id_count && spf_member_is_true(item, "normalized")) return true;
+    if (spf_json_int(spf_json_get(item, "id"), &id) && id >= id_count &&
+        spf_member_is_true(item, "normalized"))
+      return true;
   }
   return false;
 }
@@ -42,31 +44,38 @@ static spfast_status follow_post_processor(spf_spec *spec, const cJSON *root, sp
 }
 
 /* `is_plain` says that the general reader can run the file, and so follow any edit as `tokenizers` does. */
-static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, const cJSON *block, bool is_plain, bool *is_own, spfast_error *error) {
+static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, const cJSON *block,
+                                     bool is_plain, bool *is_own, spfast_error *error) {
   const cJSON *root = tables->root;
   int32_t version = 0, id_count = -1;
   if (spf_json_int(spf_json_get(block, "version"), &version) && version > SPF_BLOCK_VERSION)
-    return spf_fail(error, SPFAST_ERROR_UNSUPPORTED, "the file's spfast block has version %d, and this release reads up to %d; update spfast",
+    return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
+                    "the file's spfast block has version %d, and this release reads up to %d; update spfast",
                     version, SPF_BLOCK_VERSION);
   spf_json_int(spf_json_get(block, "id_count"), &id_count);
   bool has_old_tokens = has_digest(block, "added_tokens", spf_digest_added_tokens(root, (size_t)id_count));
-  *is_own = version > 0 && id_count > 0 && (size_t)id_count <= SPF_MAX_IDS && has_digest(block, "pipeline", spf_digest_pipeline(root)) &&
-            (!is_plain || (has_old_tokens && !adds_normalized_token(root, id_count))) && has_same_tables(block, tables);
+  *is_own = version > 0 && id_count > 0 && (size_t)id_count <= SPF_MAX_IDS &&
+            has_digest(block, "pipeline", spf_digest_pipeline(root)) &&
+            (!is_plain || (has_old_tokens && !adds_normalized_token(root, id_count))) &&
+            has_same_tables(block, tables);
   if (!*is_own) {
-    spf_lines_add(&spec->warnings, "the file was changed after spfast wrote it, so it gives the results of tokenizers, not the original model's");
+    spf_lines_add(&spec->warnings, "the file was changed after spfast wrote it, so it gives the results of "
+                                   "tokenizers, not the original model's");
     return SPFAST_OK;
   }
   SPF_TRY(spf_read_block(spec, tables, block, error));
   SPF_TRY(spf_follow_added_tokens(spec, root, id_count, !has_old_tokens, error));
   spf_import_input_defaults(spec, root);
-  if (has_digest(block, "post_processor", spf_digest_tree(spf_json_get(root, "post_processor")))) return SPFAST_OK;
+  if (has_digest(block, "post_processor", spf_digest_tree(spf_json_get(root, "post_processor"))))
+    return SPFAST_OK;
   return follow_post_processor(spec, root, error);
 }
 
 static cJSON *detach_carrier(cJSON *steps) {
   cJSON *step;
   cJSON_ArrayForEach(step, steps) {
-    if (spf_member_is(spf_json_get(step, "pattern"), "String", SPF_BLOCK_PATTERN) && cJSON_IsString(spf_json_get(step, "content")))
+    if (spf_member_is(spf_json_get(step, "pattern"), "String", SPF_BLOCK_PATTERN) &&
+        cJSON_IsString(spf_json_get(step, "content")))
       return cJSON_DetachItemViaPointer(steps, step);
   }
   return NULL;
@@ -79,7 +88,9 @@ spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, bool *
   cJSON *block = cJSON_DetachItemFromObjectCaseSensitive(decoder, "spfast");
   cJSON *carrier = block ? NULL : detach_carrier(cJSON_GetObjectItemCaseSensitive(decoder, "decoders"));
   spfast_status status = SPFAST_OK;
-  if (carrier) status = spf_json_parse(&spec->allocator, spf_text_of(spf_json_get(carrier, "content")->valuestring), &block, error);
+  if (carrier)
+    status = spf_json_parse(&spec->allocator, spf_text_of(spf_json_get(carrier, "content")->valuestring),
+                            &block, error);
   if (block) status = read_with_block(spec, tables, block, !carrier, is_own, error);
   cJSON_Delete(block);
   cJSON_Delete(carrier);

@@ -14,6 +14,7 @@ spfast_status spf_read_block(spf_spec *spec, const spf_tables *tables, const cJS
                              spfast_error *error);
 
 /* edits.c: takes on the added tokens from `id_count` up and, with `takes_all`, the flags of the others. */
-spfast_status spf_follow_added_tokens(spf_spec *spec, const cJSON *root, int32_t id_count, bool takes_all, spfast_error *error);
+spfast_status spf_follow_added_tokens(spf_spec *spec, const cJSON *root, int32_t id_count, bool takes_all,
+                                      spfast_error *error);
 
 #endif
