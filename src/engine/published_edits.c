@@ -4,9 +4,9 @@
 #include "engine/published_run.h"
 
 static bool map_spares_ascii(const spf_charmap *map) {
-  for (uint8_t first = ' '; first <= '~'; first++) {
+  for (int first = ' '; first <= '~'; first++) {
     spf_charmap_node node = {.base = map->root};
-    if (!spf_charmap_step(map, &node, first)) continue;
+    if (!spf_charmap_step(map, &node, (uint8_t)first)) continue;
     if (node.ends_rule) return false;
     for (uint8_t second = 1; second < 0x80; second++) {
       spf_charmap_node next = node;

@@ -1,7 +1,9 @@
 """Writes the tokenizer.json that transformers makes for each SentencePiece family, from the fixtures.
 
-usage: published_by_transformers.py FOLDER, which holds the models, with their pieces and character maps as JSON on
-standard input, since version 5 runs without protobuf here.
+usage: published_by_transformers.py FOLDER
+
+FOLDER holds the models. Version 5 is run without protobuf, so their pieces and character maps also come as
+JSON on standard input.
 """
 
 import json

@@ -63,7 +63,7 @@ class Judge:
         self._unknown_cost = _UNKNOWN_PENALTY - min(real_scores, default=0.0)
 
     def _is_rounding(self, text: str, expected: Sequence[str], actual: Sequence[str]) -> bool:
-        """Whether each pair of paths scores alike, to the precision of a float32 sum that has got that far."""
+        """Whether each pair of paths scores alike, to the precision of the float32 sum so far."""
         scores = self._scores
         if scores is None:
             return False

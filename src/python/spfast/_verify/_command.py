@@ -165,9 +165,8 @@ def _verify(args: argparse.Namespace) -> bool:
     differences = [d for d in (comparison.compare_templates(), *map(comparison.compare, comparable)) if d]
     print(f"Checked {len(comparable):,} inputs with {versions}. {_describe(reference)}")
     if len(comparable) < len(texts):
-        print(
-            f"Left out {len(texts) - len(comparable):,} that spell a special token, which sentencepiece reads as text."
-        )
+        count = len(texts) - len(comparable)
+        print(f"Left out {count:,} that spell a special token, which sentencepiece reads as text.")
     _report(comparison, differences, "sentencepiece" if reference.is_bare else "expected")
     failures = sum(difference.cause is not Cause.ROUNDING for difference in differences)
     if failures:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 from itertools import zip_longest
-from os.path import commonprefix
 
 from ._causes import Tokens
 
@@ -42,7 +41,8 @@ def _column(title: str, tokens: Tokens, first: int) -> list[str]:
 def side_by_side(titles: tuple[str, str], expected: Tokens, actual: Tokens) -> Iterator[str]:
     """The tokens in two columns, from just before the first difference if there are many."""
     is_long = max(len(expected.ids), len(actual.ids)) > _MOST_ROWS
-    first = max(len(commonprefix([expected.ids, actual.ids])) - _CONTEXT_ROWS, 0) if is_long else 0
+    alike = next((i for i, (a, b) in enumerate(zip_longest(expected.ids, actual.ids)) if a != b), 0)
+    first = max(alike - _CONTEXT_ROWS, 0) if is_long else 0
     left, right = _column(titles[0], expected, first), _column(titles[1], actual, first)
     width = max(map(_width, left)) + 4
     for a, b in zip_longest(left, right, fillvalue=""):
