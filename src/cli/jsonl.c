@@ -56,13 +56,17 @@ static bool accept_literal(scanner *s) {
 }
 
 static bool read_code_unit(scanner *s, uint32_t *unit) {
-  *unit = 0;
-  for (int i = 0; i < 4; i++, s->at++) {
-    int lower = *s->at | 0x20;
-    bool is_digit = *s->at >= '0' && *s->at <= '9';
-    if (!is_digit && (lower < 'a' || lower > 'f')) return false;
-    *unit = *unit << 4 | (uint32_t)(is_digit ? lower - '0' : lower - 'a' + 10);
+  /* One more than the value, so that 0 means no digit. */
+  static const uint8_t digits[256] = {['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+                                      12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+  uint32_t value = 0;
+  for (int i = 0; i < 4; i++) {
+    uint32_t digit = digits[(uint8_t)s->at[i]];
+    if (digit == 0) return false;
+    value = value << 4 | (digit - 1);
   }
+  s->at += 4;
+  *unit = value;
   return true;
 }
 
@@ -77,7 +81,7 @@ static char *write_character(char *out, uint32_t c) {
 /* Reads what follows a backslash. Half a surrogate pair matters only in the document. */
 static bool read_escape(scanner *s, char **out, bool is_document) {
   static const char names[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-  const char *name = memchr(names, *s->at, sizeof names - 1);
+  const char *name = *s->at == 'u' ? NULL : memchr(names, *s->at, sizeof names - 1);
   if (name) {
     s->at++;
     *(*out)++ = meanings[name - names];
@@ -115,7 +119,9 @@ static bool read_string(scanner *s, spfast_text *string, bool is_document) {
     out += size;
     s->at += size + 1;
     if (!escape) break;
-    if (!read_escape(s, &out, is_document)) return false;
+    do { /* text outside ASCII is often nothing but escapes */
+      if (!read_escape(s, &out, is_document)) return false;
+    } while (accept_word(s, "\\"));
   }
   *string = (spfast_text){start, (size_t)(out - start)};
   return true;
