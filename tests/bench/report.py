@@ -143,7 +143,7 @@ class Report:
         return {
             "Encoding on one thread, in MB/s": self.encode(1),
             "Encoding on two threads, in MB/s": self.encode(2),
-            "Two threads against one": self.scaling(),
+            "Two threads against one; the file repeats the texts, which warms the cache": self.scaling(),
             "One 100-byte prompt from Python, in µs": self.timing(
                 "prompts", 1e-6, ("sentencepiece", *TOKENIZERS), prompt_target, 1
             ),

@@ -154,12 +154,12 @@ class Session:
         return output
 
     def standard_json(self, model):
-        """Without spfast's own notes, which some peers refuse."""
+        """Without spfast's own notes, so that it is read as a published file is."""
         path = self.options.work / "derived" / f"{digest_of(model.path)}.json"
         if not path.exists():
             command = [self.cli, "convert", model.path, "--style", "standard", "-o", "-"]
             converted = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
-            converted["model"].pop("spfast", None)
+            converted["decoder"].pop("spfast", None)
             path.write_text(json.dumps(converted, ensure_ascii=False, indent=2), "utf-8")
         return path
 
