@@ -1,53 +1,16 @@
 /* Numbers a folder's tokens as transformers does: the vocabulary, the family's fixed ids, the ids that the
  * files list, and last the special tokens that are only named. */
-#include <stdio.h>
+#include "formats/folder/layout.h"
 
-#include "formats/folder/folder.h"
-#include "formats/folder/roster.h"
 #include "spec/characters.h"
 
-#define ADDITIONAL_KEY "additional_special_tokens"
-#define SENTINEL "<extra_id_"
-
-typedef struct layout {
-  spf_folder *folder;
-  spf_spec *spec;
-  const spf_family *family;
-  spf_roster roster;
-  int32_t offset;
-  spfast_id vocabulary_end;
-  spf_buffer additional; /* named_token */
-  bool has_additional;   /* the files have such a list, be it empty */
-} layout;
-
-typedef struct named_token {
-  spf_token token;
-  bool sets_flags; /* even of a token that is listed with others */
-} named_token;
-
-static spf_token special_token(spf_text text, spfast_id id) {
-  return (spf_token){text, id, SPF_MATCH_WHEN_PARSED, .special = true};
-}
-
-static spfast_status numbered_name(layout *self, const char *start, int32_t number, spf_text *name) {
-  char text[32];
-  (void)snprintf(text, sizeof text, "%s%d>", start, number);
-  *name = spf_arena_copy(&self->folder->arena, spf_text_of(text));
-  return name->data ? SPFAST_OK : spf_out_of_memory(self->folder->error);
-}
-
-static void add_additional(layout *self, spf_text text) {
-  named_token named = {special_token(text, SPFAST_NO_ID), false};
-  spf_buffer_append(&self->additional, &named, sizeof named);
-}
-
-static spfast_status read_additional(layout *self, const cJSON *object, const char *file) {
-  const cJSON *list = spf_json_get(object, ADDITIONAL_KEY), *item;
-  if (list && !cJSON_IsArray(list)) return spf_bad_key(self->folder, file, ADDITIONAL_KEY, "a list");
+static spfast_status read_additional(spf_layout *self, const cJSON *object, const char *file) {
+  const cJSON *list = spf_json_get(object, SPF_ADDITIONAL_KEY), *item;
+  if (list && !cJSON_IsArray(list)) return spf_bad_key(self->folder, file, SPF_ADDITIONAL_KEY, "a list");
   self->has_additional |= list != NULL;
   cJSON_ArrayForEach(item, list) {
-    named_token named = {.sets_flags = cJSON_IsObject(item)};
-    SPF_TRY(spf_read_token(self->folder, item, file, ADDITIONAL_KEY, &named.token));
+    spf_named_token named = {.sets_flags = cJSON_IsObject(item)};
+    SPF_TRY(spf_read_token(self->folder, item, file, SPF_ADDITIONAL_KEY, &named.token));
     spf_buffer_append(&self->additional, &named, sizeof named);
   }
   return SPFAST_OK;
@@ -55,12 +18,12 @@ static spfast_status read_additional(layout *self, const cJSON *object, const ch
 
 /* ---- The vocabulary ---- */
 
-static spfast_status place_from(layout *self, spf_token token, const char *file) {
+static spfast_status place_from(spf_layout *self, spf_token token, const char *file) {
   return spf_in_file(self->folder, file, spf_roster_place(&self->roster, token, file));
 }
 
 /* Reads an object that maps spellings to ids. */
-static spfast_status read_numbering(layout *self, const cJSON *object, const char *file,
+static spfast_status read_numbering(spf_layout *self, const cJSON *object, const char *file,
                                     spf_token_match match) {
   const cJSON *item;
   cJSON_ArrayForEach(item, object) {
@@ -77,7 +40,7 @@ static spfast_status read_numbering(layout *self, const cJSON *object, const cha
   return SPFAST_OK;
 }
 
-static spfast_status number_pieces(layout *self) {
+static spfast_status number_pieces(spf_layout *self) {
   spf_spec *spec = self->spec;
   const spf_folder *folder = self->folder;
   if (self->family->traits & SPF_RESERVED_IDS) SPF_TRY(spf_config_count(folder, "offset", &self->offset));
@@ -97,97 +60,6 @@ static spfast_status number_pieces(layout *self) {
   return SPFAST_OK;
 }
 
-/* ---- The family's fixed ids ---- */
-
-static spfast_status place_head(layout *self) {
-  const char *head = self->family->head;
-  spfast_id id = 0;
-  for (spf_text word; spf_next_word(&head, &word); id++) {
-    spf_token token = special_token(word, id);
-    if (!(self->family->traits & SPF_HEAD_IS_FIXED)) token.match = SPF_MATCH_NEVER;
-    SPF_TRY(spf_roster_place(&self->roster, token, NULL));
-  }
-  return SPFAST_OK;
-}
-
-static spfast_status place_codes_and_tail(layout *self) {
-  uint32_t traits = self->family->traits;
-  const char *codes = spf_languages_of(self->folder)->codes, *tail = self->family->tail,
-             *extras = self->family->extras;
-  bool takes_extras = !self->has_additional || (traits & SPF_EXTRAS_ALWAYS);
-  spfast_id id = self->vocabulary_end;
-  for (spf_text word; spf_next_word(&codes, &word);) {
-    spf_token token = {spf_language_token(self->folder, word), id, SPF_MATCH_NEVER, .special = true};
-    if (!token.text.data) return spf_out_of_memory(self->folder->error);
-    if (traits & SPF_CODES_ARE_EXTRAS ? takes_extras : !(traits & SPF_CODES_UNNAMED))
-      add_additional(self, token.text);
-    if (traits & SPF_CODES_ARE_EXTRAS) continue;
-    SPF_TRY(spf_roster_place(&self->roster, token, NULL));
-    id++;
-  }
-  for (spf_text word; spf_next_word(&tail, &word); id++) {
-    SPF_TRY(spf_roster_place(&self->roster, (spf_token){word, id, SPF_MATCH_NEVER, .special = true}, NULL));
-    /* The mask is left to its role, and a bare word such as "sop" would split ordinary ones. */
-    if (spf_is_ascii_punctuation(word.data[0]) && !spf_text_equal(word, SPF_LITERAL("<mask>")))
-      add_additional(self, word);
-  }
-  for (spf_text word; takes_extras && spf_next_word(&extras, &word);) add_additional(self, word);
-  return SPFAST_OK;
-}
-
-/* How many sentinels the lists name. One that both files name counts once. */
-static int32_t count_sentinels(const layout *self, size_t config_count) {
-  int32_t counts[2] = {0};
-  for (size_t i = 0; i < SPF_ITEM_COUNT(named_token, self->additional); i++)
-    counts[i >= config_count] +=
-        spf_text_starts_with(SPF_ITEMS(named_token, self->additional)[i].token.text, SPF_LITERAL(SENTINEL));
-  return counts[counts[1] > counts[0]];
-}
-
-static spfast_status place_sentinels(layout *self, size_t config_count) {
-  int32_t wanted = 100, listed = count_sentinels(self, config_count);
-  SPF_TRY(spf_config_count(self->folder, "extra_ids", &wanted));
-  if (listed && wanted && listed != wanted)
-    return spf_fail(self->folder->error, SPFAST_ERROR_INVALID,
-                    "\"" SPF_CONFIG_FILE "\": \"extra_ids\" is %d, but \"" ADDITIONAL_KEY
-                    "\" has %d sentinels; make them agree",
-                    wanted, listed);
-  for (int32_t i = 0; i < (listed ? listed : wanted); i++) {
-    spf_token token = special_token(SPF_LITERAL(""), self->vocabulary_end + wanted - 1 - i);
-    SPF_TRY(numbered_name(self, SENTINEL, i, &token.text));
-    token.lstrip = token.rstrip = true;
-    if (!listed) add_additional(self, token.text);
-    /* After a list without sentinels, transformers numbers them upwards like any other new token. */
-    if (listed || !self->has_additional) SPF_TRY(spf_roster_place(&self->roster, token, NULL));
-  }
-  return SPFAST_OK;
-}
-
-static spfast_status place_reserved(layout *self) {
-  const char *file;
-  const cJSON *item = spf_special_entry(self->folder, "mask_token_sent", &file);
-  spf_token first = {.text = SPF_LITERAL("<mask_1>")};
-  if (item) SPF_TRY(spf_read_token(self->folder, item, file, "mask_token_sent", &first));
-  spfast_id id = 2;
-  if (first.text.size) {
-    add_additional(self, first.text);
-    SPF_TRY(spf_roster_place(&self->roster, special_token(first.text, id++), NULL));
-    SPF_TRY(spf_roster_place(&self->roster, special_token(SPF_LITERAL("<mask_2>"), id++), NULL));
-  }
-  for (int32_t i = 2; i < self->offset; i++) {
-    spf_text name;
-    SPF_TRY(numbered_name(self, "<unk_", i, &name));
-    add_additional(self, name);
-    SPF_TRY(spf_roster_place(&self->roster, special_token(name, id++), NULL));
-  }
-  if (self->offset > 0 && self->spec->unknown_piece > self->offset)
-    spf_lines_add(&self->spec->warnings,
-                  "the model seems to hold the reserved ids already, yet they are moved up by "
-                  "%d as transformers does; set \"offset\" to 0 in " SPF_CONFIG_FILE " if so",
-                  self->offset);
-  return SPFAST_OK;
-}
-
 /* ---- The ids that the files list ---- */
 
 static bool read_decimal(const char *digits, spfast_id *id) {
@@ -197,7 +69,7 @@ static bool read_decimal(const char *digits, spfast_id *id) {
   return true;
 }
 
-static spfast_status place_list(layout *self, const cJSON *list, const char *file, const char *key,
+static spfast_status place_list(spf_layout *self, const cJSON *list, const char *file, const char *key,
                                 bool is_keyed) {
   if (list && !cJSON_IsNull(list) && !(is_keyed ? cJSON_IsObject(list) : cJSON_IsArray(list)))
     return spf_bad_key(self->folder, file, key, is_keyed ? "an object" : "a list");
@@ -214,7 +86,7 @@ static spfast_status place_list(layout *self, const cJSON *list, const char *fil
   return SPFAST_OK;
 }
 
-static spfast_status place_listed(layout *self) {
+static spfast_status place_listed(spf_layout *self) {
   const spf_folder *folder = self->folder;
   const cJSON *decoder = spf_json_get(folder->config, "added_tokens_decoder");
   SPF_TRY(place_list(self, decoder, SPF_CONFIG_FILE, "added_tokens_decoder", true));
@@ -224,7 +96,7 @@ static spfast_status place_listed(layout *self) {
 
 /* ---- The special tokens that are named ---- */
 
-static spfast_status name_special(layout *self, named_token named, spfast_id *id) {
+static spfast_status name_special(spf_layout *self, spf_named_token named, spfast_id *id) {
   *id = SPFAST_NO_ID;
   if (named.token.text.size == 0) return SPFAST_OK;
   spf_entry *entry;
@@ -238,7 +110,7 @@ static spfast_status name_special(layout *self, named_token named, spfast_id *id
   return SPFAST_OK;
 }
 
-static spf_text default_role(const layout *self, int role) {
+static spf_text default_role(const spf_layout *self, int role) {
   const char *roles = self->family->roles;
   spfast_id piece = self->spec->roles[role];
   if (!roles) return piece < 0 ? SPF_LITERAL("") : spf_piece_text(self->spec, piece);
@@ -248,10 +120,10 @@ static spf_text default_role(const layout *self, int role) {
   return SPF_LITERAL("");
 }
 
-static spfast_status name_role(layout *self, int role) {
+static spfast_status name_role(spf_layout *self, int role) {
   const char *file;
   const cJSON *item = spf_special_entry(self->folder, spf_role_keys[role], &file);
-  named_token named = {0};
+  spf_named_token named = {0};
   if (item) SPF_TRY(spf_read_token(self->folder, item, file, spf_role_keys[role], &named.token));
   /* Null or "" switches off a role that is optional; for the others it reads as if the key were absent. */
   if (named.token.text.size == 0 && role != SPFAST_ROLE_PAD && role != SPFAST_ROLE_MASK) item = NULL;
@@ -265,13 +137,13 @@ static spfast_status name_role(layout *self, int role) {
   return name_special(self, named, &self->spec->roles[role]);
 }
 
-static spfast_status name_specials(layout *self) {
+static spfast_status name_specials(spf_layout *self) {
   /* New tokens are numbered in this order. */
   static const int order[] = {SPFAST_ROLE_BOS, SPFAST_ROLE_EOS, SPFAST_ROLE_UNK, SPFAST_ROLE_SEP,
                               SPFAST_ROLE_PAD, SPFAST_ROLE_CLS, SPFAST_ROLE_MASK};
   for (size_t i = 0; i < SPF_COUNT(order); i++) SPF_TRY(name_role(self, order[i]));
-  for (size_t i = 0; i < SPF_ITEM_COUNT(named_token, self->additional); i++) {
-    named_token named = SPF_ITEMS(named_token, self->additional)[i];
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_named_token, self->additional); i++) {
+    spf_named_token named = SPF_ITEMS(spf_named_token, self->additional)[i];
     const spf_entry *entry = spf_roster_find(&self->roster, named.token.text);
     if (named.token.text.size && !(entry && entry->is_named))
       spf_buffer_append(&self->folder->additional, &named.token.text, sizeof(spf_text));
@@ -284,7 +156,7 @@ static spfast_status name_specials(layout *self) {
 
 /* ---- Into the spec ---- */
 
-static spfast_status set_piece_id(layout *self, int32_t piece, spfast_id id) {
+static spfast_status set_piece_id(spf_layout *self, int32_t piece, spfast_id id) {
   spf_spec *spec = self->spec;
   if (spf_piece_id(spec, piece) == id) return SPFAST_OK;
   if (!spec->piece_ids) {
@@ -298,7 +170,7 @@ static spfast_status set_piece_id(layout *self, int32_t piece, spfast_id id) {
 }
 
 /* A piece takes the id of the token with its spelling, and one that has no id takes the unknown one. */
-static spfast_status renumber_pieces(layout *self) {
+static spfast_status renumber_pieces(spf_layout *self) {
   spf_spec *spec = self->spec;
   spfast_id unknown = spec->roles[SPFAST_ROLE_UNK];
   if (self->folder->vocabulary && (unknown < 0 || !spf_roster_at(&self->roster, unknown)->file))
@@ -321,7 +193,7 @@ static spfast_status renumber_pieces(layout *self) {
   return SPFAST_OK;
 }
 
-static spfast_status settle_manual_prefix(layout *self) {
+static spfast_status settle_manual_prefix(spf_layout *self) {
   size_t count = SPF_ITEM_COUNT(spf_entry, self->roster.entries);
   spfast_id *prefixed = spf_arena_allocate(&self->spec->arena, count, sizeof *prefixed);
   if (!prefixed) return spf_out_of_memory(self->folder->error);
@@ -338,19 +210,19 @@ static spfast_status settle_manual_prefix(layout *self) {
   return SPFAST_OK;
 }
 
-static spfast_status lay_out(layout *self) {
+static spfast_status lay_out(spf_layout *self) {
   const spf_folder *folder = self->folder;
   uint32_t traits = self->family->traits;
   SPF_TRY(read_additional(self, folder->config, SPF_CONFIG_FILE));
-  size_t config_count = SPF_ITEM_COUNT(named_token, self->additional);
+  size_t config_count = SPF_ITEM_COUNT(spf_named_token, self->additional);
   SPF_TRY(read_additional(self, folder->special_map, SPF_SPECIAL_MAP_FILE));
   SPF_TRY(number_pieces(self));
-  if (traits & SPF_SENTINELS) SPF_TRY(place_sentinels(self, config_count));
-  SPF_TRY(place_head(self));
-  SPF_TRY(place_codes_and_tail(self));
+  if (traits & SPF_SENTINELS) SPF_TRY(spf_place_sentinels(self, config_count));
+  SPF_TRY(spf_place_head(self));
+  SPF_TRY(spf_place_codes_and_tail(self));
   SPF_TRY(place_listed(self));
-  if (traits & SPF_HEAD_IS_FIXED) SPF_TRY(place_head(self));
-  if (traits & SPF_RESERVED_IDS) SPF_TRY(place_reserved(self));
+  if (traits & SPF_HEAD_IS_FIXED) SPF_TRY(spf_place_head(self));
+  if (traits & SPF_RESERVED_IDS) SPF_TRY(spf_place_reserved(self));
   SPF_TRY(name_specials(self));
   SPF_TRY(renumber_pieces(self));
   if (self->spec->family.steps & SPF_STEP_MANUAL_PREFIX) SPF_TRY(settle_manual_prefix(self));
@@ -359,12 +231,12 @@ static spfast_status lay_out(layout *self) {
 
 spfast_status spf_lay_out_ids(spf_folder *folder) {
   spf_buffer empty = {.allocator = &folder->spec->allocator};
-  layout self = {.folder = folder,
-                 .spec = folder->spec,
-                 .family = folder->family,
-                 .roster = {folder->spec, folder->error, empty, empty, .arena = &folder->arena},
-                 .offset = folder->family->offset,
-                 .additional = empty};
+  spf_layout self = {.folder = folder,
+                     .spec = folder->spec,
+                     .family = folder->family,
+                     .roster = {folder->spec, folder->error, empty, empty, .arena = &folder->arena},
+                     .offset = folder->family->offset,
+                     .additional = empty};
   spfast_status status = lay_out(&self);
   spf_roster_free(&self.roster);
   spf_buffer_free(&self.additional);
