@@ -1,5 +1,6 @@
 """Each way to install the Python package, into a clean environment outside the checkout."""
 
+import json
 import shutil
 import sys
 import zipfile
@@ -7,7 +8,6 @@ import zipfile
 import check_wheel
 import pytest
 import sentencepiece
-import tokenizers
 from building import (
     ENVS,
     FROM_SOURCE,
@@ -47,12 +47,11 @@ def install_and_convert(python, folder, *what):
     scripts = folder / "env" / "bin"
     run(python, "-m", "pip", "--python", scripts / "python", "install", *what, cwd=folder)
     run(scripts / "spfast", "convert", MODEL, cwd=folder)
-    program = "import spfast, sys; spfast.convert(sys.argv[1], 'python.json')"
-    run(scripts / "python", "-c", program, MODEL, cwd=folder)
-    assert (folder / "python.json").read_bytes() == (folder / "tokenizer.json").read_bytes()
-    ids = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).encode(TEXT).ids
-    assert list(ids) == sentencepiece.SentencePieceProcessor(str(MODEL)).encode(TEXT)
-    assert b"verify" in attempt(scripts / "spfast-verify", MODEL).stderr  # it names the missing extra
+    assert (folder / "tokenizer.json").read_bytes() == run(ROOT / "build/spfast", "convert", MODEL, "-o", "-")
+    program = "import spfast, sys; print(spfast.Tokenizer.from_file('tokenizer.json').encode(sys.argv[1]))"
+    ids = json.loads(run(scripts / "python", "-c", program, TEXT, cwd=folder))
+    assert ids == sentencepiece.SentencePieceProcessor(str(MODEL)).encode(TEXT)
+    assert b"[verify]" in attempt(scripts / "spfast-verify", MODEL).stderr  # it names the missing extra
 
 
 def test_binaries_fit_the_tag(wheel, tmp_path):
