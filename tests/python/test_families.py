@@ -177,8 +177,12 @@ def compare_folder(folder, slow, autos, out, **slow_options):
 
     def is_excused(row, ours, theirs):
         is_rounding = report["algorithm"] == "unigram" and sorted(ours) == sorted(theirs)
+        spellings = {"".join(map(tok.id_to_token, side)) for side in (ours, theirs)}
+        is_tie = len(spellings) == 1 and any("equal score" in w for w in report["conversion_warnings"])
         row = [row] if isinstance(row, str) else row
-        return is_rounding or any(excuse(text, facts["tokens"]) for excuse in excuses for text in row)
+        return (
+            is_rounding or is_tie or any(excuse(text, facts["tokens"]) for excuse in excuses for text in row)
+        )
 
     for auto in autos:
         written = auto.load(out)
