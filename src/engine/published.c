@@ -28,6 +28,7 @@ typedef struct builder {
   spf_published_run *run;
   spf_arena spellings;
   spf_buffer raw, normalized, spelled, hints; /* spf_trie_key */
+  spf_text refused;
 } builder;
 
 static void add_key(spf_buffer *keys, spf_text text, size_t value) {
@@ -54,7 +55,11 @@ static spfast_status add_token(builder *self, size_t index) {
     if (self->published->needed_edits == 0) add_hint(self, token->text);
     SPF_TRY(spf_run_edits(self->run, spec->published.edit_count, &passage));
     spf_text text = passage.mapped.text;
-    if (text.size > SPF_MAX_PIECE_SIZE || spf_utf8_valid_size(text) != text.size) return SPFAST_ERROR_LIMIT;
+    /* `tokenizers` finds an empty token between any two characters. */
+    if (text.size == 0 || text.size > SPF_MAX_PIECE_SIZE || spf_utf8_valid_size(text) != text.size) {
+      self->refused = token->text;
+      return SPFAST_ERROR_UNSUPPORTED;
+    }
     passage.mapped.text = spf_arena_copy(&self->spellings, text);
     if (!passage.mapped.text.data) return SPFAST_ERROR_MEMORY;
   }
@@ -118,10 +123,11 @@ spfast_status spf_published_new(const spf_spec *spec, spf_published **published,
   spf_buffer_free(&self.normalized);
   spf_buffer_free(&self.spelled);
   spf_buffer_free(&self.hints);
-  if (status == SPFAST_ERROR_LIMIT)
+  if (status == SPFAST_ERROR_UNSUPPORTED)
     return spf_fail(error, status,
-                    "once normalized, an added token is not UTF-8 or is over the limit of %zu bytes",
-                    SPF_MAX_PIECE_SIZE);
+                    "the normalizers leave the added token %s empty, too long or not UTF-8; set its "
+                    "\"normalized\" to false",
+                    spf_quote(self.refused).text);
   return status == SPFAST_OK ? SPFAST_OK : spf_out_of_memory(error);
 }
 
@@ -157,6 +163,7 @@ static spfast_status encode_around_tokens(spf_published_run *run, const spf_toke
     if (token->lstrip)
       span.begin = at + spf_white_space_start(spf_text_slice(text, at, span.begin), span.begin - at);
     if (token->rstrip) span.end = spf_white_space_end(text, span.end);
+    if (token->lstrip && span.begin == span.end) continue; /* white space that the last token took */
     SPF_TRY(encode_between(run, spf_passage_slice(&passage, at, span.begin)));
     SPF_TRY(spf_put_id(run, token->id, -1, &passage.mapped, span));
     at = span.end;

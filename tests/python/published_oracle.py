@@ -17,8 +17,9 @@ def ids_of(text, inputs):
     return [list(tokenizer.encode(one).ids) for one in inputs]
 
 
-def ids_in(python, text, inputs):
-    request = json.dumps([text, inputs])
+def ids_in(python, jobs):
+    """The same in another environment, for a list of (text, inputs)."""
+    request = json.dumps(jobs)
     return json.loads(
         subprocess.run(
             [python, __file__], input=request, stdout=subprocess.PIPE, text=True, check=True
@@ -27,4 +28,4 @@ def ids_in(python, text, inputs):
 
 
 if __name__ == "__main__":
-    json.dump(ids_of(*json.load(sys.stdin)), sys.stdout)
+    json.dump([ids_of(*job) for job in json.load(sys.stdin)], sys.stdout)

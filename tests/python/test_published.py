@@ -79,7 +79,7 @@ def check_decoding(text, sequences):
 def test_each_shape_gives_the_ids_of_tokenizers(name, python_with):
     text = json.dumps(SHAPES[name])
     inputs = inputs_for(text, 400)
-    check_ids(text, inputs, oracle.ids_in(python_with("tokenizers023"), text, inputs))
+    check_ids(text, inputs, *oracle.ids_in(python_with("tokenizers023"), [(text, inputs)]))
 
 
 # From version 1.0, tokenizers refuses a Metaspace after Punctuation.
@@ -136,10 +136,10 @@ def test_what_transformers_writes(environment, python_with, fixtures, tmp_path):
     )
     paths = sorted(tmp_path.glob("*.json"))
     assert len(paths) >= 19
-    for path in paths:
-        text = path.read_text(encoding="utf-8")
-        inputs = inputs_for(text, 100)
-        check_ids(text, inputs, oracle.ids_in(python_with("tokenizers023"), text, inputs))
+    texts = [path.read_text(encoding="utf-8") for path in paths]
+    jobs = [(text, inputs_for(text, 100)) for text in texts]
+    for job, expected in zip(jobs, oracle.ids_in(python_with("tokenizers023"), jobs), strict=True):
+        check_ids(*job, expected)
 
 
 def test_the_character_map_follows_sentencepiece(data):
@@ -241,6 +241,10 @@ def test_as_people_save_it(name):
         ({"model": tiny.bpe_model(tiny.CONTROLS + tiny.BYTES[:200])}, "byte pieces"),
         ({"model": tiny.unigram_model(unk_id=None)}, "unknown token"),
         ({"version": "3.0"}, "version"),
+        (
+            {"normalizer": tiny.replace("zz", ""), "added_tokens": [tiny.added("zz", 288, normalized=True)]},
+            "empty",
+        ),
     ],
 )
 def test_other_pipelines_are_refused_by_name(parts, name):

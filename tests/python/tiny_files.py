@@ -142,6 +142,8 @@ def shapes():
         added("[N] n", normalized=True),
         added("[b]", normalized=True, lstrip=True, rstrip=True, special=True),
     ]
+    special_words = [added(text, special=True) for text in ("▁ab", "▁▁", "2")]
+    special_words.append(added("\n", lstrip=True, rstrip=True))
     bos = template(["<s>", "A"], ["<s>", "A", "<s>", "B"])
     eos = template(["A", "</s>"], ["A", "</s>", "B", "</s>"])
     spanning = [*CONTROLS, ("▁a▁", -0.5, NORMAL), ("▁▁", -0.75, NORMAL), ("c▁", -0.9, NORMAL), *WORDS]
@@ -179,6 +181,8 @@ def shapes():
         "unigram_bytes": published(
             unigram_model(CONTROLS + BYTES + WORDS, byte_fallback=True), prefix, [], llama
         ),
+        "special_words": published(bpe_model(spanning), prefix, [], llama, special_words),
+        "special_scored": published(unigram_model(spanning), [], [metaspace()], tokens=special_words),
         "twins": published(unigram_model(CONTROLS + WORDS + WORDS[:2]), [], [metaspace()]),
         "albert": published(unigram, [*quotes, precompiled(), runs], [metaspace()], tokens=flagged),
         "barthez": published(

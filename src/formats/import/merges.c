@@ -15,8 +15,9 @@ static bool find_merge(const spf_spec *spec, spf_pair pair, spf_merge *merge) {
   return merge->left >= 0 && merge->right >= 0 && merge->joined >= 0;
 }
 
-static bool is_normal(const spf_spec *spec, int32_t piece) {
-  return spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL;
+static bool is_text(const spf_spec *spec, int32_t piece) {
+  uint8_t type = spf_piece_at(spec, piece)->type;
+  return type != SPFAST_TOKEN_BYTE && type != SPFAST_TOKEN_UNKNOWN;
 }
 
 /* From the last pair up, because a pair that is listed twice has its later rank. */
@@ -34,7 +35,9 @@ static spfast_status read_merges(spf_spec *spec, const spf_tables *tables, spf_a
       return spf_fail(error, SPFAST_ERROR_INVALID,
                       "the merge of %s and %s needs a piece that is not in model.vocab; get the file again",
                       spf_quote(pairs[i].left).text, spf_quote(pairs[i].right).text);
-    if (is_normal(spec, merge->left) && is_normal(spec, merge->right) && is_normal(spec, merge->joined) &&
+    spf_piece *joined = SPF_ITEMS(spf_piece, spec->pieces) + merge->joined;
+    if (joined->type == SPFAST_TOKEN_CONTROL) joined->type = SPFAST_TOKEN_NORMAL;
+    if (is_text(spec, merge->left) && is_text(spec, merge->right) && is_text(spec, merge->joined) &&
         spf_index_enter(&seen, pair_key, merges, pair_key(merges, at), at) < 0)
       first--;
   }

@@ -85,6 +85,8 @@ static spfast_status read_metaspace(reader *self, const char *part, const cJSON 
   if (!split.collapses && spf_json_get(step, "whitespace_match") &&
       !spf_member_is(step, "whitespace_match", "only_space"))
     return spf_refuse_step(part, step, "with this whitespace_match", self->error);
+  if (self->has_prefix && last_split(self) && split.prefix_space == SPFAST_PREFIX_FIRST)
+    return spf_refuse_step(part, step, "with \"first\" after both Prepend and a split", self->error);
   /* After WhitespaceSplit, a prefix on every word is the same as one space between words. */
   const spf_split *last = last_split(self);
   if (last && last->kind == SPF_SPLIT_REMOVED && last->pattern.count == 2 &&

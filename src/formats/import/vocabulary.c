@@ -1,5 +1,5 @@
 /* "model" and "added_tokens" become pieces and tokens. The format has no piece types, so they are
- * worked out: a special token's piece is a control piece, which the model never makes from text. */
+ * worked out: a special token's piece is a control piece, unless the model can make it from text. */
 #include "formats/import/parts.h"
 
 /* In place of a type, for an entry that is no piece and whose id an added token has. */
@@ -151,7 +151,10 @@ static spfast_status read_tokens(reader *self) {
     int32_t entry = find_entry(self, token->text);
     if (entry < 0) continue;
     if (self->types[entry] == SPFAST_TOKEN_INVALID) self->types[entry] = NAMED_BY_TOKEN;
-    if (self->types[entry] == SPFAST_TOKEN_NORMAL && token->special)
+    /* A merge may yet prove it an ordinary piece. */
+    bool is_ordinary =
+        self->entries[entry].score < 0 || spf_utf8_size(token->text.data[0]) == token->text.size;
+    if (self->types[entry] == SPFAST_TOKEN_NORMAL && token->special && !is_ordinary)
       self->types[entry] = SPFAST_TOKEN_CONTROL;
   }
   return SPFAST_OK;
