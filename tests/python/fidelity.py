@@ -32,7 +32,10 @@ kind, options = ("Llama", {}) if is_bpe else ("T5", {"extra_ids": 0})
 tokenizer = getattr(transformers, kind + "TokenizerFast").from_pretrained(folder, **options)
 tokenizer.backend_tokenizer.save(folder + "/tokenizer.json")
 """
-ENCODE = "import json,sys,sentencepiece as s;json.dump(s.SentencePieceProcessor(sys.argv[1]).encode(json.load(sys.stdin)),sys.stdout)"
+ENCODE = """
+import json, sys, sentencepiece
+json.dump(sentencepiece.SentencePieceProcessor(sys.argv[1]).encode(json.load(sys.stdin)), sys.stdout)
+"""
 
 
 def load_model(path):

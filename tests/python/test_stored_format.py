@@ -20,7 +20,10 @@ TEXTS = [
     "a<new>b <new> c",
     "Ａ cafe\u0301 <pad>the",
 ]
-RESAVE = "import sys,tokenizers as t;sys.stdout.buffer.write(t.Tokenizer.from_str(sys.stdin.buffer.read().decode()).to_str().encode())"
+RESAVE = """
+import sys, tokenizers
+sys.stdout.buffer.write(tokenizers.Tokenizer.from_str(sys.stdin.buffer.read().decode()).to_str().encode())
+"""
 
 
 def load(text):
@@ -103,7 +106,7 @@ def add_eos(file):
 
 def change_model(file):
     if "merges" in file["model"]:
-        file["model"]["merges"].reverse()
+        file["model"]["merges"] = file["model"]["merges"][:20]
     else:
         file["model"]["vocab"] = [[name, -1.0 * len(name) ** 2] for name, _ in file["model"]["vocab"]]
 

@@ -35,11 +35,30 @@ static char *write_product(char *end, uint32_t mantissa, uint32_t base, int powe
   return end;
 }
 
+/* For mantissa / 2^shift, where 64 bits are enough. Nearly every score is of this kind. */
+static void append_fraction(spf_buffer *out, uint64_t mantissa, unsigned shift, int digit_count) {
+  size_t start = out->size;
+  spf_append_count(out, (size_t)(mantissa >> shift));
+  digit_count -= (int)(out->size - start);
+  char *next = spf_buffer_reserve(out, SPF_DOUBLE_DIGITS + 1);
+  if (!next) return;
+  *next++ = '.';
+  for (uint64_t mask = ((uint64_t)1 << shift) - 1; digit_count > 0 && (mantissa &= mask); digit_count--) {
+    mantissa *= 10;
+    *next++ = (char)('0' + (mantissa >> shift));
+  }
+  out->size = (size_t)(next - out->data);
+}
+
 void spf_append_float(spf_buffer *out, float value, int digit_count) {
   if (signbit(value)) spf_buffer_append_string(out, "-");
   int exponent;
   uint32_t mantissa = (uint32_t)(frexpf(fabsf(value), &exponent) * 0x1p24F);
   for (exponent -= 24; exponent < 0 && mantissa % 2 == 0; exponent++) mantissa /= 2;
+  if (exponent < 0 && exponent > -24 && mantissa >> -exponent) {
+    append_fraction(out, mantissa, (unsigned)-exponent, digit_count);
+    return;
+  }
   /* Over 2^n is times 5^n over 10^n. */
   size_t decimals = exponent < 0 ? (size_t)-exponent : 0;
   char digits[MOST_LIMBS * LIMB_DIGITS + 32], *end = digits + sizeof digits, *point = end - decimals;

@@ -6,9 +6,10 @@
 #include "formats/export/compose.h"
 #include "formats/export/writer.h"
 
-/* Before the map, in a text that has its marks. Leaves in the buffer what the next function needs. */
-void spf_take_out_exceptions(spf_writer *self, spf_buffer *exceptions);
+/* Before the map, in a text that has its marks. Leaves in the list of spf_exception what the next function
+ * needs. */
+void spf_take_out_exceptions(spf_writer *self, spf_buffer *list);
 /* After the map. */
-void spf_put_back_exceptions(spf_writer *self, const spf_buffer *exceptions);
+void spf_put_back_exceptions(spf_writer *self, const spf_buffer *list);
 
 #endif

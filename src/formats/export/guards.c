@@ -9,7 +9,7 @@ enum { MOST_GUARDS = 20000 };
 
 /* What the pieces of a Unigram model are made of. */
 typedef struct coverage {
-  uint8_t pairs[256][256 / 8]; /* the bytes that meet where two characters of a piece do */
+  uint8_t pairs[256][256 / 8]; /* the bytes that follow each other in some piece */
   spf_text open_piece;         /* has a character that is no piece; without one, the vocabulary is *closed* */
   bool has_inner_space;
   float lowest_score;
@@ -25,27 +25,33 @@ static void add_guard(spf_writer *self, spf_text text, size_t begin, size_t end)
 
 static void survey_pieces(const spf_writer *self, coverage *cover) {
   const spf_spec *spec = self->spec;
-  bool is_ascii_known[128];
+  bool is_ascii_known[256] = {0};
   for (int byte = 0; byte < 128; byte++)
     is_ascii_known[byte] = is_known(self, (spf_text){&(char){(char)byte}, 1}, 0);
   bool is_space_known = is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0);
-
   cover->lowest_score = FLT_MAX;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     const spf_piece *facts = spf_piece_at(spec, piece);
     if (facts->type == SPFAST_TOKEN_NORMAL && facts->score < cover->lowest_score)
       cover->lowest_score = facts->score;
+    if (!self->piece_types[piece]) continue;
     spf_text text = spf_piece_text(spec, piece);
-    for (size_t at = 0; self->piece_types[piece] && at < text.size; at += spf_utf8_size(text.data[at])) {
-      uint8_t byte = (uint8_t)text.data[at];
-      bool is_space =
-          byte >= 0x80 && spf_text_equal(spf_one_character(text, at), SPF_LITERAL(SPF_SPACE_MARK));
-      if (!(byte < 0x80 ? is_ascii_known[byte] : is_space ? is_space_known : is_known(self, text, at)))
-        cover->open_piece = text;
-      if (at == 0) continue;
-      cover->pairs[(uint8_t)text.data[at - 1]][byte / 8] |= (uint8_t)(1U << byte % 8);
-      if (is_space) cover->has_inner_space = true;
+    for (size_t at = 0; at < text.size; at++) {
+      if (is_ascii_known[(uint8_t)text.data[at]]) continue;
+      size_t size = spf_utf8_size(text.data[at]);
+      bool is_space = size == 3 && memcmp(text.data + at, SPF_SPACE_MARK, 3) == 0;
+      if (!(is_space ? is_space_known : is_known(self, text, at))) cover->open_piece = text;
+      cover->has_inner_space |= is_space && at > 0;
+      at += size - 1;
     }
+  }
+}
+
+static void list_pairs(const spf_writer *self, coverage *cover) {
+  for (size_t id = 0; id < self->entry_count; id++) {
+    const uint8_t *bytes = (const uint8_t *)self->entries[id].name.data;
+    for (size_t at = 1; self->entries[id].piece >= 0 && at < self->entries[id].name.size; at++)
+      cover->pairs[bytes[at - 1]][bytes[at] / 8] |= (uint8_t)(1U << bytes[at] % 8);
   }
 }
 
@@ -105,8 +111,9 @@ static bool may_hide(const spf_writer *self, size_t id) {
 }
 
 /* Keeps the lowest score as it is, which takes a guard for every entry that is no piece. */
-static bool guard_all(spf_writer *self, const coverage *cover) {
+static bool guard_all(spf_writer *self, coverage *cover) {
   enum { MOST_SPLITS = 1000 };
+  list_pairs(self, cover);
   for (size_t id = 0; id < self->entry_count; id++)
     if (is_exposed(self, id) && !may_hide(self, id) && !guard_open(self, cover, self->entries[id].name))
       return false;

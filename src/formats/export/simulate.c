@@ -54,7 +54,8 @@ typedef struct tie_search {
   size_t budget;
   bool has_conflict; /* two pieces compete for a symbol, and the file prefers the right one */
   char input[SPF_MAX_PIECE_SIZE];
-  size_t input_size; /* 0 until an input is found */
+  size_t input_size;     /* 0 until an input is found */
+  spf_digest tried[256]; /* many pairs of merges lead to one text */
 } tie_search;
 
 static bool is_searching(const tie_search *search) {
@@ -62,6 +63,9 @@ static bool is_searching(const tie_search *search) {
 }
 
 static bool differs(tie_search *search, spf_text text) {
+  spf_digest digest = spf_digest_text(text), *tried = &search->tried[digest % SPF_COUNT(search->tried)];
+  if (*tried == digest) return false;
+  *tried = digest;
   spf_segments leftmost, ranked;
   search->budget -= spf_min(search->budget, text.size + text.size * text.size / 16);
   spf_simulate_merges(search->writer, text, false, &leftmost);
@@ -148,8 +152,7 @@ static void try_neighbours(tie_search *search, const spf_cleft *merges, size_t c
 bool spf_warn_of_ties(spf_writer *self, const spf_cleft *merges, size_t count, size_t *budget) {
   spf_buffer list = spf_writer_buffer(self);
   tied *sorted = spf_buffer_reserve(&list, count * sizeof *sorted);
-  tie_search search;
-  search.writer = self, search.budget = *budget, search.has_conflict = false, search.input_size = 0;
+  tie_search search = {.writer = self, .budget = *budget};
   for (size_t i = 0; sorted && i < count; i++) {
     spf_text text = spf_piece_text(self->spec, merges[i].piece);
     size_t middle = merges[i].left_size;

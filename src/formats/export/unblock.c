@@ -107,6 +107,7 @@ static spfast_status read_pieces(block_reader *self) {
   const cJSON *run;
   cJSON_ArrayForEach(run, spf_json_get(self->block, "pieces")) SPF_TRY(read_piece_run(self, run));
   if (self->piece_ids.failed) return spf_out_of_memory(self->error);
+  if (!self->piece_ids.data) return damaged(self, "pieces");
   int32_t piece = 0;
   while (piece < spf_piece_count(spec) && SPF_ITEMS(spfast_id, self->piece_ids)[piece] == piece) piece++;
   if (piece == spf_piece_count(spec)) return SPFAST_OK;

@@ -35,18 +35,25 @@ static bool is_found_in_text(int type) {
   return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
 }
 
-static void name_entry(spf_writer *self, size_t id) {
+/* `is_shadowed` marks the pieces that some token spells too, which spares the others a look-up. */
+static bool owns_name(const spf_writer *self, size_t id, const bool *is_shadowed) {
+  spf_id_source source = self->spec->id_sources[id];
+  if (source.token < 0 && !is_shadowed[source.piece]) return true;
+  return spf_find_id(self->spec, self->entries[id].name) == (spfast_id)id;
+}
+
+static void name_entry(spf_writer *self, size_t id, const bool *is_shadowed) {
   const spf_spec *spec = self->spec;
   spf_id_source source = spec->id_sources[id];
   spf_vocab_entry *entry = &self->entries[id];
   *entry = (spf_vocab_entry){spf_id_text(spec, (spfast_id)id), -1, false};
   int type = source.piece < 0 ? 0 : spf_piece_at(spec, source.piece)->type;
-  if (entry->name.size == 0 || spf_find_id(spec, entry->name) != (spfast_id)id) {
-    spf_hide_entry(self, id);
-  } else if (is_found_in_text(type) && spf_text_equal(entry->name, spf_piece_text(spec, source.piece))) {
+  bool has_name = entry->name.size > 0 && owns_name(self, id, is_shadowed);
+  if (has_name && is_found_in_text(type) &&
+      (source.token < 0 || spf_text_equal(entry->name, spf_piece_text(spec, source.piece)))) {
     entry->piece = source.piece;
     self->piece_types[source.piece] = (uint8_t)type;
-  } else if (type != SPFAST_TOKEN_BYTE && needs_hiding(self, id)) {
+  } else if (!has_name || (type != SPFAST_TOKEN_BYTE && needs_hiding(self, id))) {
     spf_hide_entry(self, id);
   }
 }
@@ -74,8 +81,13 @@ bool spf_plan_vocabulary(spf_writer *self) {
   self->entry_count = count;
   self->entries = spf_writer_allocate(self, count, sizeof *self->entries);
   self->piece_types = spf_writer_allocate(self, piece_count, 1);
-  if (!self->entries || !self->piece_types) return false;
-  for (size_t id = 0; id < count; id++) name_entry(self, id);
+  bool *is_shadowed = spf_writer_allocate(self, piece_count, sizeof *is_shadowed);
+  if (!self->entries || !self->piece_types || !is_shadowed) return false;
+  for (size_t i = 0; i < spf_token_count(spec); i++) {
+    int32_t piece = spf_find_piece(spec, spf_token_at(spec, i)->text);
+    if (piece >= 0) is_shadowed[piece] = true;
+  }
+  for (size_t id = 0; id < count; id++) name_entry(self, id, is_shadowed);
   warn_of_lost_pieces(self);
 
   size_t user_count = 0;
