@@ -140,7 +140,7 @@ static void add_exception(walker *self, size_t key_size, spf_text result) {
                       sizeof(spf_exception));
 }
 
-static bool is_mark(int32_t code_point) {
+bool spf_is_mark(int32_t code_point) {
   utf8proc_category_t category = utf8proc_category(code_point);
   return category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;
 }
@@ -149,7 +149,8 @@ static void note_single_rule(walker *self, int32_t code_point, spf_text result) 
   int32_t first;
   if (!spf_utf8_next(result, &first))
     add_code_point(&self->survey->deleted, code_point);
-  else if ((first >= 0x1160 && first <= 0x11FF) || (first >= 0x300 && is_mark(first) && !is_mark(code_point)))
+  else if ((first >= 0x1160 && first <= 0x11FF) ||
+           (first >= 0x300 && spf_is_mark(first) && !spf_is_mark(code_point)))
     add_code_point(&self->survey->joiners, code_point);
 }
 

@@ -34,6 +34,8 @@ typedef struct spf_rule_survey {
 bool spf_survey_rules(spf_rule_survey *survey, const spf_charmap *map, spf_arena *arena);
 void spf_rule_survey_free(spf_rule_survey *survey);
 
+/* Of Unicode's category M. */
+bool spf_is_mark(int32_t code_point);
 /* Whether NFC is sure to leave the text alone. */
 bool spf_is_composed(spf_text text);
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_GROUPS = 256, MOST_KEYS = 4096, CODE_POINT_COUNT = 0x110000 };
+enum { MOST_GROUPS = 256, MOST_KEYS = 4096, MOST_KEY_BYTES = 65536, CODE_POINT_COUNT = 0x110000 };
 
 /* A placeholder is SPF_MARK_LEAD and two of these. */
 enum { FIRST_DIGIT = SPF_FIRST_MARK + 3, DIGIT_COUNT = 24 };
@@ -151,10 +151,12 @@ void spf_take_out_exceptions(spf_writer *self, spf_buffer *list) {
   spf_exception *exceptions = SPF_ITEMS(spf_exception, *list);
   size_t total =
       list->size ? drop_idle_rules(self->spec, exceptions, SPF_ITEM_COUNT(spf_exception, *list)) : 0;
-  size_t count = spf_min(total, MOST_KEYS), end = 0;
+  size_t count = 0, end = 0;
   list->size = 0;
   if (total == 0) return;
   qsort(exceptions, total, sizeof *exceptions, in_replacing_order);
+  for (size_t size = 0; count < total && count < MOST_KEYS && size < MOST_KEY_BYTES; count++)
+    size += exceptions[count].key.size;
   find_overlaps(self, exceptions, count);
   qsort(exceptions, count, sizeof *exceptions, in_replacing_order);
   for (size_t number = 0, begin = 0; begin < count && number < MOST_GROUPS; number++, begin = end) {

@@ -5,8 +5,8 @@
 #include "formats/export/writer.h"
 #include "formats/json.h"
 
-/* Finding a piece's merges takes time and room in the square of its size. Real models stay under 1/20. */
-#define MOST_MERGE_WORK ((uint64_t)1 << 30)
+/* Finding a piece's merges takes time and room in the square of its size. Real models stay far below. */
+#define MOST_MERGE_WORK ((uint64_t)1 << 28)
 
 static spf_prefixing choose_prefixing(spf_writer *self) {
   const spf_spec *spec = self->spec;
@@ -189,12 +189,14 @@ static spfast_status write_file(spf_writer *self, spfast_error *error) {
 
 static spfast_status check_merge_work(const spf_spec *spec, spfast_error *error) {
   uint64_t work = 0;
-  for (int32_t piece = 0; spec->algorithm != SPFAST_UNIGRAM && piece < spf_piece_count(spec); piece++)
-    work += (uint64_t)spf_piece_at(spec, piece)->size * spf_piece_at(spec, piece)->size;
+  for (size_t id = 0; spec->algorithm != SPFAST_UNIGRAM && id < spec->id_count; id++) {
+    uint64_t size = spf_id_text(spec, (spfast_id)id).size;
+    work += size * size;
+  }
   if (work <= MOST_MERGE_WORK) return SPFAST_OK;
   return spf_fail(error, SPFAST_ERROR_LIMIT,
                   "the model has too many long pieces to list their merges: their squared sizes add up to "
-                  "over the limit of 2^30");
+                  "over the limit of 2^28");
 }
 
 static spfast_status write_spec(spf_writer *self, spfast_error *error) {

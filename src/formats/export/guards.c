@@ -5,7 +5,7 @@
 
 #include "formats/export/simulate.h"
 
-enum { MOST_GUARDS = 20000 };
+enum { MOST_GUARDS = 20000, MOST_TRIED_SPLITS = 6 };
 
 /* What the pieces of a Unigram model are made of. */
 typedef struct coverage {
@@ -176,7 +176,7 @@ static bool guard_word(spf_writer *self, spf_text text) {
   spf_segments segments;
   spf_simulate_merges(self, text, true, &segments);
   if (segments.count == 1 || holds_user_piece(self, text)) return true;
-  for (size_t i = 0; i + 1 < segments.count; i++) {
+  for (size_t i = 0; i + 1 < segments.count && i < MOST_TRIED_SPLITS; i++) {
     size_t at = segments.ends[i];
     if (parts_unknowns(self, text, at) || !is_safe_word(self, spf_text_slice(text, 0, at)) ||
         !is_safe_word(self, spf_text_slice(text, at, text.size)))
@@ -207,12 +207,28 @@ static spf_text exposed_character(const spf_writer *self) {
   return (spf_text){0};
 }
 
+/* In a word model, an entry that a whole word could spell. */
+static spf_text exposed_word(const spf_writer *self) {
+  bool has_bare_words = self->spec->prefix_space != SPFAST_PREFIX_EVERY || self->spec->whitespace_as_suffix;
+  for (size_t id = 0; id < self->entry_count; id++) {
+    spf_text name = self->entries[id].name;
+    bool gives_same_id =
+        self->spec->id_sources[id].piece == self->spec->unknown_piece && !self->spec->byte_fallback;
+    if (is_exposed(self, id) && !gives_same_id &&
+        (has_bare_words || spf_text_starts_with(name, SPF_LITERAL(SPF_SPACE_MARK))))
+      return name;
+  }
+  return (spf_text){0};
+}
+
 void spf_plan_guards(spf_writer *self) {
   spfast_algorithm algorithm = self->spec->algorithm;
   spf_text unguarded = exposed_character(self), other = {0};
   if (algorithm == SPFAST_UNIGRAM)
     plan_unigram(self);
-  else if (algorithm != SPFAST_WORD && self->is_exact && self->user_count > 0)
+  else if (algorithm == SPFAST_WORD)
+    other = exposed_word(self);
+  else if (self->is_exact && self->user_count > 0)
     other = plan_whole_words(self);
   if (other.size) unguarded = other;
   size_t most = self->is_exact ? MOST_GUARDS : 0;

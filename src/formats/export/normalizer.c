@@ -49,10 +49,13 @@ static void write_prefix_steps(spf_writer *self) {
   else if (has_prefix)
     put_prepend(self, trims ? " " : spf_space_of(spec));
   if (!trims) return;
-  if (!has_prefix && !spec->keeps_leading_space) spf_buffer_append_string(&self->regex, "\\A +|");
-  spf_put_replace_regex(self, trailing_spaces(spec), "");
-  if (self->prefixing == SPF_PREFIX_TAKEN_BACK) spf_put_replace_regex(self, "\\A (?= )", SPF_MARK_SPACED);
+  bool marks_space = self->prefixing == SPF_PREFIX_TAKEN_BACK;
+  if (marks_space) spf_put_replace_regex(self, "\\A (?= )", SPF_MARK_SPACED);
+  /* First, since a backtracking engine looks for the end from every space of a run. */
   spf_put_replace_regex(self, " {2,}", " ");
+  if (!has_prefix && !spec->keeps_leading_space) spf_buffer_append_string(&self->regex, "\\A |");
+  if (marks_space) spf_buffer_append_string(&self->regex, "(?:\\A" SPF_MARK_SPACED ")?");
+  spf_put_replace_regex(self, trailing_spaces(spec), "");
 }
 
 /* Only a text of nothing but spaces gets no suffix, so it is added while marks still stand for what the map
@@ -67,10 +70,10 @@ static void write_suffix_steps(spf_writer *self) {
   add_suffix(self, trims ? SPF_SPACE_MARK : spf_space_of(spec));
   if (has_marks) spf_put_replace_text(self, SPF_MARK_BETWEEN, "");
   if (!trims) return;
+  spf_put_replace_regex(self, " {2,}", " ");
   spf_put_replace_regex(self, "\\A +", "");
   spf_put_replace_regex(
       self, spec->normalizer.escape_whitespace ? trailing_spaces(spec) : " *" SPF_SPACE_MARK "\\z", " ");
-  spf_put_replace_regex(self, " {2,}", " ");
 }
 
 static void write_standard_steps(spf_writer *self) {

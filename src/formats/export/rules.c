@@ -134,6 +134,17 @@ static bool mark_insides(map_writer *self) {
   return true;
 }
 
+static bool may_get_marks(spf_text text) {
+  int32_t code_point;
+  for (size_t at = 0, size; (size = spf_utf8_next(spf_text_slice(text, at, text.size), &code_point));
+       at += size) {
+    if (spf_is_mark(code_point)) return true;
+    for (size_t i = 0; i < SPF_COUNT(always_marked); i++)
+      if (code_point >= always_marked[i][0] && code_point <= always_marked[i][1]) return true;
+  }
+  return false;
+}
+
 /* Protects the user-defined pieces that a rule would change, or could run on from. */
 static void sort_user_pieces(map_writer *self) {
   bool starts_exception[256] = {0};
@@ -151,9 +162,8 @@ static void sort_user_pieces(map_writer *self) {
       is_open |= at == piece.size;
       is_changed = node.ends_rule || (at == piece.size && starts_exception[(uint8_t)piece.data[from]]);
     }
-    /* A piece beyond ASCII may hold marks, which the look-behind for open pieces does not expect. */
-    for (size_t at = 0; is_open && at < piece.size; at++)
-      is_changed |= (uint8_t)piece.data[at] >= 0xCC && (uint8_t)piece.data[at] < 0xCE;
+    /* The look-behind for an open piece expects no marks inside it. */
+    is_changed |= is_open && may_get_marks(piece);
     if (is_changed)
       spf_buffer_append(&self->survey.exceptions, &(spf_exception){piece, piece, .is_piece = true},
                         sizeof(spf_exception));
@@ -162,11 +172,32 @@ static void sort_user_pieces(map_writer *self) {
   }
 }
 
+/* Exceptions go first, though a regular rule that starts earlier would have taken their first character. */
+static void warn_of_late_starts(map_writer *self) {
+  size_t count = SPF_ITEM_COUNT(spf_exception, self->survey.exceptions);
+  add_continuations(self);
+  for (size_t i = 0; i < count; i++) {
+    spf_text key = SPF_ITEMS(spf_exception, self->survey.exceptions)[i].key;
+    int32_t first = 0;
+    spf_utf8_next(key, &first);
+    size_t at = 0, end = first < 0x300 ? 0 : SPF_ITEM_COUNT(int32_t, self->set);
+    while (at < end && SPF_ITEMS(int32_t, self->set)[at] != first) at++;
+    if (at == end) continue;
+    spf_lines_add(self->writer->warnings,
+                  "the rule or user-defined piece %s is matched even where its first character belongs to "
+                  "the one before",
+                  spf_quote(key).text);
+    break;
+  }
+  self->set.size = 0;
+}
+
 static void write_steps(map_writer *self, bool marks_deleted) {
   spf_writer *writer = self->writer;
   mark_joiners(self, marks_deleted);
   sort_user_pieces(self);
   spf_take_out_exceptions(writer, &self->survey.exceptions);
+  warn_of_late_starts(self);
   bool composes = self->survey.root > 0 && mark_insides(self);
   if (self->survey.root > 0 && !composes)
     spf_warn(writer, "the character map's rules for several characters are too varied to write",
