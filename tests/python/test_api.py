@@ -156,6 +156,20 @@ def test_pickle_needs_no_file(fixture_model, tmp_path):
     assert pickled == pickle.dumps(spfast.Tokenizer.from_file(fixture_model))
 
 
+@pytest.mark.filterwarnings("ignore::spfast.SpfastWarning")
+@pytest.mark.parametrize("prefix_space", [None, "every", "first", "never"])
+@pytest.mark.parametrize(
+    "source", ["mistral/tokenizer.json", "t5_flux/tokenizer.json", "t5_flux", "marian_fr_en"]
+)
+def test_pickle_keeps_the_options(data, source, prefix_space):
+    tokenizer = spfast.Tokenizer.from_file(data / "folders" / source, prefix_space=prefix_space, eos=True)
+    twin = pickle.loads(pickle.dumps(copy.copy(tokenizer)))
+    options = {"add_special_tokens": True, "parse_special": True}
+    expected = tokenizer.encode_batch(TEXTS, **options)
+    assert twin.encode_batch(TEXTS, **options) == expected
+    assert twin.decode_batch(expected) == tokenizer.decode_batch(expected)
+
+
 def test_any_order_of_deletion(model, oracle):
     ids = oracle.encode("hello")
     for order in itertools.permutations(("tokenizer", "twin", "stream")):

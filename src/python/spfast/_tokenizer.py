@@ -49,6 +49,9 @@ def _options(
 class Tokenizer(Encoding, Decoding, Vocabulary, Inputs, Conversions):
     """A SentencePiece tokenizer. Any number of threads may share one."""
 
+    # Someone else's tokenizer.json has no place for this choice, so a pickle carries it beside the file.
+    _prefix_space: str | None = None
+
     @classmethod
     def from_file(
         cls,
@@ -100,16 +103,19 @@ class Tokenizer(Encoding, Decoding, Vocabulary, Inputs, Conversions):
         tokenizer = cls(
             Handle(pointer, _free), 0 if cache_bytes is None else min(max(cache_bytes, 1), 1 << 40)
         )
+        tokenizer._prefix_space = list(_PREFIX_SPACES)[options.prefix_space]
         for line in lines(_load_warning, tokenizer._handle):
             warnings.warn(line, _errors.SpfastWarning, stacklevel=3)
         return tokenizer
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By content, so that a worker on another machine needs no file."""
-        return _unpickle, (type(self), self._json_bytes(), self._cache_bytes)
+        return _unpickle, (type(self), self._json_bytes(), self._prefix_space, self._cache_bytes)
 
     def __copy__(self) -> Tokenizer:
-        return type(self)(self._handle, self._cache_bytes)
+        twin = type(self)(self._handle, self._cache_bytes)
+        twin._prefix_space = self._prefix_space
+        return twin
 
     def __deepcopy__(self, _memo: object) -> Tokenizer:
         return self.__copy__()
@@ -118,9 +124,9 @@ class Tokenizer(Encoding, Decoding, Vocabulary, Inputs, Conversions):
         return f"<spfast.Tokenizer with {self.vocab_size} ids>"
 
 
-def _unpickle(cls: type[Tokenizer], json: bytes, cache_bytes: int) -> Tokenizer:
+def _unpickle(cls: type[Tokenizer], json: bytes, prefix_space: str | None, cache_bytes: int) -> Tokenizer:
     """Stored pickles name this function, so its name and arguments stay."""
-    return cls.from_bytes(json, cache_bytes=cache_bytes or None)
+    return cls.from_bytes(json, prefix_space=prefix_space, cache_bytes=cache_bytes or None)
 
 
 def convert(
