@@ -46,10 +46,12 @@ static void add_clefts(merge_list *list, int32_t piece) {
     half_kind left = kind_of(list->writer, spf_text_slice(text, 0, at));
     half_kind right =
         left == NO_SYMBOL ? NO_SYMBOL : kind_of(list->writer, spf_text_slice(text, at, text.size));
-    if (left == PIECE && right == PIECE)
-      spf_buffer_append(&list->tied, &(spf_cleft){piece, (uint32_t)at}, sizeof(spf_cleft));
-    else if (right != NO_SYMBOL && !list->unreachable.size)
+    if (left == PIECE && right == PIECE) {
+      spf_cleft merge = spf_cleft_of(piece, text, at);
+      spf_buffer_append(&list->tied, &merge, sizeof merge);
+    } else if (right != NO_SYMBOL && !list->unreachable.size) {
       list->unreachable = text;
+    }
   }
 }
 

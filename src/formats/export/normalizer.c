@@ -78,14 +78,15 @@ static void write_suffix_steps(spf_writer *self) {
 
 static void write_standard_steps(spf_writer *self) {
   const spf_spec *spec = self->spec;
-  if (spec->normalizer.map.units) {
+  const spf_charmap *map = &spec->normalizer.map;
+  spf_text accented = SPF_LITERAL("e\xCC\xA3\xCC\x82"), next_line = SPF_LITERAL("\xC2\x85"), none = {0},
+           result;
+  if (map->units) {
     spf_put_precompiled(self);
     spf_warn(self,
              "the standard style applies the character map one grapheme at a time, which drops or fails to "
              "compose marks",
-             spec->normalizer.map.longest_rule >= 6
-                 ? SPF_LITERAL("Vie\xCC\xA3\xCC\x82t \xEF\xBD\xB6\xEF\xBE\x9E")
-                 : SPF_LITERAL(""));
+             spf_charmap_match(map, accented, &result) == accented.size ? accented : none);
   }
   if (spec->normalizer.remove_extra_whitespace) {
     bool strips_left = self->prefixing == SPF_NO_PREFIX ? !spec->keeps_leading_space
@@ -94,7 +95,7 @@ static void write_standard_steps(spf_writer *self) {
                       strips_left ? "true" : "false");
     spf_put_replace_regex(self, " {2,}", " ");
     spf_warn(self, "the standard style trims all Unicode white space, not only spaces",
-             SPF_LITERAL("a\xC2\x85"));
+             spf_charmap_match(map, next_line, &result) ? none : next_line);
   }
   if (self->prefixing == SPF_PREFIX_BY_NORMALIZER) add_dummy_space(self);
 }

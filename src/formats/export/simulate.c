@@ -8,16 +8,17 @@ static spf_text joined_text(spf_text text, const spf_segments *segments, size_t 
 
 /* The merge of segments `left` and `left + 1`; its piece is -1 if there is none. */
 static spf_cleft merge_at(const spf_writer *self, spf_text text, const spf_segments *segments, size_t left) {
-  spf_cleft none = {-1, 0};
+  spf_cleft none = {.piece = -1};
   if (left + 1 >= segments->count || self->spec->algorithm != SPFAST_BPE) return none;
-  int32_t piece = spf_find_piece(self->spec, joined_text(text, segments, left, left + 1));
+  spf_text joined = joined_text(text, segments, left, left + 1);
+  int32_t piece = spf_find_piece(self->spec, joined);
   if (piece < 0 || self->piece_types[piece] != SPFAST_TOKEN_NORMAL) return none;
   for (size_t i = left; i <= left + 1; i++) {
     spf_text half = joined_text(text, segments, i, i);
     if (half.size == spf_utf8_size(half.data[0]) && spf_found_type(self, half) != SPFAST_TOKEN_NORMAL)
       return none;
   }
-  return (spf_cleft){piece, (uint32_t)joined_text(text, segments, left, left).size};
+  return spf_cleft_of(piece, joined, joined_text(text, segments, left, left).size);
 }
 
 static bool goes_first(const spf_spec *spec, spf_cleft right, spf_cleft left, bool is_ranked) {
@@ -90,11 +91,6 @@ static void try_input(tie_search *search, spf_text start, spf_text rest) {
   search->input_size = size;
 }
 
-static bool repeats_one_character(spf_text text) {
-  size_t size = spf_utf8_size(text.data[0]);
-  return memcmp(text.data, text.data + size, text.size - size) == 0;
-}
-
 /* A merge in the list of one score. */
 typedef struct tied {
   spf_text left, right, whole;
@@ -127,7 +123,7 @@ static void try_overlaps(tie_search *search, const tied *sorted, size_t count) {
          b < sorted + count && b->rank < a->rank && spf_text_equal(b->left, a->right) && is_searching(search);
          b++) {
       if (a->whole.data != b->whole.data &&
-          !(repeats_one_character(a->whole) && repeats_one_character(b->whole)))
+          !(spf_repeats_one_character(a->whole) && spf_repeats_one_character(b->whole)))
         search->has_conflict = true;
       try_input(search, a->whole, b->right);
     }
