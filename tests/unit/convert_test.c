@@ -40,6 +40,20 @@ static void fail_each_allocation(const spfast_tokenizer *tokenizer, ledger *book
   books->failing_call = 0;
 }
 
+static void fail_each_allocation_in_loading(spfast_text json, const spfast_load_options *options,
+                                            ledger *books) {
+  for (size_t call = 1, live = books->live;; call++) {
+    spfast_tokenizer *tokenizer;
+    books->failing_call = books->calls + call;
+    spfast_status status = spfast_load_memory(json.data, json.size, options, &tokenizer, NULL);
+    CHECK(status == SPFAST_OK ? !spfast_load_warning(tokenizer, 0) : status == SPFAST_ERROR_MEMORY);
+    spfast_free(tokenizer);
+    CHECK(books->live == live);
+    if (books->calls < books->failing_call) break;
+  }
+  books->failing_call = 0;
+}
+
 static void test_fixture(size_t index) {
   ledger books = {0};
   spfast_allocator allocator = {allocate, release, &books};
@@ -56,7 +70,10 @@ static void test_fixture(size_t index) {
           spfast_id_type(original, id) == spfast_id_type(again, id));
   spfast_conversion_free(second);
   /* That map has hundreds of steps, and no code of its own. */
-  if (!strstr(FIXTURES[index], "folded")) fail_each_allocation(original, &books, json);
+  if (!strstr(FIXTURES[index], "folded")) {
+    fail_each_allocation(original, &books, json);
+    fail_each_allocation_in_loading(json, &options, &books);
+  }
 
   spfast_convert_options strict = {sizeof strict, .strict = true};
   spfast_status expected = spfast_conversion_warning(first, 0) ? SPFAST_ERROR_INEXACT : SPFAST_OK;

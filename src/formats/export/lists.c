@@ -46,7 +46,10 @@ void spf_warn(spf_writer *self, const char *cause, spf_text example) {
   spf_buffer input = spf_writer_buffer(self);
   for (size_t at = 0; at < example.size; at += spf_utf8_size(example.data[at])) {
     spf_text character = spf_one_character(example, at);
-    bool is_space = spf_text_equal(character, spf_text_of(spf_space_of(self->spec)));
+    /* Trimming would take a plain space from the start, or from a run. */
+    bool is_trimmed = self->spec->normalizer.remove_extra_whitespace &&
+                      (input.size == 0 || input.data[input.size - 1] == ' ');
+    bool is_space = !is_trimmed && spf_text_equal(character, spf_text_of(spf_space_of(self->spec)));
     spf_buffer_append_text(&input, is_space ? SPF_LITERAL(" ") : character);
   }
   if (input.size)

@@ -86,7 +86,10 @@ static void write_standard_steps(spf_writer *self) {
     spf_warn(self,
              "the standard style applies the character map one grapheme at a time, which drops or fails to "
              "compose marks",
-             spf_charmap_match(map, accented, &result) == accented.size ? accented : none);
+             spf_charmap_match(map, accented, &result) == accented.size &&
+                     (spec->byte_fallback || spf_found_type(self, result))
+                 ? accented
+                 : none);
   }
   if (spec->normalizer.remove_extra_whitespace) {
     bool strips_left = self->prefixing == SPF_NO_PREFIX ? !spec->keeps_leading_space

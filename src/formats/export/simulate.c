@@ -75,6 +75,13 @@ static bool differs(tie_search *search, spf_text text) {
          memcmp(leftmost.ends, ranked.ends, ranked.count * sizeof *ranked.ends) != 0;
 }
 
+static bool survives_trimming(const spf_spec *spec, spf_text text) {
+  if (!spec->normalizer.remove_extra_whitespace) return true;
+  for (size_t at = 0; at < text.size; at++)
+    if (text.data[at] == ' ' && (at == 0 || text.data[at - 1] == ' ')) return false;
+  return !spf_text_ends_with(text, spf_text_of(spf_space_of(spec)));
+}
+
 /* The two texts in a row count only if they differ as a user would type them, after the dummy prefix. */
 static void try_input(tie_search *search, spf_text start, spf_text rest) {
   const spf_spec *spec = search->writer->spec;
@@ -86,7 +93,8 @@ static void try_input(tie_search *search, spf_text start, spf_text rest) {
   memcpy(search->input, prefix.data, prefix.size);
   memcpy(search->input + prefix.size, start.data, start.size);
   memcpy(search->input + prefix.size + start.size, rest.data, rest.size);
-  if (!differs(search, (spf_text){search->input, prefix.size + size})) return;
+  spf_text text = {search->input, prefix.size + size};
+  if (!survives_trimming(spec, text) || !differs(search, text)) return;
   memmove(search->input, search->input + prefix.size, size);
   search->input_size = size;
 }
