@@ -98,7 +98,7 @@ static void write_model_settings(spf_writer *self) {
                     "\"type\": \"%s\",\n    \"unk_token\": ", has_merges(spec) ? "BPE" : "WordLevel");
   spf_json_append_string(self->out, self->entries[unknown_id].name);
   if (!has_merges(spec)) return;
-  bool takes_whole_words = spec->algorithm == SPFAST_WORD || (self->is_exact && self->user_count > 0);
+  bool takes_whole_words = spec->algorithm == SPFAST_WORD || self->isolated_count > 0;
   spf_buffer_format(
       self->out,
       ",\n    \"dropout\": null,\n    \"continuing_subword_prefix\": null,\n    \"end_of_word_suffix\": null,"

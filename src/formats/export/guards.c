@@ -164,10 +164,29 @@ static bool is_safe_word(const spf_writer *self, spf_text text) {
   return segments.count == 1;
 }
 
-static bool holds_user_piece(const spf_writer *self, spf_text text) {
-  for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at]))
-    if (spf_found_type(self, spf_one_character(text, at)) == SPFAST_TOKEN_USER_DEFINED) return true;
-  return false;
+static int32_t first_code_point(spf_text text) {
+  int32_t code_point = (uint8_t)text.data[0];
+  if (code_point >= 0x80) spf_utf8_next(text, &code_point);
+  return code_point;
+}
+
+/* A user-defined character that no normal piece holds stays whole by itself, and splitting is slow. */
+static void choose_isolated(spf_writer *self) {
+  enum { CODE_POINT_COUNT = 0x110000 };
+  bool *is_merged = spf_writer_allocate(self, CODE_POINT_COUNT, sizeof *is_merged);
+  self->isolated = spf_writer_allocate(self, self->user_count, sizeof *self->isolated);
+  if (!is_merged || !self->isolated) return;
+  for (int32_t piece = 0; piece < spf_piece_count(self->spec); piece++) {
+    spf_text text = spf_piece_text(self->spec, piece);
+    for (size_t at = 0; self->piece_types[piece] == SPFAST_TOKEN_NORMAL && at < text.size;
+         at += spf_utf8_size(text.data[at]))
+      is_merged[first_code_point(spf_one_character(text, at))] = true;
+  }
+  for (size_t i = 0; i < self->user_count; i++) {
+    spf_text piece = self->user_pieces[i];
+    if (piece.size > spf_utf8_size(piece.data[0]) || is_merged[first_code_point(piece)])
+      self->isolated[self->isolated_count++] = piece;
+  }
 }
 
 /* ignore_merges, which keeps user-defined pieces whole, also takes any other word that spells an entry. A
@@ -175,7 +194,7 @@ static bool holds_user_piece(const spf_writer *self, spf_text text) {
 static bool guard_word(spf_writer *self, spf_text text) {
   spf_segments segments;
   spf_simulate_merges(self, text, true, &segments);
-  if (segments.count == 1 || holds_user_piece(self, text)) return true;
+  if (segments.count == 1) return true;
   for (size_t i = 0; i + 1 < segments.count && i < MOST_TRIED_SPLITS; i++) {
     size_t at = segments.ends[i];
     if (parts_unknowns(self, text, at) || !is_safe_word(self, spf_text_slice(text, 0, at)) ||
@@ -189,7 +208,8 @@ static bool guard_word(spf_writer *self, spf_text text) {
 
 static spf_text plan_whole_words(spf_writer *self) {
   spf_text unguarded = {0};
-  for (size_t id = 0; id < self->entry_count; id++) {
+  choose_isolated(self);
+  for (size_t id = 0; self->isolated_count > 0 && id < self->entry_count; id++) {
     const spf_vocab_entry *entry = &self->entries[id];
     bool is_normal = entry->piece >= 0 && self->piece_types[entry->piece] == SPFAST_TOKEN_NORMAL;
     if ((is_normal || is_exposed(self, id)) && !guard_word(self, entry->name) && !unguarded.size)

@@ -98,8 +98,8 @@ void spf_write_pre_tokenizers(spf_writer *self) {
   /* This changes no id, but lets `tokenizers` cache words. */
   if (self->splits_words && !is_split) split_before_spaces(self);
   bool is_unigram = spec->algorithm == SPFAST_UNIGRAM;
-  if (self->is_exact && !is_unigram && self->user_count > 0) {
-    spf_regex_any_of(&self->regex, self->user_pieces, self->user_count);
+  if (self->isolated_count > 0) {
+    spf_regex_any_of(&self->regex, self->isolated, self->isolated_count);
     spf_put_split(self, "Isolated");
   }
   if (self->guards.size && !self->guards_replace) {

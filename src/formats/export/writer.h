@@ -58,6 +58,8 @@ typedef struct spf_writer {
   uint8_t *piece_types; /* as in the spec, but 0 for a piece that the file cannot find in text */
   spf_text *user_pieces;
   size_t user_count;
+  spf_text *isolated; /* those of them that a Split must keep out of merges */
+  size_t isolated_count;
   spf_buffer guards;     /* spf_guard */
   bool guards_replace;   /* the character is replaced by an unknown one; else the text is split after it */
   double reserved_score; /* Unigram: of the entries that are no piece */
