@@ -339,12 +339,18 @@ typedef struct spfast_conversion spfast_conversion;
 SPFAST_API spfast_status spfast_convert(const spfast_tokenizer *tokenizer,
                                         const spfast_convert_options *options, spfast_conversion **conversion,
                                         spfast_error *error);
-/* Free it before its tokenizer. */
+/* The same from a source, and sooner, since no tables for encoding are built. */
+SPFAST_API spfast_status spfast_convert_file(const char *path, const spfast_load_options *load_options,
+                                             const spfast_convert_options *options,
+                                             spfast_conversion **conversion, spfast_error *error);
+/* Free it before its tokenizer, if it has one. */
 SPFAST_API void spfast_conversion_free(spfast_conversion *conversion);
 /* The tokenizer.json, borrowed from the conversion. */
 SPFAST_API spfast_text spfast_conversion_json(const spfast_conversion *conversion);
 /* One line for each cause of ids that differ in `tokenizers`; NULL past the last. */
 SPFAST_API const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index);
+/* As spfast_load_warning, for the conversion's source. */
+SPFAST_API const char *spfast_conversion_load_warning(const spfast_conversion *conversion, size_t index);
 /* A path ending in ".json" gets that file, any other a folder for AutoTokenizer. All is written or nothing;
  * without `overwrite`, a file in the way gives SPFAST_ERROR_EXISTS. */
 SPFAST_API spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path,

@@ -7,6 +7,7 @@
 struct spfast_conversion {
   const spf_spec *spec;
   spf_buffer json, warnings;
+  spfast_tokenizer *source; /* owned; NULL if the caller has the tokenizer */
 };
 
 static spfast_status refuse_inexact(spfast_conversion *conversion, spfast_error *error) {
@@ -47,11 +48,28 @@ spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_con
   return status;
 }
 
+spfast_status spfast_convert_file(const char *path, const spfast_load_options *load_options,
+                                  const spfast_convert_options *options, spfast_conversion **conversion,
+                                  spfast_error *error) {
+  SPF_REQUIRE(conversion);
+  *conversion = NULL;
+  spfast_tokenizer *source;
+  SPF_TRY(spf_load_spec(path, load_options, &source, error));
+  spfast_status status = spfast_convert(source, options, conversion, error);
+  if (status == SPFAST_OK)
+    (*conversion)->source = source;
+  else
+    spfast_free(source);
+  return status;
+}
+
 void spfast_conversion_free(spfast_conversion *conversion) {
   if (!conversion) return;
   spf_buffer_free(&conversion->json);
   spf_buffer_free(&conversion->warnings);
+  spfast_tokenizer *source = conversion->source;
   spf_release(&conversion->spec->allocator, conversion);
+  spfast_free(source);
 }
 
 spfast_text spfast_conversion_json(const spfast_conversion *conversion) {
@@ -60,6 +78,10 @@ spfast_text spfast_conversion_json(const spfast_conversion *conversion) {
 
 const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index) {
   return conversion ? spf_lines_get(&conversion->warnings, index) : NULL;
+}
+
+const char *spfast_conversion_load_warning(const spfast_conversion *conversion, size_t index) {
+  return conversion ? spf_lines_get(&conversion->spec->warnings, index) : NULL;
 }
 
 spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path, bool overwrite,

@@ -35,6 +35,10 @@ typedef spfast_status (*spf_reader)(spf_spec *spec, const void *source, const sp
 spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
                        spfast_tokenizer **tokenizer, spfast_error *error);
 
+/* A tokenizer of which only the spec may be used. */
+spfast_status spf_load_spec(const char *path, const spfast_load_options *options,
+                            spfast_tokenizer **tokenizer, spfast_error *error);
+
 /* Refuses NULL data of some size, and a text over the limit; turns NULL into "". */
 spfast_status spf_check_text(spf_text *text, spfast_error *error);
 /* Puts the engine's bare status into words. */

@@ -3,15 +3,16 @@
 #include "engine/self_test.h"
 #include "formats/formats.h"
 
-static spfast_status build(spfast_tokenizer *tokenizer, spfast_error *error) {
+static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfast_error *error) {
   SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
+  if (!needs_engine && tokenizer->spec.sample_count == 0) return SPFAST_OK;
   SPF_TRY(spf_pipeline_build(&tokenizer->pipeline, &tokenizer->spec, error));
   SPF_TRY(spf_explain(spf_surfaces_build(&tokenizer->surfaces, tokenizer->pipeline.model), error));
   return spf_run_self_test(tokenizer->pipeline.model, error);
 }
 
-spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
-                       spfast_tokenizer **tokenizer, spfast_error *error) {
+static spfast_status load(spf_reader read, const void *source, const spfast_load_options *theirs,
+                          bool needs_engine, spfast_tokenizer **tokenizer, spfast_error *error) {
   SPF_REQUIRE(tokenizer != NULL);
   *tokenizer = NULL;
   spfast_load_options options;
@@ -23,12 +24,17 @@ spfast_status spf_load(spf_reader read, const void *source, const spfast_load_op
   if (!loaded) return spf_out_of_memory(error);
   spf_spec_init(&loaded->spec, &allocator);
   spfast_status status = read(&loaded->spec, source, &options, error);
-  if (status == SPFAST_OK) status = build(loaded, error);
+  if (status == SPFAST_OK) status = build(loaded, needs_engine, error);
   if (status == SPFAST_OK)
     *tokenizer = loaded;
   else
     spfast_free(loaded);
   return status;
+}
+
+spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
+                       spfast_tokenizer **tokenizer, spfast_error *error) {
+  return load(read, source, theirs, true, tokenizer, error);
 }
 
 static spfast_status read_path(spf_spec *spec, const void *path, const spfast_load_options *options,
@@ -45,6 +51,11 @@ static spfast_status read_memory(spf_spec *spec, const void *source, const spfas
                     SPF_MAX_FILE_SIZE >> 20);
   SPF_TRY(spf_check_text(&bytes, error));
   return spf_read_bytes(spec, bytes, options, error);
+}
+
+spfast_status spf_load_spec(const char *path, const spfast_load_options *options,
+                            spfast_tokenizer **tokenizer, spfast_error *error) {
+  return load(read_path, path, options, false, tokenizer, error);
 }
 
 spfast_status spfast_load_file(const char *path, const spfast_load_options *options,

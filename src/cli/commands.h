@@ -5,7 +5,7 @@
 #include "bytes.h"
 #include "options.h"
 
-void run_convert(const spfast_tokenizer *tokenizer, const options *given);
+void run_convert(const options *given);
 void run_encode(const spfast_tokenizer *tokenizer, const options *given);
 void run_decode(const spfast_tokenizer *tokenizer, const options *given);
 void run_inspect(const spfast_tokenizer *tokenizer, const options *given);

@@ -23,12 +23,14 @@ static void save(const spfast_conversion *conversion, const char *path, bool ove
   check(status, &error);
 }
 
-void run_convert(const spfast_tokenizer *tokenizer, const options *given) {
+void run_convert(const options *given) {
   /* The library's strict mode would name only one cause. */
   spfast_convert_options settings = {.struct_size = sizeof settings, .style = given->style};
   spfast_conversion *conversion;
   spfast_error error;
-  check(spfast_convert(tokenizer, &settings, &conversion, &error), &error);
+  check(spfast_convert_file(given->source, &given->load, &settings, &conversion, &error), &error);
+  for (size_t i = 0; spfast_conversion_load_warning(conversion, i); i++)
+    warn("%s", spfast_conversion_load_warning(conversion, i));
   size_t warnings = 0;
   for (; spfast_conversion_warning(conversion, warnings); warnings++)
     warn("%s", spfast_conversion_warning(conversion, warnings));

@@ -14,9 +14,9 @@ static void print_version(void) {
   output_print(text_of(line));
 }
 
-static void run_command(const options *given) {
+static void run_on_tokenizer(const options *given) {
   static void (*const commands[COMMAND_COUNT])(const spfast_tokenizer *, const options *) = {
-      [CONVERT] = run_convert, [ENCODE] = run_encode, [DECODE] = run_decode, [INSPECT] = run_inspect};
+      [ENCODE] = run_encode, [DECODE] = run_decode, [INSPECT] = run_inspect};
   spfast_tokenizer *tokenizer;
   spfast_error error;
   check(spfast_load_file(given->source, &given->load, &tokenizer, &error), &error);
@@ -37,8 +37,10 @@ int main(int count, char **arguments) {
     options given = parse_options(arguments + 1, (size_t)count - 1);
     if (given.help)
       print_help(given.command);
+    else if (given.command == CONVERT)
+      run_convert(&given);
     else
-      run_command(&given);
+      run_on_tokenizer(&given);
   }
   return EXIT_SUCCESS;
 }
