@@ -8,7 +8,9 @@ static uint32_t priority_of(float score) {
 
 static void insert(spf_piece_table *table, spf_text text, spf_ranked value) {
   uint64_t key = spf_piece_key(table, text.data, text.size);
-  for (size_t at = spf_home_bucket(table, key);; at = (at + 1) & table->mask) {
+  size_t bit = spf_filter_bit(table, key);
+  table->filter[bit / SPF_FILTER_BITS] |= 1U << (bit % SPF_FILTER_BITS);
+  for (size_t at = bit / SPF_FILTER_BITS;; at = (at + 1) & table->mask) {
     spf_bucket *bucket = &table->buckets[at];
     size_t used = 0;
     for (int i = 0; i < SPF_BUCKET_SIZE; i++) used += bucket->keys[i] != 0;
@@ -22,7 +24,7 @@ static void insert(spf_piece_table *table, spf_text text, spf_ranked value) {
 }
 
 spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size_t size, uint64_t key) {
-  for (size_t at = spf_home_bucket(table, key);; at = (at + 1) & table->mask) {
+  for (size_t at = spf_filter_bit(table, key) / SPF_FILTER_BITS;; at = (at + 1) & table->mask) {
     const spf_bucket *bucket = &table->buckets[at];
     for (int i = 0; i < SPF_BUCKET_SIZE; i++) {
       if (bucket->keys[i] != key) continue;
@@ -61,11 +63,12 @@ spfast_status spf_piece_table_build(spf_piece_table *table, const spf_vocabulary
   const spf_spec *spec = vocabulary->spec;
   unsigned log_buckets = spf_log2_above((size_t)vocabulary->count * 2 / 5 + 2);
   *table = (spf_piece_table){
-      .vocabulary = vocabulary, .mask = ((size_t)1 << log_buckets) - 1, .shift = 64 - log_buckets};
-  if (!spf_pages_allocate(&table->pages, &spec->allocator, sizeof(spf_bucket) << log_buckets))
+      .vocabulary = vocabulary, .mask = ((size_t)1 << log_buckets) - 1, .shift = 64 - log_buckets - spf_log2_above(SPF_FILTER_BITS)};
+  if (!spf_pages_allocate(&table->pages, &spec->allocator, sizeof(spf_bucket) + ((sizeof(spf_bucket) + sizeof *table->filter) << log_buckets)))
     return SPFAST_ERROR_MEMORY;
-  table->buckets = table->pages.data;
-  table->seed = spf_hash_seed(table->buckets);
+  table->buckets = (spf_bucket *)table->pages.data + 1;
+  table->filter = (uint32_t *)(table->buckets + table->mask + 1);
+  table->seed = spf_hash_seed(table->buckets) | 1;
   for (int32_t piece = 0; piece < vocabulary->count; piece++) {
     if (!vocabulary->places[piece].is_reachable) continue;
     spf_text text = spf_vocabulary_text(vocabulary, piece);

@@ -6,7 +6,7 @@
 #include "base/pages.h"
 #include "engine/vocabulary.h"
 
-enum { SPF_BUCKET_SIZE = 4 };
+enum { SPF_BUCKET_SIZE = 4, SPF_FILTER_BITS = 32 /* for each bucket */ };
 
 /* A piece's priority in the high half, never 0 and higher for a better score, and its number in the low. */
 typedef uint64_t spf_ranked;
@@ -26,7 +26,10 @@ typedef struct spf_piece_split {
 typedef struct spf_piece_table {
   const spf_vocabulary *vocabulary;
   spf_pages pages;
-  spf_bucket *buckets;
+  spf_bucket *buckets; /* buckets[-1] is empty */
+  /* Half of all joined texts are no piece. The filter is small enough to stay in the processor's cache, and
+   * sends those to a bucket that does too. */
+  uint32_t *filter;
   size_t mask;
   unsigned shift;
   uint64_t seed;
@@ -50,8 +53,9 @@ SPF_INLINE uint64_t spf_piece_key(const spf_piece_table *table, const char *text
   return (spf_hash(text, size, table->seed) | 0x100) & ~(uint64_t)0xFF;
 }
 
-SPF_INLINE size_t spf_home_bucket(const spf_piece_table *table, uint64_t key) {
-  return (size_t)((spf_mix(key ^ table->seed) * SPF_GOLDEN) >> table->shift);
+/* The key's bit in the filter. Its high bits are its home bucket. */
+SPF_INLINE size_t spf_filter_bit(const spf_piece_table *table, uint64_t key) {
+  return (size_t)((key * table->seed) >> table->shift);
 }
 
 /* The whole search, for what one look at the home bucket cannot settle. */
@@ -60,7 +64,9 @@ spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size
 /* 0 if no reachable piece has this text. Reads eight bytes at least. */
 SPF_INLINE spf_ranked spf_piece_find(const spf_piece_table *table, const char *text, size_t size) {
   uint64_t key = spf_piece_key(table, text, size);
-  const spf_bucket *bucket = &table->buckets[spf_home_bucket(table, key)];
+  size_t bit = spf_filter_bit(table, key), home = bit / SPF_FILTER_BITS;
+  size_t may_be_there = (table->filter[home] >> (bit % SPF_FILTER_BITS)) & 1;
+  const spf_bucket *bucket = &table->buckets[(ptrdiff_t)(home | (may_be_there - 1))];
   spf_ranked found = 0;
   for (int i = 0; i < SPF_BUCKET_SIZE; i++) found |= bucket->values[i] & -(uint64_t)(bucket->keys[i] == key);
   bool is_elsewhere = (found == 0) & ((bucket->values[SPF_BUCKET_SIZE - 1] & SPF_BUCKET_OVERFLOWED) != 0);
