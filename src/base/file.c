@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/pages.h"
 #include "base/os.h"
 
 static spfast_status fail_with_errno(spfast_error *error, const char *action, const char *path) {
@@ -29,6 +30,7 @@ static spfast_status read_stream(FILE *file, const char *path, spf_buffer *conte
     size_t wanted = spf_max(expected - contents->size + 1, 65536);
     char *room = spf_buffer_reserve(contents, wanted);
     if (!room) return spf_out_of_memory(error);
+    spf_pages_touch(room, expected - contents->size);
     size_t got = fread(room, 1, wanted, file);
     contents->size += got;
     if (got < wanted) return ferror(file) ? fail_with_errno(error, "read", path) : SPFAST_OK;

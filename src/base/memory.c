@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 enum { ARENA_BLOCK_SIZE = 16384, ALIGNMENT = 16 };
 
 struct spf_arena_block {
@@ -37,6 +39,7 @@ void spf_release(const spfast_allocator *allocator, void *memory) {
 static char *add_block(spf_arena *arena, size_t bytes) {
   struct spf_arena_block *block = spf_allocate_zeroed(arena->allocator, 1, sizeof *block + bytes);
   if (!block) return NULL;
+  spf_pages_touch(block->bytes, bytes);
   block->previous = arena->blocks;
   arena->blocks = block;
   return block->bytes;

@@ -7,10 +7,20 @@
 #include <sys/mman.h>
 #endif
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 static void *align_up(void *memory, size_t alignment) {
   return (char *)memory + (-(uintptr_t)memory & (alignment - 1));
+}
+
+void spf_pages_touch(void *memory, size_t size) {
+#ifdef __linux__
+  enum { POPULATE_WRITE = 23 }; /* newer than some C libraries; an older kernel just refuses */
+  if (size >= (size_t)8 * PAGE) (void)madvise(align_up(memory, PAGE), size / PAGE * PAGE - PAGE, POPULATE_WRITE);
+#else
+  (void)memory;
+  (void)size;
+#endif
 }
 
 bool spf_pages_allocate(spf_pages *pages, const spfast_allocator *allocator, size_t size) {
@@ -26,8 +36,10 @@ bool spf_pages_allocate(spf_pages *pages, const spfast_allocator *allocator, siz
   }
 #endif
   pages->allocation = spf_allocate_zeroed(allocator, size + CACHE_LINE, 1);
-  if (pages->allocation) pages->data = align_up(pages->allocation, CACHE_LINE);
-  return pages->allocation != NULL;
+  if (!pages->allocation) return false;
+  pages->data = align_up(pages->allocation, CACHE_LINE);
+  spf_pages_touch(pages->data, size);
+  return true;
 }
 
 void spf_pages_free(spf_pages *pages, const spfast_allocator *allocator) {

@@ -5,7 +5,7 @@
 
 enum {
   BLOCK_UNITS = 256,
-  OPEN_BLOCKS = 8, /* older blocks keep their gaps, which keeps the search short */
+  OPEN_BLOCKS = 2, /* older blocks keep their gaps, which keeps the search short */
   MOST_BLOCKS = 1 << 16,
   FEW_KEYS = 24
 };
@@ -42,7 +42,7 @@ static spfast_status add_block(builder *self) {
 }
 
 /* Takes a base in the block at which every byte finds a free unit; -1 if there is none. */
-static int take_base(block_marks *marks, const uint8_t *bytes, size_t count) {
+SPF_INLINE int take_base(block_marks *marks, const uint8_t *bytes, size_t count) {
   for (unsigned word = 0; word < 4; word++)
     for (uint64_t bits = marks->free_units[word]; bits; bits &= bits - 1) {
       unsigned base = (word * 64 + spf_lowest_bit(bits)) ^ bytes[0];
@@ -58,10 +58,8 @@ static int take_base(block_marks *marks, const uint8_t *bytes, size_t count) {
   return -1;
 }
 
-static spfast_status place(builder *self, const uint8_t *bytes, size_t count, uint32_t *base) {
-  /* A node with many children rarely fits in an old block. */
-  size_t searched = count > 4 ? 2 : OPEN_BLOCKS;
-  for (size_t block = self->block_count - spf_min(self->block_count, searched);; block++) {
+SPF_INLINE spfast_status place(builder *self, const uint8_t *bytes, size_t count, uint32_t *base) {
+  for (size_t block = self->block_count - spf_min(self->block_count, OPEN_BLOCKS);; block++) {
     if (block == self->block_count) SPF_TRY(add_block(self));
     int found = take_base(&self->open[block % OPEN_BLOCKS], bytes, count);
     if (found < 0) continue;
@@ -95,7 +93,23 @@ static void sort_by_label(builder *self, range node) {
   memcpy(keys, self->spare_keys, count * sizeof *keys);
 }
 
+/* Most nodes lie on the tail of a single key. */
+static spfast_status build_tail(builder *self, range node) {
+  spf_trie_key key = self->keys[node.begin];
+  for (; node.depth < key.size; node.depth++) {
+    uint8_t byte = (uint8_t)key.data[node.depth];
+    uint32_t base;
+    SPF_TRY(place(self, &byte, 1, &base));
+    spf_trie_unit *units = SPF_ITEMS(spf_trie_unit, self->units);
+    units[node.unit].base_and_byte = base << 8 | (uint8_t)units[node.unit].base_and_byte;
+    units[node.unit = base ^ byte].base_and_byte = byte;
+  }
+  SPF_ITEMS(spf_trie_unit, self->units)[node.unit].value = key.value;
+  return SPFAST_OK;
+}
+
 static spfast_status build_node(builder *self, range node) {
+  if (node.end - node.begin == 1) return build_tail(self, node);
   sort_by_label(self, node);
   uint8_t bytes[256];
   uint32_t starts[257], value = UINT32_MAX, base = 0;

@@ -3,6 +3,7 @@
  * Protobuf messages may be cut between fields and read one after another, so the file is unpacked in small
  * slices into one reused block of memory. That stays in the processor's cache, and it bounds what a file of
  * tiny messages can make protobuf-c allocate. */
+#include "base/pages.h"
 #include "formats/formats.h"
 #include "model.pb-c.h"
 
@@ -41,7 +42,7 @@ static void release_with_slice(void *context, void *memory) {
   (void)memory;
 }
 
-static bool read_varint(spf_text bytes, size_t *at, uint64_t *value) {
+SPF_INLINE bool read_varint(spf_text bytes, size_t *at, uint64_t *value) {
   *value = 0;
   for (unsigned shift = 0; shift < 64 && *at < bytes.size; shift += 7) {
     uint8_t byte = (uint8_t)bytes.data[(*at)++];
@@ -162,6 +163,8 @@ static spfast_status read_model(reader *self, spf_text bytes) {
   if (!self->block || !spf_buffer_reserve(&spec->pieces, bytes.size) ||
       !spf_buffer_reserve(&spec->piece_text, bytes.size / 4 * 3))
     return spf_out_of_memory(self->error);
+  spf_pages_touch(spec->pieces.data, bytes.size / 2);
+  spf_pages_touch(spec->piece_text.data, bytes.size / 3);
   SPF_TRY(read_slices(self, bytes));
   if (!self->has_trainer && spf_piece_count(spec) > 0)
     return spf_fail(
