@@ -14,7 +14,8 @@ function(spfast_optimize flags)
 endfunction()
 spfast_optimize(-Os .)
 spfast_optimize("${fast_but_compact}" engine/ simd/ base/buffer base/text spec/pieces spec/charmap
-                api/encoder api/decoder formats/model formats/json formats/.*/vocabulary formats/export/merges)
+                api/encoder api/decoder formats/model formats/json formats/.*/vocabulary formats/export/merges
+                formats/import/scanner)
 spfast_optimize(-Os engine/published engine/self_test engine/steps engine/editor engine/triggers)
 spfast_optimize(-O3 simd/avx simd/neon engine/bpe engine/unigram engine/cache engine/chunk engine/commit
                 engine/segment engine/decode)

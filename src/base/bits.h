@@ -41,17 +41,20 @@ SPF_INLINE uint64_t spf_mix(uint64_t value) {
   return value ^ (value >> 32);
 }
 
+/* Every one of 1 to 8 bytes, and no byte beyond them, in a number. */
+SPF_INLINE uint64_t spf_pack_short(const char *data, size_t size) {
+  if (size >= 4) return spf_load32(data) | (uint64_t)spf_load32(data + size - 4) << 32;
+  return (uint8_t)data[0] | (uint32_t)(uint8_t)data[size / 2] << 8 | (uint32_t)(uint8_t)data[size - 1] << 16;
+}
+
 /* Use the high bits. A table that a stranger fills takes its seed from spf_hash_seed. */
 SPF_INLINE uint64_t spf_hash(const char *data, size_t size, uint64_t seed) {
   uint64_t hash = seed + size * SPF_GOLDEN;
-  if (size >= 8) {
+  if (size > 8) {
     for (size_t at = 0; at + 8 < size; at += 8) hash = spf_mix(spf_mix(hash ^ spf_load64(data + at)) + seed);
     hash ^= spf_load64(data + size - 8);
-  } else if (size >= 4) {
-    hash ^= spf_load32(data) | (uint64_t)spf_load32(data + size - 4) << 32;
   } else if (size > 0) {
-    hash ^=
-        (uint8_t)data[0] | (uint32_t)(uint8_t)data[size / 2] << 8 | (uint32_t)(uint8_t)data[size - 1] << 16;
+    hash ^= spf_pack_short(data, size);
   }
   return spf_mix(hash) * SPF_GOLDEN;
 }

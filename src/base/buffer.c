@@ -6,13 +6,12 @@
 
 bool spf_buffer_grow(spf_buffer *buffer, size_t extra) {
   size_t capacity = spf_max(buffer->size + extra + 64, buffer->capacity + buffer->capacity / 2);
-  char *data = extra < SIZE_MAX / 4 ? spf_allocate(buffer->allocator, capacity, 1) : NULL;
+  char *data =
+      extra < SIZE_MAX / 4 ? spf_reallocate(buffer->allocator, buffer->data, buffer->size, capacity) : NULL;
   if (!data) {
     buffer->failed = true;
     return false;
   }
-  if (buffer->size) memcpy(data, buffer->data, buffer->size);
-  spf_release(buffer->allocator, buffer->data);
   buffer->data = data;
   buffer->capacity = capacity;
   return true;

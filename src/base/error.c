@@ -15,6 +15,10 @@ void spf_error_set(spfast_error *error, spfast_status status, const char *format
   error->status = status;
 }
 
+void spf_error_set_out_of_memory(spfast_error *error) {
+  spf_error_set(error, SPFAST_ERROR_MEMORY, "out of memory");
+}
+
 void spf_error_prefix(spfast_error *error, const char *context) {
   if (!error) return;
   spfast_error inner = *error;

@@ -21,7 +21,8 @@ void spf_error_set(spfast_error *error, spfast_status status, const char *format
 
 /* Fills `error` and gives `status`. A macro, so that analyzers see the value. */
 #define spf_fail(error, status, ...) (spf_error_set((error), (status), __VA_ARGS__), (status))
-#define spf_out_of_memory(error) spf_fail((error), SPFAST_ERROR_MEMORY, "out of memory")
+void spf_error_set_out_of_memory(spfast_error *error);
+#define spf_out_of_memory(error) (spf_error_set_out_of_memory(error), SPFAST_ERROR_MEMORY)
 
 /* Puts "context: " before the message already in `error`. */
 void spf_error_prefix(spfast_error *error, const char *context);

@@ -25,6 +25,12 @@ static inline bool spf_index_init(spf_index *index, spf_arena *arena, size_t cou
   return index->slots != NULL;
 }
 
+/* Most keys are too short to be worth a call of memcmp. */
+SPF_INLINE bool spf_keys_equal(spf_text a, spf_text b) {
+  if (a.size != b.size || a.size == 0 || a.size > 8) return spf_text_equal(a, b);
+  return spf_pack_short(a.data, a.size) == spf_pack_short(b.data, b.size);
+}
+
 /* The number of `key`. If it is absent: -1, and `new_number` is entered unless that is -1 too. */
 SPF_INLINE int32_t spf_index_enter(const spf_index *index, spf_key_of key_of, const void *owner, spf_text key,
                                    int32_t new_number) {
@@ -34,7 +40,7 @@ SPF_INLINE int32_t spf_index_enter(const spf_index *index, spf_key_of key_of, co
   size_t mask = ((size_t)1 << index->bits) - 1, at = (size_t)(hash >> (64 - index->bits));
   for (; index->slots[at]; at = (at + 1) & mask) {
     uint32_t entry = index->slots[at] ^ tag;
-    if (entry <= SPF_INDEX_NUMBER_MASK && spf_text_equal(key_of(owner, (int32_t)entry - 1), key))
+    if (entry <= SPF_INDEX_NUMBER_MASK && spf_keys_equal(key_of(owner, (int32_t)entry - 1), key))
       return (int32_t)entry - 1;
   }
   if (new_number >= 0) index->slots[at] = tag | (uint32_t)(new_number + 1);

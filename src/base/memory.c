@@ -28,6 +28,16 @@ void *spf_allocate_zeroed(const spfast_allocator *allocator, size_t count, size_
   return memory ? memset(memory, 0, count * size) : NULL;
 }
 
+void *spf_reallocate(const spfast_allocator *allocator, void *memory, size_t kept, size_t size) {
+  /* realloc moves a large block without copying it. */
+  if (!allocator->allocate && kept > 0) return realloc(memory, size);
+  void *moved = spf_allocate(allocator, size, 1);
+  if (!moved) return NULL;
+  if (kept > 0) memcpy(moved, memory, kept);
+  spf_release(allocator, memory);
+  return moved;
+}
+
 void spf_release(const spfast_allocator *allocator, void *memory) {
   if (!memory) return;
   if (allocator->allocate)

@@ -7,6 +7,8 @@
 /* NULL on failure or overflow, never for a count of 0. */
 void *spf_allocate(const spfast_allocator *allocator, size_t count, size_t size);
 void *spf_allocate_zeroed(const spfast_allocator *allocator, size_t count, size_t size);
+/* Keeps the first `kept` bytes. On failure, NULL, and `memory` is as it was. */
+void *spf_reallocate(const spfast_allocator *allocator, void *memory, size_t kept, size_t size);
 void spf_release(const spfast_allocator *allocator, void *memory);
 
 /* Memory that is released all at once. Start as {allocator}. */

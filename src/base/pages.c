@@ -16,7 +16,11 @@ static void *align_up(void *memory, size_t alignment) {
 void spf_pages_touch(void *memory, size_t size) {
 #ifdef __linux__
   enum { POPULATE_WRITE = 23 }; /* newer than some C libraries; an older kernel just refuses */
-  if (size >= (size_t)8 * PAGE) (void)madvise(align_up(memory, PAGE), size / PAGE * PAGE - PAGE, POPULATE_WRITE);
+  if (size < (size_t)8 * PAGE) return;
+  void *first = align_up(memory, PAGE);
+  size = size / PAGE * PAGE - PAGE;
+  if (size >= HUGE_PAGE) (void)madvise(first, size, MADV_HUGEPAGE);
+  (void)madvise(first, size, POPULATE_WRITE);
 #else
   (void)memory;
   (void)size;

@@ -72,20 +72,41 @@ static void write_id(spf_stream *stream, spfast_id id, spf_text_output *out) {
   write_text(stream, text, out);
 }
 
+/* Writes the character that the byte pieces at the start of `ids` spell. Returns its size, 0 if they spell
+ * none. */
+static size_t copy_character(const spf_surfaces *surfaces, const spfast_id *ids, size_t count, char *out) {
+  out[0] = surfaces->by_id[ids[0]].data[0];
+  if ((uint8_t)out[0] < 0x80) return 1;
+  size_t size = spf_min(spf_utf8_size(out[0]), count);
+  for (size_t i = 1; i < size; i++) {
+    if ((uint32_t)ids[i] >= surfaces->spec->id_count || surfaces->by_id[ids[i]].kind != SPF_SURFACE_BYTE)
+      return 0;
+    out[i] = surfaces->by_id[ids[i]].data[0];
+  }
+  return spf_utf8_next((spf_text){out, size}, &(int32_t){0});
+}
+
 /* Copies surfaces while they need no thought, and returns the index of the first that does. */
-static size_t copy_surfaces(const spf_surfaces *surfaces, const spfast_id *ids, size_t at, size_t count,
+static size_t copy_surfaces(const spf_stream *stream, const spfast_id *ids, size_t at, size_t count,
                             spf_text_output *out) {
-  const spf_surface *by_id = surfaces->by_id;
-  size_t id_count = surfaces->spec->id_count, size = out->size, capacity = out->capacity;
+  const spf_surface *by_id = stream->surfaces->by_id;
+  size_t id_count = stream->surfaces->spec->id_count, size = out->size, capacity = out->capacity;
+  unsigned last_copied_kind = stream->flags & SPFAST_KEEP_SPECIAL ? SPF_SURFACE_TEXT : SPF_SURFACE_UNKNOWN;
   char *data = out->data;
-  for (; at < count && (uint32_t)ids[at] < id_count && size + SPF_SURFACE_PADDING <= capacity; at++) {
+  while (at < count && (uint32_t)ids[at] < id_count && size + SPF_SURFACE_PADDING <= capacity) {
     const spf_surface *surface = &by_id[ids[at]];
-    bool is_ascii_byte = surface->kind == SPF_SURFACE_BYTE && (uint8_t)surface->data[0] < 0x80;
-    if (SPF_UNLIKELY(surface->size > SPF_SURFACE_PADDING ||
-                     (surface->kind != SPF_SURFACE_TEXT && !is_ascii_byte)))
-      break;
+    if (SPF_UNLIKELY(surface->size > SPF_SURFACE_PADDING || surface->kind > last_copied_kind)) {
+      size_t bytes = surface->kind == SPF_SURFACE_BYTE
+                         ? copy_character(stream->surfaces, ids + at, count - at, data + size)
+                         : 0;
+      if (bytes == 0) break;
+      size += bytes;
+      at += bytes;
+      continue;
+    }
     memcpy(data + size, surface->data, SPF_SURFACE_PADDING);
     size += surface->size;
+    at++;
   }
   out->size = size;
   return at;
@@ -95,7 +116,7 @@ size_t spf_stream_step(spf_stream *stream, const spfast_id *ids, size_t count, s
   const spf_spec *spec = stream->surfaces->spec;
   for (size_t at = 0;; at++) {
     if (!stream->is_at_start && stream->byte_count == 0 && !spec->denormalizer.map.units)
-      at = copy_surfaces(stream->surfaces, ids, at, count, out);
+      at = copy_surfaces(stream, ids, at, count, out);
     if (at == count || (uint32_t)ids[at] >= spec->id_count) return at;
     write_id(stream, ids[at], out);
   }

@@ -8,9 +8,9 @@ enum { SPF_SURFACE_PADDING = 16 };
 
 typedef enum spf_surface_kind {
   SPF_SURFACE_TEXT,
-  SPF_SURFACE_BYTE,
   SPF_SURFACE_UNKNOWN, /* holds the unknown surface */
-  SPF_SURFACE_SPECIAL  /* holds its spelling, which is usually skipped */
+  SPF_SURFACE_BYTE,
+  SPF_SURFACE_SPECIAL /* holds its spelling, which is usually skipped */
 } spf_surface_kind;
 
 typedef struct spf_surface {

@@ -88,7 +88,7 @@ def test_special_tokens_are_spelled_on_request(tokenizer, oracle):
     assert tokenizer.decode(ids, skip_special_tokens=False) == "<s> hello<unk></s>"
 
 
-@pytest.mark.parametrize("bad", [-1, 900, 2**31, 2**32 + 5, -(2**70)])
+@pytest.mark.parametrize("bad", [-1, 900, 2**31 - 1, 2**32 + 5, -(2**70)])
 def test_id_out_of_range(tokenizer, bad):
     calls = (
         tokenizer.decode,

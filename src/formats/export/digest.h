@@ -6,6 +6,7 @@
 
 #include <cJSON.h>
 
+#include "base/bits.h"
 #include "base/text.h"
 
 typedef uint32_t spf_digest;
@@ -14,7 +15,7 @@ typedef struct spf_digests {
   spf_digest pipeline, added_tokens, post_processor, vocab, merges;
 } spf_digests;
 
-static inline spf_digest spf_digest_mix(spf_digest digest, uint32_t value) {
+SPF_INLINE spf_digest spf_digest_mix(spf_digest digest, uint32_t value) {
   digest = (digest * 0x01000193U ^ value) * 0x9E3779B1U + 1;
   return digest ^ digest >> 15;
 }

@@ -25,10 +25,7 @@ static void add_guard(spf_writer *self, spf_text text, size_t begin, size_t end)
 
 static void survey_pieces(const spf_writer *self, coverage *cover) {
   const spf_spec *spec = self->spec;
-  bool is_ascii_known[256] = {0};
-  for (int byte = 0; byte < 128; byte++)
-    is_ascii_known[byte] = is_known(self, (spf_text){&(char){(char)byte}, 1}, 0);
-  bool is_space_known = is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0);
+  uint32_t known[2048] = {0}; /* the characters last found to be pieces, which spares nearly every look-up */
   cover->lowest_score = FLT_MAX;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     const spf_piece *facts = spf_piece_at(spec, piece);
@@ -36,13 +33,18 @@ static void survey_pieces(const spf_writer *self, coverage *cover) {
       cover->lowest_score = facts->score;
     if (!self->piece_types[piece]) continue;
     spf_text text = spf_piece_text(spec, piece);
-    for (size_t at = 0; at < text.size; at++) {
-      if (is_ascii_known[(uint8_t)text.data[at]]) continue;
-      size_t size = spf_utf8_size(text.data[at]);
-      bool is_space = size == 3 && memcmp(text.data + at, SPF_SPACE_MARK, 3) == 0;
-      if (!(is_space ? is_space_known : is_known(self, text, at))) cover->open_piece = text;
-      cover->has_inner_space |= is_space && at > 0;
-      at += size - 1;
+    for (size_t at = 0; at < text.size;) {
+      size_t begin = at;
+      uint32_t character = (uint8_t)text.data[at++];
+      /* A NUL follows each piece. */
+      while (spf_utf8_is_trail(text.data[at])) character = character << 8 | (uint8_t)text.data[at++];
+      cover->has_inner_space |= character == 0xE29681 && begin > 0;
+      uint32_t *slot = &known[(character * SPF_GOLDEN) >> 53];
+      if (*slot == ~character) continue;
+      if (is_known(self, text, begin))
+        *slot = ~character;
+      else
+        cover->open_piece = text;
     }
   }
 }

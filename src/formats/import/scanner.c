@@ -81,14 +81,18 @@ static bool take(spf_scanner *self, char byte) {
 
 /* Appends digits to `value` while it has room; `taken` counts those. Gives how many there were. */
 static long scan_digits(spf_scanner *self, uint64_t *value, long *taken) {
-  const char *start = self->next;
-  *taken = 0;
-  for (; self->next < self->end && *self->next >= '0' && *self->next <= '9'; self->next++) {
-    if (*value >= UINT64_MAX / 10) continue;
-    *value = *value * 10 + (uint64_t)(*self->next - '0');
-    ++*taken;
+  const char *start = self->next, *next = start;
+  uint64_t sum = *value;
+  long count = 0;
+  for (; next < self->end && *next >= '0' && *next <= '9'; next++) {
+    if (sum >= UINT64_MAX / 10) continue;
+    sum = sum * 10 + (uint64_t)(*next - '0');
+    count++;
   }
-  return (long)(self->next - start);
+  self->next = next;
+  *value = sum;
+  *taken = count;
+  return (long)(next - start);
 }
 
 static double scale(double value, long exponent) {

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import operator
-import struct
 from array import array
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import Any
 
 from . import _errors
@@ -28,7 +26,7 @@ from ._native import (
 )
 
 _BYTES_PER_ID = 8  # a first guess
-_ROUND_IDS = 1 << 16  # a round's text stays in the processor's cache, and Ctrl-C is seen between rounds
+_ROUND_IDS = 1 << 14  # a round's text stays in the processor's cache, and Ctrl-C is seen between rounds
 
 _decode = bind("decode", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer)
 _decode_batch = bind(
@@ -45,18 +43,26 @@ def _flags(skip_special_tokens: bool, continuation: bool = False) -> int:
     return (0 if skip_special_tokens else KEEP_SPECIAL) | (CONTINUATION if continuation else 0)
 
 
-def _pack(ids: Any) -> bytes:
-    """Ids as int32, from any iterable of integers."""
-    if not isinstance(ids, (list, tuple)):
+def _append_ids(packed: array[int], ids: Any) -> None:
+    """From any iterable of integers. `packed` is unsigned, which Python fills three times as fast."""
+    if not isinstance(ids, list):
         if isinstance(ids, (str, bytes)):
             raise TypeError(f"ids are integers, not {type(ids).__name__}")
         if getattr(ids, "itemsize", 0) == 4 and (view := memoryview(ids)).format == "i" and view.ndim == 1:
-            return view.tobytes()
+            packed.frombytes(view.tobytes())
+            return
         ids = ids.tolist() if hasattr(ids, "tolist") else list(ids)
     try:
-        return struct.Struct(f"{len(ids)}i").pack(*ids)
-    except struct.error:
-        raise _errors.IdError(f"the id {max(map(operator.index, ids), key=abs)} is out of range") from None
+        packed.fromlist(ids)
+    except OverflowError:
+        bad = next(id for id in map(operator.index, ids) if not 0 <= id < 2**31)
+        raise _errors.IdError(f"the id {bad} is out of range") from None
+
+
+def _pack(ids: Iterable[int]) -> bytes:
+    packed = array("I")
+    _append_ids(packed, ids)
+    return packed.tobytes()
 
 
 def _read_text(function: Any, *arguments: Any, capacity: int) -> str:
@@ -81,7 +87,7 @@ class DecodeStream:
 
     def step(self, id: int) -> str:
         """The text that is certain after this id; empty in the middle of a character."""
-        return _read_text(_decoder_step, self._handle, _pack((id,)), 1, capacity=64)
+        return _read_text(_decoder_step, self._handle, _pack([id]), 1, capacity=64)
 
     def flush(self) -> str:
         """The text that was held back. A new stream starts after it."""
@@ -112,20 +118,18 @@ class Decoding(TokenizerBase):
     def decode_batch(self, sequences: Iterable[Iterable[int]], skip_special_tokens: bool = True) -> list[str]:
         """The text of each sequence of ids."""
         texts: list[str] = []
-        packed: list[bytes] = []
-        size = 0
-        for ids in map(_pack, sequences):
-            packed.append(ids)
-            size += len(ids)
-            if size >= 4 * _ROUND_IDS:
-                texts += self._decode_round(packed, _flags(skip_special_tokens))
-                packed, size = [], 0
-        return texts + self._decode_round(packed, _flags(skip_special_tokens))
+        packed, starts, flags = array("I"), array("Q", [0]), _flags(skip_special_tokens)
+        for ids in sequences:
+            _append_ids(packed, ids)
+            starts.append(len(packed))
+            if len(packed) >= _ROUND_IDS:
+                texts += self._decode_round(packed, starts, flags)
+                packed, starts = array("I"), array("Q", [0])
+        return texts + self._decode_round(packed, starts, flags)
 
-    def _decode_round(self, packed: list[bytes], flags: int) -> list[str]:
-        starts = array("Q", accumulate((len(ids) // 4 for ids in packed), initial=0))
+    def _decode_round(self, packed: array[int], starts: array[int], flags: int) -> list[str]:
         text_starts, failure = array("Q", starts), Failure()
-        source = (self._handle, b"".join(packed), address_of(starts), len(packed), flags)
+        source = (self._handle, packed.buffer_info()[0], address_of(starts), len(starts) - 1, flags)
         capacity = starts[-1] * _BYTES_PER_ID
         while True:
             text = new_buffer(capacity)
