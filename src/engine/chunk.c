@@ -1,5 +1,7 @@
 #include "engine/chunk.h"
 
+enum { USUAL_MOST_SIZE = 65536 };
+
 void spf_chunk_init(spf_chunk *chunk, const spfast_allocator *allocator) {
   spf_buffer empty = {.allocator = allocator};
   *chunk = (spf_chunk){.text = empty, .ends = empty, .hashes = empty, .notes = empty, .pieces = empty};
@@ -80,11 +82,25 @@ static spfast_status encode_word(spf_chunk *chunk, const spf_model *model, spf_c
   return SPFAST_OK;
 }
 
-spfast_status spf_chunk_encode(spf_chunk *chunk, const spf_model *model, spf_cache *cache,
-                               spf_scratch *scratch, spf_text text, uint32_t flags) {
+spfast_status spf_chunk_normalize(spf_chunk *chunk, const spf_model *model, spf_text text, uint32_t flags) {
   chunk->flags = flags;
-  SPF_TRY(spf_normalize(spf_normalizer_for(model, flags), model->kernel, text, flags, &chunk->text, &text));
-  SPF_TRY(cut_into_words(chunk, model, text));
+  return spf_normalize(spf_normalizer_for(model, flags), model->kernel, text, flags, &chunk->text,
+                       &chunk->rest);
+}
+
+static bool is_cut(const spf_model *model, spf_text text, size_t at) {
+  if (model->spec->algorithm == SPFAST_WORD) return spf_starts_word(model, text, at);
+  return spf_may_cut(&model->joins, text.data[at - 1], text.data[at]) &&
+         !spf_is_joined(&model->joins, text.data + at);
+}
+
+spfast_status spf_chunk_encode(spf_chunk *chunk, const spf_model *model, spf_cache *cache,
+                               spf_scratch *scratch) {
+  size_t size = spf_min(chunk->rest.size, USUAL_MOST_SIZE);
+  while (size < chunk->rest.size && !is_cut(model, chunk->rest, size)) size++;
+  SPF_TRY(spf_cache_prepare(cache, size));
+  SPF_TRY(cut_into_words(chunk, model, spf_text_slice(chunk->rest, 0, size)));
+  chunk->rest = spf_text_slice(chunk->rest, size, chunk->rest.size);
   size_t lines_taken = 0;
   for (size_t index = 0;; index++) {
     if (cache->lines.lines)

@@ -8,6 +8,7 @@
 
 typedef struct spf_chunk {
   spf_buffer text, ends, hashes, notes, pieces;
+  spf_text rest; /* normalized, and not yet encoded */
   spf_words words;
   spf_word_output output; /* piece numbers; each unknown character has its own */
   uint32_t flags;
@@ -23,9 +24,12 @@ typedef struct spf_carry {
 void spf_chunk_init(spf_chunk *chunk, const spfast_allocator *allocator);
 void spf_chunk_free(spf_chunk *chunk);
 
-/* Normalizes, cuts into words, and takes each word's pieces from the cache or the algorithm. */
+spfast_status spf_chunk_normalize(spf_chunk *chunk, const spf_model *model, spf_text text, uint32_t flags);
+
+/* Cuts the normalized text into words, and takes each word's pieces from the cache or the algorithm. Where
+ * raw text allowed no division, a chunk is large: then this leaves a `rest` for after the commit. */
 spfast_status spf_chunk_encode(spf_chunk *chunk, const spf_model *model, spf_cache *cache,
-                               spf_scratch *scratch, spf_text text, uint32_t flags);
+                               spf_scratch *scratch);
 
 /* Redoes the words that the running score puts in doubt, fuses unknowns, and appends the ids. */
 spfast_status spf_chunk_commit(const spf_chunk *chunk, const spf_model *model, spf_scratch *scratch,

@@ -61,7 +61,7 @@ static spfast_status commit_unigram(const spf_chunk *chunk, const spf_model *mod
          i++)
       bound += spf_verdict_weight(notes[i].state);
     size_t begin = i ? notes[i - 1].pieces_end : 0;
-    if (i < word_count || (chunk->flags & SPF_UNFINISHED))
+    if (i < word_count || chunk->rest.size > 0 || (chunk->flags & SPF_UNFINISHED))
       carry->score = add_scores(&model->unigram, carry->score, pieces + summed, begin - summed);
     summed = begin;
     if (i > known && i < word_count) {

@@ -55,17 +55,22 @@ static spfast_status encode_chunk(void *context, size_t task, size_t thread, siz
   spf_worker *worker = self->worker;
   size_t begin = self->starts[task], end = self->starts[task + 1];
   uint32_t flags = self->flags | (begin > 0 ? SPF_RESUMES : 0) | (end < self->text.size ? SPF_UNFINISHED : 0);
-  SPF_TRY(spf_cache_prepare(worker->cache, end - begin));
-  return spf_chunk_encode(chunk_in(worker, slot), worker->model, worker->cache,
-                          &worker->lanes[thread].scratch, spf_text_slice(self->text, begin, end), flags);
+  spf_chunk *chunk = chunk_in(worker, slot);
+  SPF_TRY(spf_chunk_normalize(chunk, worker->model, spf_text_slice(self->text, begin, end), flags));
+  return spf_chunk_encode(chunk, worker->model, worker->cache, &worker->lanes[thread].scratch);
 }
 
 static spfast_status commit_chunk(void *context, size_t task, size_t thread, size_t slot) {
   (void)task;
   const chunk_round *self = context;
   spf_worker *worker = self->worker;
-  return spf_chunk_commit(chunk_in(worker, slot), worker->model, &worker->lanes[thread].scratch,
-                          &worker->carry, self->ids);
+  spf_chunk *chunk = chunk_in(worker, slot);
+  spf_scratch *scratch = &worker->lanes[thread].scratch;
+  for (;;) {
+    SPF_TRY(spf_chunk_commit(chunk, worker->model, scratch, &worker->carry, self->ids));
+    if (chunk->rest.size == 0) return SPFAST_OK;
+    SPF_TRY(spf_chunk_encode(chunk, worker->model, worker->cache, scratch));
+  }
 }
 
 static spfast_status run_round(chunk_round *self) {

@@ -36,6 +36,14 @@ static void check_model(size_t fixture, const spf_kernel *kernel) {
     check_text(encoders, (spf_text){text, size}, flags[round % SPF_COUNT(flags)]);
     free(text);
   }
+  /* Text of triggers alone allows no division before it is normalized. */
+  size_t size = 90000;
+  char *triggers = malloc(size);
+  CHECK(triggers != NULL);
+  const char *const parts[] = {"\xFF..", "\x80to", SPF_SPACE_MARK};
+  for (size_t at = 0; at < size; at += 3) memcpy(triggers + at, parts[random_below(&random, 3)], 3);
+  check_text(encoders, (spf_text){triggers, size}, SPF_DUMMY_PREFIX);
+  free(triggers);
   CHECK(encoders[0]->cache.lines_used > 0 && encoders[1]->cache.lines.count < 32 &&
         !encoders[2]->cache.lines.lines);
   for (size_t i = 0; i < 3; i++) spfast_encoder_free(encoders[i]);
