@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/buffer.h"
+#include "base/pages.h"
 
 enum {
   BLOCK_UNITS = 256,
@@ -136,6 +137,7 @@ static spfast_status build_node(builder *self, range node) {
 static spfast_status build_nodes(builder *self, size_t count) {
   if (!self->spare_keys || !spf_buffer_reserve(&self->units, count * 3 * sizeof(spf_trie_unit)))
     return SPFAST_ERROR_MEMORY;
+  spf_pages_touch(self->units.data, count * 2 * sizeof(spf_trie_unit)); /* real vocabularies need more */
   SPF_TRY(add_block(self));
   /* Unit 0 is the root, and base 0 belongs to the nodes that have no children. */
   self->open[0].free_units[0] &= ~1ULL;

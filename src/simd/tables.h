@@ -7,7 +7,7 @@
 #include "base/bits.h"
 #include "base/text.h"
 
-enum { SPF_PADDING = 128, SPF_LOOKAHEAD = 16 };
+enum { SPF_PADDING = 128, SPF_LOOKAHEAD = 40 };
 
 /* ---- Triggers: the characters at which normalization is more than a copy ---- */
 
