@@ -1,59 +1,74 @@
 #include "engine/bpe.h"
 
-enum { PLACE_SHIFT = 24 }; /* between a ranked piece's priority and its number */
+enum { GROUP = 4, PLACE_SHIFT = 24 /* between a ranked piece's priority and its number */ };
 
+/* Each array is by the place where a symbol starts. */
 typedef struct short_word {
-  const spf_piece_table *table;
-  const char *text;
-  uint64_t starts; /* a bit where each symbol starts, and one at the end */
-  uint64_t frozen; /* the symbols that never merge: user-defined pieces, and the end */
+  spf_ranked merges[SPF_SHORT_WORD + GROUP]; /* with the next symbol; highest for the one to do first */
+  spf_ranked symbols[SPF_SHORT_WORD];        /* 0 for a character as it came */
+  uint8_t next[SPF_SHORT_WORD + 1], previous[SPF_SHORT_WORD + 1];
 } short_word;
 
-static inline unsigned next_start(const short_word *word, unsigned at) {
-  return at + 1 + spf_lowest_bit(word->starts >> at >> 1);
+SPF_INLINE spf_ranked merge_of(const spf_piece_table *table, const char *text, size_t left, size_t right,
+                               size_t end) {
+  return spf_merge_find(table, text + left, right - left, end - left) | (spf_ranked)(63 - left)
+                                                                            << PLACE_SHIFT;
 }
 
-/* The merge of the symbol at `left` with the next, as a number that is highest for the one to do first. */
-SPF_INLINE spf_ranked merge_at(const short_word *word, unsigned left) {
-  unsigned right = next_start(word, left);
-  if (((word->frozen >> left) | (word->frozen >> right)) & 1) return 0;
-  spf_ranked found =
-      spf_merge_find(word->table, word->text + left, right - left, next_start(word, right) - left);
-  return found | (spf_ranked)(63 - left) << PLACE_SHIFT;
+static inline spf_ranked higher(spf_ranked a, spf_ranked b) {
+  return a > b ? a : b;
+}
+
+static inline spf_ranked best_merge(const spf_ranked *merges, size_t count) {
+  spf_ranked best = 0;
+  for (const spf_ranked *group = merges; group < merges + count; group += GROUP)
+    best = higher(best, higher(higher(group[0], group[1]), higher(group[2], group[3])));
+  return best;
+}
+
+/* For text with no user-defined piece in it. Returns the end of the segments. */
+static spf_piece_segment *merge_run(const spf_piece_table *table, const char *text, size_t size,
+                                    spf_piece_segment *out) {
+  short_word word;
+  for (size_t at = 0, before = 0, end; at < size; before = at, at = end) {
+    end = at + ((uint8_t)text[at] < 0x80 ? 1 : spf_utf8_size(text[at]));
+    memset(word.merges + at, 0, 4 * sizeof *word.merges);
+    word.symbols[at] = 0;
+    word.next[at] = (uint8_t)end;
+    word.previous[at] = (uint8_t)before;
+    if (at > 0) word.merges[before] = merge_of(table, text, before, at, end);
+  }
+  memset(word.merges + size, 0, GROUP * sizeof *word.merges);
+
+  for (spf_ranked best; (best = best_merge(word.merges, size - 1)) >> 32;) {
+    size_t left = 63 - (size_t)(best >> PLACE_SHIFT & 63), right = word.next[left], end = word.next[right];
+    word.symbols[left] = best;
+    word.next[left] = (uint8_t)end;
+    word.previous[end] = (uint8_t)left;
+    word.merges[right] = 0;
+    word.merges[left] = end < size ? merge_of(table, text, left, end, word.next[end]) : 0;
+    if (left > 0) word.merges[word.previous[left]] = merge_of(table, text, word.previous[left], left, end);
+  }
+
+  for (size_t at = 0; at < size; at = word.next[at])
+    *out++ = word.symbols[at] ? spf_segment_of(spf_ranked_piece(word.symbols[at]), word.next[at] - at)
+                              : spf_whole_segment(table, text + at, word.next[at] - at);
+  return out;
 }
 
 size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segment *segments) {
-  short_word word = {table, text.data, (uint64_t)1 << text.size, (uint64_t)1 << text.size};
-  spf_ranked merges[SPF_SHORT_WORD + 1];
-  int32_t pieces[SPF_SHORT_WORD + 1];
-  for (size_t at = 0; at < text.size;) {
-    pieces[at] = -1;
-    size_t size = spf_user_piece_at(table->vocabulary, spf_text_slice(text, at, text.size), &pieces[at]);
-    word.starts |= (uint64_t)1 << at;
-    word.frozen |= (uint64_t)(size > 0) << at;
-    at += size ? size : spf_utf8_size(text.data[at]);
+  spf_piece_segment *out = segments;
+  size_t begin = 0;
+  /* A user-defined piece never merges, so what lies on either side of it is a word by itself. */
+  for (size_t at = 0; table->vocabulary->user_pieces.units && at < text.size; at++) {
+    int32_t piece;
+    size_t size = spf_user_piece_at(table->vocabulary, spf_text_slice(text, at, text.size), &piece);
+    if (size == 0) continue;
+    if (at > begin) out = merge_run(table, text.data + begin, at - begin, out);
+    *out++ = spf_segment_of(piece, size);
+    begin = at + size;
+    at = begin - 1;
   }
-  for (unsigned at = 0; at < text.size; at++) merges[at] = (word.starts >> at) & 1 ? merge_at(&word, at) : 0;
-
-  for (;;) {
-    spf_ranked best = 0;
-    for (size_t at = 0; at < text.size; at++) best = merges[at] > best ? merges[at] : best;
-    if (best >> 32 == 0) break;
-    unsigned left = 63 - (unsigned)(best >> PLACE_SHIFT & 63), right = next_start(&word, left);
-    word.starts ^= (uint64_t)1 << right;
-    pieces[left] = spf_ranked_piece(best);
-    merges[right] = 0;
-    merges[left] = merge_at(&word, left);
-    if (left == 0) continue;
-    unsigned before = 63 - (unsigned)__builtin_clzll(word.starts & (((uint64_t)1 << left) - 1));
-    merges[before] = merge_at(&word, before);
-  }
-
-  size_t count = 0;
-  for (unsigned at = 0, end; at < text.size; at = end) {
-    end = next_start(&word, at);
-    segments[count++] = pieces[at] >= 0 ? spf_segment_of(pieces[at], end - at)
-                                        : spf_whole_segment(table, text.data + at, end - at);
-  }
-  return count;
+  if (begin < text.size) out = merge_run(table, text.data + begin, text.size - begin, out);
+  return (size_t)(out - segments);
 }

@@ -6,32 +6,34 @@ static uint32_t priority_of(float score) {
   return bits >> 31 ? ~bits : bits | 0x80000000U;
 }
 
-static void insert(spf_piece_table *table, spf_text text, spf_ranked value) {
-  uint64_t key = spf_piece_key(table, text.data, text.size);
-  size_t bit = spf_filter_bit(table, key);
-  table->filter[bit / SPF_FILTER_BITS] |= 1U << (bit % SPF_FILTER_BITS);
-  for (size_t at = bit / SPF_FILTER_BITS;; at = (at + 1) & table->mask) {
-    spf_bucket *bucket = &table->buckets[at];
-    size_t used = 0;
-    for (int i = 0; i < SPF_BUCKET_SIZE; i++) used += bucket->keys[i] != 0;
-    if (used < SPF_BUCKET_SIZE) {
-      bucket->keys[used] = key;
-      bucket->values[used] = value;
-      return;
-    }
-    bucket->values[SPF_BUCKET_SIZE - 1] |= SPF_BUCKET_OVERFLOWED;
-  }
+/* A long text's key is a hash whose low byte is 0, which no complemented UTF-8 has. */
+SPF_INLINE uint64_t key_of(const spf_piece_table *table, spf_text text) {
+  if (text.size <= SPF_SHORT_KEY) return spf_short_key(text.data, text.size);
+  return (spf_hash(text.data, text.size, table->seed) | 0x100) & ~(uint64_t)0xFF;
 }
 
-spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size_t size, uint64_t key) {
-  for (size_t at = spf_filter_bit(table, key) / SPF_FILTER_BITS;; at = (at + 1) & table->mask) {
-    const spf_bucket *bucket = &table->buckets[at];
-    for (int i = 0; i < SPF_BUCKET_SIZE; i++) {
-      if (bucket->keys[i] != key) continue;
-      spf_text piece = spf_vocabulary_text(table->vocabulary, spf_ranked_piece(bucket->values[i]));
-      if (spf_text_equal(piece, (spf_text){text, size})) return bucket->values[i] & ~SPF_BUCKET_OVERFLOWED;
+static void insert(spf_piece_table *table, uint8_t *fills, spf_text text, spf_ranked value) {
+  uint64_t key = key_of(table, text);
+  size_t hash = spf_key_hash(table, key), bucket = hash >> SPF_TAG_BITS;
+  for (; fills[bucket] == SPF_BUCKET_SIZE; bucket = (bucket + 1) & table->mask)
+    table->tags[bucket] |= SPF_BUCKET_OVERFLOWED;
+  table->tags[bucket] |= (uint32_t)(hash & 0x7F) << 8 * fills[bucket];
+  table->slots[bucket * SPF_BUCKET_SIZE + fills[bucket]++] = (spf_slot){key, value};
+}
+
+spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size_t size) {
+  uint64_t key = key_of(table, (spf_text){text, size});
+  size_t hash = spf_key_hash(table, key);
+  for (size_t bucket = hash >> SPF_TAG_BITS;; bucket = (bucket + 1) & table->mask) {
+    for (uint32_t matches = spf_matching_tags(table->tags[bucket], hash); matches; matches &= matches - 1) {
+      spf_slot slot = table->slots[bucket * SPF_BUCKET_SIZE + spf_lowest_bit(matches) / 8];
+      if (slot.key == key &&
+          (size <= SPF_SHORT_KEY ||
+           spf_text_equal(spf_vocabulary_text(table->vocabulary, spf_ranked_piece(slot.value)),
+                          (spf_text){text, size})))
+        return slot.value;
     }
-    if (!(bucket->values[SPF_BUCKET_SIZE - 1] & SPF_BUCKET_OVERFLOWED)) return 0;
+    if (!(table->tags[bucket] & SPF_BUCKET_OVERFLOWED)) return 0;
   }
 }
 
@@ -62,13 +64,16 @@ spfast_status spf_piece_table_build(spf_piece_table *table, const spf_vocabulary
                                     spf_arena *arena) {
   const spf_spec *spec = vocabulary->spec;
   unsigned log_buckets = spf_log2_above((size_t)vocabulary->count * 2 / 5 + 2);
+  size_t buckets = (size_t)1 << log_buckets, bucket_bytes = SPF_BUCKET_SIZE * sizeof(spf_slot);
   *table = (spf_piece_table){
-      .vocabulary = vocabulary, .mask = ((size_t)1 << log_buckets) - 1, .shift = 64 - log_buckets - spf_log2_above(SPF_FILTER_BITS)};
-  if (!spf_pages_allocate(&table->pages, &spec->allocator, sizeof(spf_bucket) + ((sizeof(spf_bucket) + sizeof *table->filter) << log_buckets)))
+      .vocabulary = vocabulary, .mask = buckets - 1, .shift = 64 - log_buckets - SPF_TAG_BITS};
+  if (!spf_pages_allocate(&table->pages, &spec->allocator,
+                          bucket_bytes + buckets * (bucket_bytes + sizeof *table->tags + 1)))
     return SPFAST_ERROR_MEMORY;
-  table->buckets = (spf_bucket *)table->pages.data + 1;
-  table->filter = (uint32_t *)(table->buckets + table->mask + 1);
-  table->seed = spf_hash_seed(table->buckets) | 1;
+  table->slots = (spf_slot *)table->pages.data + SPF_BUCKET_SIZE;
+  table->tags = (uint32_t *)(table->slots + buckets * SPF_BUCKET_SIZE);
+  uint8_t *fills = (uint8_t *)(table->tags + buckets);
+  table->seed = spf_hash_seed(table->slots) | 1;
   for (int32_t piece = 0; piece < vocabulary->count; piece++) {
     if (!vocabulary->places[piece].is_reachable) continue;
     spf_text text = spf_vocabulary_text(vocabulary, piece);
@@ -76,7 +81,8 @@ spfast_status spf_piece_table_build(spf_piece_table *table, const spf_vocabulary
     /* SentencePiece leaves an unused NUL out altogether, so it splits no other piece. */
     if (is_unused && text.size == 1 && text.data[0] == '\0') continue;
     table->has_unused |= is_unused;
-    insert(table, text, (spf_ranked)priority_of(spf_piece_at(spec, piece)->score) << 32 | (uint32_t)piece);
+    insert(table, fills, text,
+           (spf_ranked)priority_of(spf_piece_at(spec, piece)->score) << 32 | (uint32_t)piece);
   }
   return spec->merges ? list_splits(table, arena) : SPFAST_OK;
 }
