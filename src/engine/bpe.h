@@ -16,6 +16,10 @@ size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segm
 size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
                     spf_piece_segment *segments);
 
+/* The same for text of any size, in little memory unless its end can change its start. */
+size_t spf_bpe_windows(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
+                       spf_piece_segment *segments);
+
 /* The segment for text that merges no further: its piece, or the unknown one. */
 static inline spf_piece_segment spf_whole_segment(const spf_piece_table *table, const char *text,
                                                   size_t size) {

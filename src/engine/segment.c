@@ -43,5 +43,5 @@ size_t spf_segment_text(const spf_model *model, spf_text text, spf_scratch *scra
   if (model->spec->algorithm != SPFAST_BPE) return segment_units(model, text, segments);
   return text.size <= SPF_SHORT_WORD && !model->pieces.has_unused
              ? spf_bpe_short(&model->pieces, text, segments)
-             : spf_bpe_long(&model->pieces, text, &scratch->lattice, segments);
+             : spf_bpe_windows(&model->pieces, text, &scratch->lattice, segments);
 }

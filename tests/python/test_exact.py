@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 import subprocess
 
 import pytest
@@ -70,6 +71,13 @@ def test_hard_inputs(any_model, ask):
     stream, few = tokenizer.decode_stream(), slice(-400, None)
     streamed = ["".join(map(stream.step, ids)) + stream.flush() for ids in sequences[few]]
     assert_same(sequences[few], streamed, decoded[few])
+
+
+def test_unbroken_lines(any_model, ask):
+    tokenizer = spfast.Tokenizer.from_file(any_model)
+    letters = [piece for piece in pieces_of(tokenizer) if piece.isascii() and piece.isalpha()] or ["a"]
+    texts = ["".join(random.Random(0).choices(letters, k=30000)), "e" * 70001, " " * 70001, b"\xff" * 30001]
+    assert_same(texts, tokenizer.encode_batch(texts), ask(any_model, "encode", texts))
 
 
 def test_novels(any_model, data, ask):

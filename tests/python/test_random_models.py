@@ -71,3 +71,17 @@ def test_random_models(seed, fixtures):
                 rng.randrange(max(0, tokenizer.vocab_size - 200), tokenizer.vocab_size) for _ in range(size)
             ]
             assert tokenizer.decode([*ids, 0, *ids]) == oracle.decode([*ids, 0, *ids]), ids[:200]
+
+
+def test_the_end_of_a_long_word_can_change_its_start():
+    """Pairs rank higher the later they stand, so they merge from the right, and the word's parity decides all."""
+    letters = [chr(0x4E00 + i) for i in range(15001)]
+    model = schema.ModelProto(trainer_spec={"model_type": "BPE"}, normalizer_spec={"add_dummy_prefix": False})
+    model.pieces.add(piece="<unk>", type="UNKNOWN")
+    for rank, (first, second) in enumerate(zip(letters, letters[1:])):
+        model.pieces.add(piece=first)
+        model.pieces.add(piece=first + second, score=rank)
+    oracle = sentencepiece.SentencePieceProcessor(model_proto=model.SerializeToString())
+    tokenizer = spfast.Tokenizer.from_bytes(model.SerializeToString())
+    for text in ("".join(letters), "".join(letters[:-1])):
+        assert tokenizer.encode(text) == oracle.encode(text)
