@@ -74,7 +74,7 @@ def test_random_models(seed, fixtures):
 
 
 def test_the_end_of_a_long_word_can_change_its_start():
-    """Pairs rank higher the later they stand, so they merge from the right, and the word's parity decides all."""
+    """Later pairs rank higher, so they merge from the right and the word's parity decides everything."""
     letters = [chr(0x4E00 + i) for i in range(15001)]
     model = schema.ModelProto(trainer_spec={"model_type": "BPE"}, normalizer_spec={"add_dummy_prefix": False})
     model.pieces.add(piece="<unk>", type="UNKNOWN")
