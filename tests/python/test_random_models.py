@@ -3,8 +3,10 @@ option meets every other."""
 
 import random
 
+import json_reader
 import pytest
 import sentencepiece
+from fidelity import convert, differences, load_model, reference_ids
 from sentencepiece import sentencepiece_model_pb2 as schema
 
 import spfast
@@ -48,14 +50,35 @@ def random_model(rng, maps):
     return model.SerializeToString(), [*texts, *LETTERS, "e", "\n", "…", "\u200b", "z"]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_random_models(seed, fixtures):
-    suffix, nfkc = (
-        schema.ModelProto.FromString((fixtures / f"unigram_{name}.model").read_bytes())
-        for name in ("suffix", "nfkc")
-    )
+@pytest.fixture(scope="module")
+def maps(fixtures):
+    suffix, nfkc = (load_model(fixtures / f"unigram_{name}.model") for name in ("suffix", "nfkc"))
     specs = (suffix.normalizer_spec, suffix.denormalizer_spec, nfkc.normalizer_spec)
-    maps = [b"", b"", *(spec.precompiled_charsmap for spec in specs)]
+    return [b"", b"", *(spec.precompiled_charsmap for spec in specs)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_conversion_without_warning_keeps_the_ids(seed, maps, tmp_path):
+    rng, path, checked = random.Random(seed), tmp_path / "random.model", 0
+    for _ in range(100):
+        model, parts = random_model(rng, maps)
+        path.write_bytes(model)
+        written, warnings = convert(path)
+        if warnings:
+            continue
+        model = load_model(path)
+        special = [piece.piece for piece in model.pieces if piece.type == piece.CONTROL]
+        texts = ["".join(rng.choices(parts, k=rng.randint(1, 6))) for _ in range(60)]
+        texts += [text.replace("▁", " ") for text in texts]
+        texts = [text for text in texts if not any(spelling in text for spelling in special)]
+        ids, _ = json_reader.run_in(None, written, texts)
+        assert differences(model, texts, reference_ids(path, texts), ids)["other"] == []
+        checked += 1
+    assert checked > 30
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_models(seed, maps):
     rng = random.Random(seed)
     for _ in range(100):
         model, parts = random_model(rng, maps)

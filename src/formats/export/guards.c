@@ -105,6 +105,11 @@ static bool is_exposed(const spf_writer *self, size_t id) {
   const spf_token *token = spf_token_at(spec, (size_t)source.token);
   /* A family with a vocabulary of its own looks unknown text up there. */
   if (token->match == SPF_MATCH_NEVER) return token->special || !is_all_unknown(self, entry->name);
+  /* Text with the token's own spelling never gets here, but other text may be normalized to it. */
+  const char *space = spf_space_of(spec);
+  for (size_t at = 0; at < entry->name.size; at++)
+    if (spf_text_starts_with(spf_text_slice(entry->name, at, entry->name.size), spf_text_of(space)))
+      return true;
   return spec->normalizer.map.units || spec->family.steps || token->single_word;
 }
 

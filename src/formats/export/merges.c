@@ -138,9 +138,9 @@ spf_digest spf_write_merges(spf_writer *self) {
     while (end < count && pieces[end].score == pieces[begin].score) end++;
     write_one_score(&list, pieces + begin, end - begin);
   }
+  warn_of_unused_pieces(&list); /* which may find an unreachable piece too */
   if (list.unreachable.size)
     spf_warn(self, "a tokenizer.json cannot merge a character that is not itself a piece", list.unreachable);
-  warn_of_unused_pieces(&list);
   spf_writer_release(self, &list.tied);
   return list.digest;
 }

@@ -62,6 +62,14 @@ static void isolate_known_words(spf_writer *self) {
   }
   spf_buffer_append_string(regex, ")(?![^" SPF_SPACE_MARK "])");
   spf_put_split(self, "Isolated");
+  for (size_t id = 0; id < self->entry_count; id++) {
+    if (self->entries[id].is_hidden || self->entries[id].name.size == 0 ||
+        is_one_word(self->entries[id].name))
+      continue;
+    spf_warn(self, "unknown words in a row may be taken for an entry that holds several",
+             self->entries[id].name);
+    return;
+  }
 }
 
 /* A word model: unknown words fuse into one token or, under byte fallback, become bytes. */
