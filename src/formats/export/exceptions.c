@@ -101,6 +101,25 @@ static void find_overlaps(spf_writer *self, spf_exception *exceptions, size_t co
   }
 }
 
+/* Only the pieces that the map would change are listed, so an unlisted one cannot take its text first. */
+static void warn_of_overlapping_pieces(spf_writer *self, const spf_exception *exceptions, size_t count) {
+  size_t budget = (size_t)MOST_KEYS * MOST_KEYS;
+  for (size_t i = 0; i < count && exceptions[i].is_piece; i++)
+    for (size_t user = 0; user < self->user_count; user++) {
+      spf_text other = self->user_pieces[user];
+      budget -= spf_min(budget, other.size);
+      if (budget > 0 && !may_start_inside(exceptions[i].key, other)) continue;
+      bool is_listed = false;
+      for (size_t j = 0; j < count && !is_listed; j++) is_listed = spf_text_equal(exceptions[j].key, other);
+      budget -= spf_min(budget, count);
+      if (is_listed && budget > 0) continue;
+      spf_lines_add(self->warnings,
+                    "the user-defined piece %s is spared the character map even where it starts inside %s",
+                    spf_quote(exceptions[i].key).text, spf_quote(other).text);
+      return;
+    }
+}
+
 static void append_key(spf_buffer *regex, const spf_exception *exception) {
   spf_text key = exception->key;
   for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
@@ -158,6 +177,7 @@ void spf_take_out_exceptions(spf_writer *self, spf_buffer *list) {
   for (size_t size = 0; count < total && count < MOST_KEYS && size < MOST_KEY_BYTES; count++)
     size += exceptions[count].key.size;
   find_overlaps(self, exceptions, count);
+  warn_of_overlapping_pieces(self, exceptions, count);
   qsort(exceptions, count, sizeof *exceptions, in_replacing_order);
   for (size_t number = 0, begin = 0; begin < count && number < MOST_GROUPS; number++, begin = end) {
     end = group_end(exceptions, count, begin);
