@@ -29,7 +29,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-fast-math -ffp-contract=off -ffunction-sections -fdata-sections)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT SPFAST_SANITIZE)
   # A tenth of the size, and no exception ever passes through. Build RelWithDebInfo for backtraces.
-  add_compile_options("$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
+  add_compile_options("$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwind-tables;-fomit-frame-pointer>")
 endif()
 set(fast_but_compact -O2)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")

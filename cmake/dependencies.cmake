@@ -80,6 +80,6 @@ spfast_dependency(cjson MODULE libcjson SOURCE cJSON.c LICENSE_FILE LICENSE
   COMMIT c859b25da02955fef659d658b8f324b5cde87be3) # v1.7.19
 # Packing takes 16 KB of padding out of its table; the 16-bit fields that we read keep their places.
 spfast_dependency(utf8proc MODULE libutf8proc SOURCE utf8proc.c LICENSE_FILE LICENSE.md
-  OPTIONS ${fast_but_compact} -fpack-struct=2 DEFINITIONS UTF8PROC_STATIC
+  OPTIONS -Os -fpack-struct=2 DEFINITIONS UTF8PROC_STATIC
   REPOSITORY https://github.com/JuliaStrings/utf8proc.git
   COMMIT e5e799221b45bbb90f5fdc5c69b6b8dfbf017e78) # v2.11.3

@@ -110,7 +110,7 @@ def _oracle_versions() -> str:
     try:
         modules = [importlib.import_module(name) for name in ("sentencepiece", "tokenizers")]
     except ImportError as error:
-        raise Error(f"{error}; install the verify extra: pip install 'spfast[verify]'") from None
+        raise Error(f"{error}; install spfast[verify]: in its clone, pip install '.[verify]'") from None
     return " and ".join(f"{module.__name__} {module.__version__}" for module in modules)
 
 
