@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "base/pages.h"
 #include "base/os.h"
+#include "base/pages.h"
 
 static spfast_status fail_with_errno(spfast_error *error, const char *action, const char *path) {
   int cause = errno;
