@@ -14,7 +14,7 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 import spfast
-from spfast._native import Pointer, Size, Status, Text, bind, call
+from spfast._native import Handle, Pointer, Size, Status, Text, bind, call
 
 TEXTS = ["Hello  world ", " ﬁne ｶﾞ e\u0301 ½ ae , 1/2", "吾輩は猫である。🦙\n<s> a\tb <sep>", ""]
 
@@ -48,7 +48,9 @@ def arrays_of(tokenizer):
 
 def from_arrays(arrays):
     load_arrays = bind("load_arrays", Status, *[Pointer] * 4)
-    return spfast.Tokenizer._load(load_arrays, (ctypes.byref(arrays),), Size(ctypes.sizeof(Size)), None)
+    pointer = Pointer()
+    call(load_arrays, ctypes.byref(arrays), None, ctypes.byref(pointer))
+    return spfast.Tokenizer(Handle(pointer, bind("free", None, Pointer)), 0)
 
 
 def check_round_trip(path):
