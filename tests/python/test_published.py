@@ -228,6 +228,15 @@ def test_as_people_save_it(name):
             ({"normalizer": tiny.replace(p, "", "Regex")}, "Replace")
             for p in ("a*", "[a-z]", "(a)", "a+a", "^", r"\w", "a|", "a+?")
         ),
+        (
+            {
+                "normalizer": tiny.step(
+                    "Sequence",
+                    normalizers=[tiny.step("Prepend", prepend=" "), tiny.step("Strip", strip_left=True)],
+                )
+            },
+            "Strip",
+        ),
         ({"pre_tokenizer": tiny.step("ByteLevel")}, "ByteLevel"),
         ({"pre_tokenizer": {**tiny.metaspace(), "replacement": "_"}}, "Metaspace"),
         ({"pre_tokenizer": None}, "no Metaspace"),

@@ -59,6 +59,9 @@ static spfast_status read_normalizer(reader *self, const cJSON *step) {
   if (spf_step_is(step, "Replace")) return read_insertion(self, step, SPF_EDIT_REPLACE);
   if (spf_step_is(step, "Prepend")) return read_insertion(self, step, SPF_EDIT_PREPEND);
   if (spf_step_is(step, "Strip")) {
+    /* What `tokenizers` then takes for the start of the text depends on its alignments. */
+    if (self->has_prefix && spf_member_is_true(step, "strip_left"))
+      return spf_refuse_step("normalizer", step, "of the left side after Prepend", self->error);
     if (spf_member_is_true(step, "strip_left")) add_edit(self, SPF_EDIT_STRIP_LEFT);
     if (spf_member_is_true(step, "strip_right")) add_edit(self, SPF_EDIT_STRIP_RIGHT);
     return SPFAST_OK;
