@@ -11,6 +11,12 @@ size_t spf_utf8_next(spf_text text, int32_t *code_point) {
   return size > 0 ? (size_t)size : 0;
 }
 
+size_t spf_utf8_take(spf_text text, spf_text *character) {
+  size_t size = (uint8_t)text.data[0] < 0x80 ? 1 : spf_utf8_next(text, &(int32_t){0});
+  *character = size ? spf_text_slice(text, 0, size) : SPF_LITERAL(SPF_REPLACEMENT);
+  return spf_max(size, 1);
+}
+
 size_t spf_utf8_valid_size(spf_text text) {
   size_t at = 0;
   while (at < text.size) {

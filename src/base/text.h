@@ -55,6 +55,9 @@ static inline size_t spf_utf8_size(char lead) {
 
 /* The size of the first character, or 0 if the text is empty or starts with an invalid byte. */
 size_t spf_utf8_next(spf_text text, int32_t *code_point);
+/* Sets `*character` to the first character of `text`, which is not empty, or to U+FFFD for an invalid byte.
+ * Returns the bytes that it stands for. */
+size_t spf_utf8_take(spf_text text, spf_text *character);
 /* The size of the longest prefix that is valid UTF-8. */
 size_t spf_utf8_valid_size(spf_text text);
 

@@ -35,7 +35,6 @@ static bool lay_out(long_word *word, spf_buffer *scratch) {
   }
   uint32_t *memory = spf_buffer_scratch(scratch, total * sizeof *memory);
   if (!memory) return false;
-  spf_pages_touch(memory, total * sizeof *memory);
   memset(memory, 0, total * sizeof *memory);
   word->symbols = (symbol *)(void *)memory;
   word->merge_times = word->table->has_unused ? memory + size : NULL;

@@ -90,8 +90,7 @@ spfast_status spf_chunk_normalize(spf_chunk *chunk, const spf_model *model, spf_
 
 static bool is_cut(const spf_model *model, spf_text text, size_t at) {
   if (model->spec->algorithm == SPFAST_WORD) return spf_starts_word(model, text, at);
-  return spf_may_cut(&model->joins, text.data[at - 1], text.data[at]) &&
-         !spf_is_joined(&model->joins, text.data + at);
+  return spf_is_cut_at(&model->joins, text.data + at);
 }
 
 spfast_status spf_chunk_encode(spf_chunk *chunk, const spf_model *model, spf_cache *cache,

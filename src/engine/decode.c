@@ -29,9 +29,9 @@ static bool is_unfinished(const char *bytes, size_t count) {
 /* As in SentencePiece, each byte that starts no valid character becomes one U+FFFD. */
 static void write_bytes(spf_stream *stream, bool is_last, spf_text_output *out) {
   while (stream->byte_count > 0 && (is_last || !is_unfinished(stream->bytes, stream->byte_count))) {
-    size_t size = spf_utf8_next((spf_text){stream->bytes, stream->byte_count}, &(int32_t){0});
-    write_text(stream, size ? (spf_text){stream->bytes, size} : SPF_LITERAL(SPF_REPLACEMENT), out);
-    size = spf_max(size, 1);
+    spf_text character;
+    size_t size = spf_utf8_take((spf_text){stream->bytes, stream->byte_count}, &character);
+    write_text(stream, character, out);
     memmove(stream->bytes, stream->bytes + size, stream->byte_count -= size);
   }
 }

@@ -44,11 +44,7 @@ static void write_settled(const spf_normalizer_spec *rules, spf_denormalizing *s
     spf_text waiting = {state->waiting, state->waiting_size}, result;
     if (!is_last && may_grow(&rules->map, waiting)) return;
     size_t size = spf_charmap_match(&rules->map, waiting, &result);
-    if (size == 0) {
-      size = spf_utf8_next(waiting, &(int32_t){0});
-      result = size ? spf_text_slice(waiting, 0, size) : SPF_LITERAL(SPF_REPLACEMENT);
-      size = spf_max(size, 1);
-    }
+    if (size == 0) size = spf_utf8_take(waiting, &result);
     write_result(rules, state, result, out);
     memmove(state->waiting, state->waiting + size, state->waiting_size -= size);
   }

@@ -29,12 +29,4 @@ static inline spfast_status spf_ids_push(spf_ids *ids, spfast_id id) {
   return SPFAST_OK;
 }
 
-static inline spfast_status spf_ids_append(spf_ids *ids, const spfast_id *more, size_t count) {
-  if (count == 0) return SPFAST_OK;
-  if (!spf_ids_reserve(ids, count)) return SPFAST_ERROR_MEMORY;
-  memcpy(ids->data + ids->count, more, count * sizeof *more);
-  ids->count += count;
-  return SPFAST_OK;
-}
-
 #endif

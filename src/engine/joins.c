@@ -74,5 +74,5 @@ bool spf_is_cut(const spf_joins *joins, spf_text before, spf_text after) {
   char window[12] = {0}, *place = window + 4;
   memcpy(place - before.size, before.data, before.size);
   memcpy(place, after.data, after.size);
-  return spf_may_cut(joins, place[-1], place[0]) && !spf_is_joined(joins, place);
+  return spf_is_cut_at(joins, place);
 }

@@ -17,13 +17,9 @@ static inline size_t next_unit(const pass *self, spf_text *result) {
   spf_text rest = spf_text_slice(self->text, self->at, self->text.size);
   int32_t ignored;
   size_t size = spf_trie_longest(&self->normalizer->user_pieces, rest, SPF_MOST_NESTED_PIECES, &ignored);
-  if (size == 0) {
-    size = spf_charmap_match(&self->normalizer->map, rest, result);
-    if (size) return size;
-    size = (uint8_t)rest.data[0] < 0x80 ? 1 : spf_utf8_next(rest, &ignored);
-  }
-  *result = size ? spf_text_slice(rest, 0, size) : SPF_LITERAL(SPF_REPLACEMENT);
-  return spf_max(size, 1);
+  *result = spf_text_slice(rest, 0, size);
+  if (size == 0) size = spf_charmap_match(&self->normalizer->map, rest, result);
+  return size ? size : spf_utf8_take(rest, result);
 }
 
 static inline spfast_status write_text(pass *self, spf_text text) {

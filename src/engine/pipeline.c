@@ -77,7 +77,7 @@ size_t spf_pipeline_last_division(const spf_pipeline *pipeline, spf_text text, u
   const spf_token_set *tokens =
       flags & SPFAST_PARSE_SPECIAL ? &pipeline->tokens.when_parsed : &pipeline->tokens.always;
   bool has_openers = pipeline->tokens.openers.trie.units && (flags & SPFAST_PARSE_SPECIAL);
-  if (!tokens->trie.units && !has_openers) return spf_last_division(pipeline->model, text, 0);
+  if (!tokens->trie.units && !has_openers) return spf_last_division(pipeline->model, text);
   /* A token that starts in the last bytes may yet prove longer, or to be one at all. */
   size_t settled = text.size - spf_min(text.size, pipeline->tokens.longest), division = 0;
   for (spf_splitter splitter = {spec, tokens, .text = text}; !splitter.is_done && splitter.at < settled;) {
@@ -88,7 +88,7 @@ size_t spf_pipeline_last_division(const spf_pipeline *pipeline, spf_text text, u
       while (stretch.size > 0 && spf_utf8_is_trail(stretch.data[stretch.size])) stretch.size--;
       stretch.size -= spf_trailing_space_size(stretch);
     }
-    size_t inside = spf_last_division(pipeline->model, stretch, 0);
+    size_t inside = spf_last_division(pipeline->model, stretch);
     if (inside) division = span.begin + inside;
   }
   return has_openers && division <= SPF_MAX_PIECE_SIZE ? 0 : division;

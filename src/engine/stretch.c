@@ -20,8 +20,8 @@ static bool is_division(const spf_model *model, spf_text text, size_t at) {
   return spf_is_cut(&model->joins, before, spf_text_slice(rest, 0, size));
 }
 
-size_t spf_last_division(const spf_model *model, spf_text text, size_t after) {
-  for (size_t at = text.size; at-- > after + 1;)
+size_t spf_last_division(const spf_model *model, spf_text text) {
+  for (size_t at = text.size; at-- > 1;)
     if (is_division(model, text, at)) return at;
   return 0;
 }

@@ -37,9 +37,9 @@ enum {
 /* The fast path. Appends ids, the family's numbering applied. */
 spfast_status spf_encode_stretch(spf_worker *worker, spf_text text, uint32_t flags, spf_ids *ids);
 
-/* The last place in (after, text.size) where a stretch may be divided with SPF_UNFINISHED and SPF_RESUMES,
+/* The last place inside `text` where a stretch may be divided with SPF_UNFINISHED and SPF_RESUMES,
  * whatever follows `text`; 0 if there is none. The character before that place is no space. */
-size_t spf_last_division(const spf_model *model, spf_text text, size_t after);
+size_t spf_last_division(const spf_model *model, spf_text text);
 
 typedef struct spf_traced {
   spfast_id id;

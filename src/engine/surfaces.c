@@ -2,10 +2,6 @@
 
 #include "engine/model.h"
 
-static bool starts_with_mark(spf_text text) {
-  return text.size >= 3 && memcmp(text.data, SPF_SPACE_MARK, 3) == 0;
-}
-
 /* The surface of an id that is not simply its piece's text in the engine. */
 static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
   const spf_spec *spec = surfaces->spec;
@@ -28,9 +24,9 @@ static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
     size_t added = token && token->normalized && spec->published.spaces_normalized_tokens;
     bool is_special = token ? token->special : type == SPFAST_TOKEN_CONTROL && !spec->published.active;
     copy[0] = ' ';
-    *surface =
-        (spf_surface){copy, (uint16_t)(added + spf_unescape_spaces(text, copy + added)),
-                      is_special ? SPF_SURFACE_SPECIAL : SPF_SURFACE_TEXT, added || starts_with_mark(text)};
+    *surface = (spf_surface){copy, (uint16_t)(added + spf_unescape_spaces(text, copy + added)),
+                             is_special ? SPF_SURFACE_SPECIAL : SPF_SURFACE_TEXT,
+                             added || spf_text_starts_with(text, SPF_LITERAL(SPF_SPACE_MARK))};
   }
   surfaces->longest = spf_max(surfaces->longest, spf_max(surface->size, text.size));
   return SPFAST_OK;

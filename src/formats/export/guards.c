@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/export/simulate.h"
+#include "spec/characters.h"
 
 enum { MOST_GUARDS = 20000, MOST_TRIED_SPLITS = 6 };
 
@@ -106,11 +107,10 @@ static bool is_exposed(const spf_writer *self, size_t id) {
   /* A family with a vocabulary of its own looks unknown text up there. */
   if (token->match == SPF_MATCH_NEVER) return token->special || !is_all_unknown(self, entry->name);
   /* Text with the token's own spelling never gets here, but other text may be normalized to it. */
-  const char *space = spf_space_of(spec);
-  for (size_t at = 0; at < entry->name.size; at++)
-    if (spf_text_starts_with(spf_text_slice(entry->name, at, entry->name.size), spf_text_of(space)))
-      return true;
-  return spec->normalizer.map.units || spec->family.steps || token->single_word;
+  bool has_space = spec->normalizer.escape_whitespace
+                       ? spf_find_space_mark(entry->name, 0) < entry->name.size
+                       : memchr(entry->name.data, ' ', entry->name.size) != NULL;
+  return has_space || spec->normalizer.map.units || spec->family.steps || token->single_word;
 }
 
 static bool may_hide(const spf_writer *self, size_t id) {
