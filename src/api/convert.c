@@ -1,8 +1,8 @@
 /* Conversion to tokenizer.json. */
 #include "api/objects.h"
 #include "base/file.h"
-#include "formats/export/export.h"
 #include "formats/folder/write.h"
+#include "formats/hf_write/write.h"
 
 struct spfast_conversion {
   const spf_spec *spec;

@@ -1,7 +1,7 @@
 /* What a tokenizer is, and which families there are. */
 #include "api/objects.h"
-#include "formats/export/export.h"
-#include "formats/folder/families.h"
+#include "formats/family/families.h"
+#include "formats/hf_write/write.h"
 #include "formats/report.h"
 
 const char *spfast_family_name(size_t index) {

@@ -2,10 +2,10 @@
 #ifndef SPF_API_OBJECTS_H
 #define SPF_API_OBJECTS_H
 
-#include "engine/batch.h"
-#include "engine/decode.h"
-#include "engine/pipeline.h"
-#include "engine/worker.h"
+#include "engine/decode/stream.h"
+#include "engine/fast/worker.h"
+#include "engine/pipeline/batch.h"
+#include "engine/pipeline/pipeline.h"
 
 struct spfast_tokenizer {
   spf_spec spec;

@@ -1,6 +1,6 @@
 /* Loading and freeing. */
 #include "api/objects.h"
-#include "engine/self_test.h"
+#include "engine/model/self_test.h"
 #include "formats/formats.h"
 
 static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfast_error *error) {

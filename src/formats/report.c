@@ -1,6 +1,6 @@
 #include "formats/report.h"
 
-#include "formats/json.h"
+#include "formats/json/tree.h"
 
 typedef struct report {
   const spf_spec *spec;

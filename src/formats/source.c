@@ -1,9 +1,9 @@
 /* Tells what a source is, and hands it to its reader. */
 #include "base/file.h"
+#include "formats/file/wrong_file.h"
 #include "formats/folder/folder.h"
-#include "formats/foreign.h"
 #include "formats/formats.h"
-#include "formats/import/import.h"
+#include "formats/hf_read/read.h"
 
 spfast_status spf_read_one_file(spf_spec *spec, spf_text bytes, spfast_error *error) {
   SPF_TRY(spf_name_foreign(bytes, error));

@@ -13,7 +13,7 @@
 #include "base/index.h"
 #include "spec/charmap.h"
 #include "spec/family.h"
-#include "spec/published.h"
+#include "spec/hf_steps.h"
 
 enum { SPF_ROLE_COUNT = SPFAST_ROLE_MASK + 1 };
 

@@ -1,5 +1,5 @@
 /* Any bytes as a tokenizer.json, ours or a published one. */
-#include "formats/import/import.h"
+#include "formats/hf_read/read.h"
 #include "fuzz.h"
 
 FUZZ_TARGET(json) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "formats/export/encodings.h"
+#include "formats/json/encodings.h"
 
 typedef struct ledger {
   size_t calls, failing_call, live;

@@ -1,8 +1,8 @@
 /* Reading a folder's files, and the keys in them. */
 #include "base/file.h"
+#include "formats/file/wrong_file.h"
 #include "formats/folder/folder.h"
-#include "formats/foreign.h"
-#include "formats/import/import.h"
+#include "formats/hf_read/read.h"
 
 const char *const spf_role_keys[SPF_ROLE_COUNT] = {"unk_token", "bos_token", "eos_token", "pad_token",
                                                    "sep_token", "cls_token", "mask_token"};

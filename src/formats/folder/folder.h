@@ -2,8 +2,8 @@
 #ifndef SPF_FORMATS_FOLDER_FOLDER_H
 #define SPF_FORMATS_FOLDER_FOLDER_H
 
-#include "formats/folder/families.h"
-#include "formats/json.h"
+#include "formats/family/families.h"
+#include "formats/json/tree.h"
 
 #define SPF_CONFIG_FILE "tokenizer_config.json"
 #define SPF_SPECIAL_MAP_FILE "special_tokens_map.json"

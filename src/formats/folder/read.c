@@ -1,8 +1,8 @@
 /* Finds a folder's model and its family. No code in the folder is run, and no file name in it is followed. */
+#include "formats/hf_read/read.h"
 #include "base/file.h"
 #include "formats/folder/folder.h"
 #include "formats/formats.h"
-#include "formats/import/import.h"
 
 static spfast_status set_reason(spf_folder *folder, const char *start, const char *name, const char *end) {
   spf_buffer reason = {.allocator = &folder->spec->allocator};

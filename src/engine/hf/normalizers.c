@@ -1,0 +1,117 @@
+/* The normalizers of a published pipeline. */
+#include <utf8proc.h>
+
+#include "engine/hf/run.h"
+
+static bool map_spares_ascii(const spf_charmap *map) {
+  for (int first = ' '; first <= '~'; first++) {
+    spf_charmap_node node = {.base = map->root};
+    if (!spf_charmap_step(map, &node, (uint8_t)first)) continue;
+    if (node.ends_rule) return false;
+    for (uint8_t second = 1; second < 0x80; second++) {
+      spf_charmap_node next = node;
+      if (spf_charmap_step(map, &next, second)) return false;
+    }
+  }
+  return true;
+}
+
+void spf_plan_edits(spf_published *published) {
+  const spf_spec *spec = published->spec;
+  const spf_published_spec *steps = &spec->published;
+  published->map_spares_ascii = spec->normalizer.map_bytes.size && map_spares_ascii(&spec->normalizer.map);
+  size_t count = steps->edit_count;
+  while (
+      steps->split_count == 0 && count > 0 &&
+      (steps->edits[count - 1].kind == SPF_EDIT_PREPEND || spf_edit_escapes_spaces(&steps->edits[count - 1])))
+    count--;
+  published->needed_edits = count;
+}
+
+/* Skips printable ASCII, but for a last character that a following accent could join. */
+static size_t skip_ascii(spf_text text, size_t begin) {
+  size_t at = begin;
+  while (at + 8 <= text.size && spf_is_printable(text.data + at)) at += 8;
+  while (at < text.size && text.data[at] >= ' ' && text.data[at] <= '~') at++;
+  return at > begin && at < text.size && (uint8_t)text.data[at] >= 0x80 ? at - 1 : at;
+}
+
+/* By SentencePiece's rule: the longest match at each character. */
+static void apply_map(const spf_published *published, spf_editor *editor) {
+  spf_text text = editor->input->text;
+  for (size_t at = 0, size; at < text.size; at += size) {
+    if (published->map_spares_ascii && (uint8_t)text.data[at] < 0x80) at = skip_ascii(text, at);
+    if (at == text.size) break;
+    spf_text result = SPF_LITERAL(SPF_REPLACEMENT);
+    size = spf_charmap_match(&published->spec->normalizer.map, spf_text_slice(text, at, text.size), &result);
+    int32_t c = SPF_BAD_BYTE;
+    if (size == 0) size = spf_character_at(text, at, &c);
+    if (c == SPF_BAD_BYTE) spf_edit_replace(editor, at, at + size, result);
+  }
+}
+
+static void strip_marks(spf_editor *editor) {
+  spf_text text = editor->input->text;
+  for (size_t at = 0, size; at < text.size; at += size) {
+    int32_t c;
+    size = spf_character_at(text, at, &c);
+    utf8proc_category_t category = c < 0x300 ? UTF8PROC_CATEGORY_CN : utf8proc_category(c);
+    if (category < UTF8PROC_CATEGORY_MN || category > UTF8PROC_CATEGORY_ME) continue;
+    spf_edit_replace(editor, at, at + size, SPF_LITERAL(""));
+  }
+}
+
+static void replace_matches(spf_editor *editor, const spf_edit *edit, spf_passage *passage) {
+  spf_search search = {.pattern = &edit->pattern, .text = editor->input->text};
+  for (spfast_span match; spf_search_next(&search, &match);) {
+    /* `tokenizers` places the content at the match's last character, which may not start the input. */
+    if (match.begin == 0 && passage->place == SPF_PLACE_FIRST &&
+        (edit->content.size == 0 || match.end > spf_utf8_size(search.text.data[0])))
+      passage->place = SPF_PLACE_LATER;
+    spf_edit_replace(editor, match.begin, match.end, edit->content);
+  }
+}
+
+static void apply_edit(spf_published_run *run, const spf_edit *edit, spf_editor *editor,
+                       spf_passage *passage) {
+  spf_text text = passage->mapped.text;
+  switch (edit->kind) {
+  case SPF_EDIT_MAP: apply_map(run->published, editor); break;
+  case SPF_EDIT_REPLACE: replace_matches(editor, edit, passage); break;
+  case SPF_EDIT_PREPEND:
+    if (spf_gets_prefix(run->spec, edit->prefix_space, passage))
+      spf_edit_replace(editor, 0, 0, edit->content);
+    break;
+  case SPF_EDIT_STRIP_LEFT:
+    if (passage->place != SPF_PLACE_CONTINUED)
+      *passage = spf_passage_slice(passage, spf_white_space_end(text, 0), text.size);
+    break;
+  case SPF_EDIT_STRIP_RIGHT: passage->mapped.text.size = spf_white_space_start(text, text.size); break;
+  case SPF_EDIT_LOWER_CASE: spf_edit_lower_case(editor, 0, text.size); break;
+  case SPF_EDIT_STRIP_ACCENTS: strip_marks(editor); break;
+  case SPF_EDIT_NFC: spf_edit_normal_form(editor, SPF_FORM_COMPOSED, &run->code_points); break;
+  case SPF_EDIT_NFD: spf_edit_normal_form(editor, 0, &run->code_points); break;
+  case SPF_EDIT_NFKC:
+    spf_edit_normal_form(editor, SPF_FORM_COMPOSED | SPF_FORM_COMPATIBLE, &run->code_points);
+    break;
+  case SPF_EDIT_NFKD: spf_edit_normal_form(editor, SPF_FORM_COMPATIBLE, &run->code_points); break;
+  }
+}
+
+spfast_status spf_run_edits(spf_published_run *run, size_t count, spf_passage *passage) {
+  const spf_published_spec *steps = &run->spec->published;
+  size_t changes = 0;
+  for (size_t i = 0; i < steps->edit_count && passage->mapped.text.size > 0; i++) {
+    const spf_edit *edit = &steps->edits[i];
+    if (i >= count) {
+      passage->owes_prefix |=
+          edit->kind == SPF_EDIT_PREPEND && spf_gets_prefix(run->spec, edit->prefix_space, passage);
+      continue;
+    }
+    spf_editor editor = spf_edit_start(&passage->mapped, &run->edited[changes % 2], run->trace != NULL);
+    apply_edit(run, edit, &editor, passage);
+    SPF_TRY(spf_edit_finish(&editor));
+    changes += editor.has_changed;
+  }
+  return SPFAST_OK;
+}

@@ -1,0 +1,117 @@
+/* The pre-tokenizers of a published pipeline. Each split calls the next,
+ * so the recursion is as deep as the list of steps. */
+// NOLINTBEGIN(misc-no-recursion)
+#include "engine/hf/run.h"
+
+#define MARK SPF_LITERAL(SPF_SPACE_MARK)
+
+void spf_plan_splits(spf_published *published) {
+  const spf_spec *spec = published->spec;
+  const spf_published_spec *steps = &spec->published;
+  if (steps->split_count == 0 || !steps->splits[steps->split_count - 1].starts_words || steps->ignores_merges)
+    return;
+  /* Were U+2581 unknown, it would fuse with unknown text before it. */
+  int32_t mark = spf_find_piece(spec, MARK);
+  if (mark < 0 || spf_piece_at(spec, mark)->type != SPFAST_TOKEN_NORMAL) return;
+  for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
+    spf_text text = spf_piece_text(spec, piece);
+    if (spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL && spf_next_mark(text, 1) < text.size) return;
+  }
+  published->joins_words = true;
+}
+
+/* The next place that may hold white space other than one space before an ASCII character. */
+static size_t next_odd_space(spf_text text, size_t at) {
+  while (at < text.size) {
+    /* By seven, because the eighth may be a space before something odd. */
+    while (at + 8 < text.size && spf_is_printable(text.data + at) && !spf_has_pair(text.data + at, "  "))
+      at += 7;
+    for (size_t end = spf_min(at + 8, text.size); at < end; at++) {
+      uint8_t byte = (uint8_t)text.data[at];
+      if (byte < ' ' || byte == 0xC2 || (byte >= 0xE1 && byte <= 0xE3)) return at;
+      if (byte == ' ' && (at + 1 == text.size || text.data[at + 1] <= ' ' || text.data[at + 1] > '~'))
+        return at;
+    }
+  }
+  return text.size;
+}
+
+/* Leaves one `separator` between words, or none where U+2581 starts the next. */
+static void collapse_space(spf_editor *editor, spf_text separator) {
+  spf_text text = editor->input->text;
+  for (size_t at = 0, end; at < text.size; at = spf_max(end, at + 1)) {
+    if (separator.size == 1) at = next_odd_space(text, at);
+    end = spf_white_space_end(text, at);
+    spf_text result = {separator.data, spf_mark_size(text, end) ? 0 : separator.size};
+    if (end > at && !spf_text_equal(spf_text_slice(text, at, end), result))
+      spf_edit_replace(editor, at, end, result);
+  }
+}
+
+/* Later splits must see the marks written out; the model need not. */
+static spfast_status mark_words(spf_published_run *run, const spf_split *split, bool is_last,
+                                spf_passage *passage) {
+  spf_text text = passage->mapped.text;
+  if (split->collapses) {
+    size_t end = spf_white_space_start(text, text.size);
+    size_t begin = passage->place == SPF_PLACE_CONTINUED ? 0 : spf_min(spf_white_space_end(text, 0), end);
+    passage->mapped = spf_mapped_slice(&passage->mapped, begin, end);
+    text = passage->mapped.text;
+  }
+  bool has_prefix =
+      text.size > 0 && !spf_mark_size(text, 0) && spf_gets_prefix(run->spec, split->prefix_space, passage);
+  passage->owes_prefix = has_prefix && is_last;
+  spf_editor editor = spf_edit_start(&passage->mapped, &run->marked, run->trace != NULL);
+  if (has_prefix && !is_last) spf_edit_replace(&editor, 0, 0, MARK);
+  if (split->collapses) collapse_space(&editor, is_last ? SPF_LITERAL(" ") : MARK);
+  for (size_t at = 0; !split->collapses && !is_last && at < text.size; at++)
+    if (text.data[at] == ' ') spf_edit_replace(&editor, at, at + 1, MARK);
+  return spf_edit_finish(&editor);
+}
+
+static spfast_status run_metaspace(spf_published_run *run, size_t index, spf_passage passage) {
+  const spf_split *split = &run->spec->published.splits[index];
+  bool is_last = index + 1 == run->spec->published.split_count;
+  SPF_TRY(mark_words(run, split, is_last, &passage));
+  if (!split->starts_words || (is_last && run->published->joins_words))
+    return spf_run_splits(run, index + 1, passage);
+  for (size_t at = 0, end; at < passage.mapped.text.size; at = end) {
+    end = spf_next_mark(passage.mapped.text, at + 1);
+    SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, end)));
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status run_pattern(spf_published_run *run, size_t index, spf_passage passage) {
+  const spf_split *split = &run->spec->published.splits[index];
+  spf_search search = {.pattern = &split->pattern, .text = passage.mapped.text};
+  size_t at = 0, last_end = 0; /* the word under way starts at `at` */
+  for (spfast_span match; spf_search_next(&search, &match); last_end = match.end) {
+    size_t cuts[] = {match.begin, match.end};
+    if (split->kind == SPF_SPLIT_WITH_PREVIOUS) cuts[0] = at;
+    if (split->kind == SPF_SPLIT_WITH_NEXT) cuts[1] = match.begin;
+    if (split->kind == SPF_SPLIT_CONTIGUOUS && match.begin == last_end) continue;
+    if (split->kind == SPF_SPLIT_CONTIGUOUS) {
+      cuts[0] = last_end;
+      cuts[1] = match.begin;
+    }
+    SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, cuts[0])));
+    if (split->kind != SPF_SPLIT_REMOVED)
+      SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, cuts[0], cuts[1])));
+    at = cuts[1];
+  }
+  if (split->kind == SPF_SPLIT_CONTIGUOUS) {
+    SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, last_end)));
+    at = last_end;
+  }
+  return spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, search.text.size));
+}
+
+spfast_status spf_run_splits(spf_published_run *run, size_t first, spf_passage passage) {
+  const spf_published_spec *steps = &run->spec->published;
+  if (passage.mapped.text.size == 0) return SPFAST_OK;
+  if (first == steps->split_count) return spf_encode_word(run, passage);
+  return steps->splits[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(run, first, passage)
+                                                          : run_pattern(run, first, passage);
+}
+// NOLINTEND(misc-no-recursion)

@@ -1,0 +1,30 @@
+/* BPE: merge the neighbours whose joined text is the best piece, leftmost first, until none do. */
+#ifndef SPF_ENGINE_MODEL_BPE_H
+#define SPF_ENGINE_MODEL_BPE_H
+
+#include "engine/model/piece_table.h"
+
+enum { SPF_SHORT_WORD = 62 };
+
+/* Each writes at most one segment per byte of `text`, which is not empty and is padded, and returns how
+ * many. */
+
+/* For at most SPF_SHORT_WORD bytes and a model with no unused pieces: a scan finds each merge. */
+size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segment *segments);
+
+/* For any text: a tree finds each merge. Returns 0 if memory ran out. */
+size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
+                    spf_piece_segment *segments);
+
+/* The same for text of any size, in little memory unless its end can change its start. */
+size_t spf_bpe_windows(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
+                       spf_piece_segment *segments);
+
+/* The segment for text that merges no further: its piece, or the unknown one. */
+static inline spf_piece_segment spf_whole_segment(const spf_piece_table *table, const char *text,
+                                                  size_t size) {
+  spf_ranked found = spf_piece_find(table, text, size);
+  return spf_segment_of(found ? spf_ranked_piece(found) : table->vocabulary->spec->unknown_piece, size);
+}
+
+#endif

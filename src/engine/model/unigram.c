@@ -1,0 +1,108 @@
+#include "engine/model/unigram.h"
+
+#include <float.h>
+#include <math.h>
+
+#define UNKNOWN_PENALTY 10.0F
+#define RECENTRE_ABOVE 100000.0F
+
+/* The best path that ends at a place. All bits set, a NaN, means that none does yet. */
+typedef struct lattice_node {
+  float best, second;
+  spf_piece_segment last;
+} lattice_node;
+
+spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *vocabulary, spf_arena *arena) {
+  const spf_spec *spec = vocabulary->spec;
+  float *scores = spf_arena_allocate(arena, (size_t)vocabulary->count, sizeof *scores), lowest = FLT_MAX,
+        largest = 0;
+  if (!scores) return SPFAST_ERROR_MEMORY;
+  for (int32_t number = 0; number < vocabulary->count; number++) {
+    const spf_piece *piece = spf_piece_at(spec, number);
+    if (piece->type == SPFAST_TOKEN_USER_DEFINED) scores[number] = (float)(0.1 * (piece->size - 1));
+    if (piece->type == SPFAST_TOKEN_NORMAL) scores[number] = piece->score;
+    if (piece->type == SPFAST_TOKEN_NORMAL && piece->score < lowest) lowest = piece->score;
+    if (fabsf(scores[number]) > largest) largest = fabsf(scores[number]);
+  }
+  float unknown = scores[spec->unknown_piece] = lowest - UNKNOWN_PENALTY;
+  for (int byte = 0; spec->byte_fallback && byte < 256; byte++)
+    scores[spec->byte_pieces[byte]] = spf_utf8_is_trail((char)byte) ? 0 : unknown;
+  *unigram = (spf_unigram){.scores = scores,
+                           .largest_magnitude = fabsf(unknown) > largest ? fabsf(unknown) : largest,
+                           .unknown_piece = spec->unknown_piece};
+  return spf_vocabulary_trie(vocabulary, 1U << SPFAST_TOKEN_NORMAL | 1U << SPFAST_TOKEN_USER_DEFINED,
+                             &unigram->trie);
+}
+
+/* The comparisons are negated so that a NaN loses. Of equal paths, the first offered stays. */
+SPF_INLINE void offer(lattice_node *node, float score, spf_piece_segment last) {
+  float best = node->best;
+  uint32_t wins = -(uint32_t) !(score <= best);
+  float loser = score < best ? score : best;
+  node->second = node->second > loser ? node->second : loser;
+  node->best = best > score ? best : score;
+  node->last ^= (node->last ^ last) & wins;
+}
+
+static void recentre(lattice_node *nodes, size_t count) {
+  float offset = nodes[0].best;
+  for (size_t i = 0; i < count; i++) nodes[i].best -= offset;
+}
+
+static size_t walk_back(const lattice_node *nodes, size_t size, spf_path *path, spf_piece_segment *segments) {
+  size_t count = 0;
+  *path = (spf_path){nodes[size].best, FLT_MAX};
+  for (size_t at = size; at > 0; at -= spf_segment_size(nodes[at].last)) {
+    float lead = nodes[at].best - nodes[at].second;
+    path->margin = lead < path->margin ? lead : path->margin;
+    segments[count++] = nodes[at].last;
+  }
+  for (size_t i = 0; i < count / 2; i++) {
+    spf_piece_segment first = segments[i];
+    segments[i] = segments[count - 1 - i];
+    segments[count - 1 - i] = first;
+  }
+  return count;
+}
+
+size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratch, spf_path *path,
+                   spf_piece_segment *segments) {
+  lattice_node *nodes = spf_buffer_scratch(scratch, (word.size + 1) * sizeof *nodes);
+  if (!nodes) return 0;
+  memset(nodes, 0xFF, (word.size + 1) * sizeof *nodes);
+  nodes[0].best = path->score;
+  const spf_trie_unit *units = unigram->trie.units;
+  const float *scores = unigram->scores;
+  for (size_t begin = 0, next; begin < word.size; begin = next) {
+    next = begin + spf_utf8_size(word.data[begin]);
+    float before = nodes[begin].best;
+    if (SPF_UNLIKELY(fabsf(before) > RECENTRE_ABOVE)) {
+      recentre(nodes + begin, spf_min(word.size - begin, SPF_MAX_PIECE_SIZE) + 1);
+      before = 0;
+    }
+    bool is_known = false;
+    spf_trie_unit node = units ? units[0] : (spf_trie_unit){0};
+    for (size_t end = begin;
+         units && end < word.size && spf_trie_step(units, &node, (uint8_t)word.data[end++]);) {
+      if (node.value < 0) continue;
+      offer(&nodes[end], scores[node.value] + before, spf_segment_of(node.value, end - begin));
+      is_known |= end == next;
+    }
+    if (!is_known)
+      offer(&nodes[next], scores[unigram->unknown_piece] + before,
+            spf_segment_of(unigram->unknown_piece, next - begin));
+  }
+  return walk_back(nodes, word.size, path, segments);
+}
+
+/* Each addition is off by at most 2^-24 of its result. The path has `segment_count` of them and a rival at
+ * most `word_size`, so the path holds while that much error stays under the margin. Sums inside the word
+ * reach `swing` past the running score, which counts once more for the error in the margin itself, and
+ * none of them may be large enough to be recentred. */
+uint32_t spf_verdict(const spf_unigram *unigram, spf_path path, size_t word_size, size_t segment_count) {
+  float swing = (float)word_size * unigram->largest_magnitude + 2;
+  float tolerated = path.margin * 0x0.FFp24F / (float)(word_size + segment_count) - swing;
+  float limit = (tolerated < RECENTRE_ABOVE ? tolerated : RECENTRE_ABOVE) - swing;
+  float weight = fabsf(path.score) + 2 + (float)word_size / 128;
+  return limit >= 1 && weight < 0xFFF ? (uint32_t)limit << 15 | (uint32_t)weight << 3 : 0;
+}

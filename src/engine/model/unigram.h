@@ -1,0 +1,42 @@
+/* Unigram: the path of pieces with the best score, summed in float32 as SentencePiece 0.2.3 sums it.
+ *
+ * The sum runs from the start of the stretch, so rounding can make a word's best path depend on what came
+ * before. A word's *verdict* says how large that running score may be with the path still certain. */
+#ifndef SPF_ENGINE_MODEL_UNIGRAM_H
+#define SPF_ENGINE_MODEL_UNIGRAM_H
+
+#include "engine/model/vocabulary.h"
+
+typedef struct spf_unigram {
+  spf_trie trie;
+  float *scores; /* by piece; the bytes of an unknown character add up to the unknown score */
+  float largest_magnitude;
+  int32_t unknown_piece;
+} spf_unigram;
+
+spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *vocabulary, spf_arena *arena);
+
+typedef struct spf_path {
+  float score;  /* the running score: before the word going in, after it coming out */
+  float margin; /* the least by which the path beat another */
+} spf_path;
+
+/* Writes at most one segment per byte of `word`, which is not empty. Returns how many, 0 if memory ran out.
+ */
+size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratch, spf_path *path,
+                   spf_piece_segment *segments);
+
+/* From a path that started at 0. The low three bits are free. 0 means never certain. */
+uint32_t spf_verdict(const spf_unigram *unigram, spf_path path, size_t word_size, size_t segment_count);
+
+/* The path is certain while the running score's magnitude is below this. */
+static inline uint32_t spf_verdict_limit(uint32_t verdict) {
+  return verdict >> 15;
+}
+
+/* The word moves the running score by no more than this. */
+static inline uint32_t spf_verdict_weight(uint32_t verdict) {
+  return verdict >> 3 & 0xFFF;
+}
+
+#endif

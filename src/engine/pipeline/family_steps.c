@@ -1,0 +1,138 @@
+#include "engine/pipeline/family_steps.h"
+
+#include <utf8proc.h>
+
+#include "spec/characters.h"
+
+enum { LONGEST_DECOMPOSITION = 18 };
+
+void spf_stepper_init(spf_stepper *stepper, const spfast_allocator *allocator) {
+  spf_buffer empty = {.allocator = allocator};
+  *stepper = (spf_stepper){{empty, empty}, {empty, empty}, {empty, empty}, empty, false};
+}
+
+void spf_stepper_free(spf_stepper *stepper) {
+  spf_stage_free(&stepper->whole);
+  spf_stage_free(&stepper->edited);
+  spf_stage_free(&stepper->composed);
+  spf_buffer_free(&stepper->code_points);
+}
+
+static void edit_between_tokens(spf_editor *self, uint32_t steps, size_t begin, size_t end) {
+  spf_text text = spf_text_slice(self->input->text, 0, end);
+  for (size_t at = begin, mark; at < end; at = mark + strlen(SPF_SPACE_MARK)) {
+    mark = steps & SPF_STEP_MANUAL_PREFIX ? spf_find_space_mark(text, at) : end;
+    if (steps & SPF_STEP_LOWER_CASE) spf_edit_lower_case(self, at, mark);
+    if (mark < end) spf_edit_replace(self, mark, mark + strlen(SPF_SPACE_MARK), SPF_LITERAL(" "));
+  }
+}
+
+spfast_status spf_step_whole_text(spf_stepper *stepper, uint32_t steps, const spf_spec *spec,
+                                  const spf_token_set *spared, spf_mapped *text) {
+  spf_editor self = spf_edit_start(text, &stepper->whole, stepper->keeps_origins);
+  for (size_t at = 0; at < text->text.size;) {
+    spfast_span found = {text->text.size, text->text.size};
+    int32_t index = steps & SPF_STEP_LOWER_CASE ? spf_token_find(spared, text->text, at, &found) : -1;
+    const spf_token *token = index < 0 ? NULL : spf_token_at(spec, (size_t)index);
+    bool is_spared = token && (token->special || token->normalized);
+    edit_between_tokens(&self, steps, at, is_spared ? found.begin : found.end);
+    at = found.end;
+  }
+  return spf_edit_finish(&self);
+}
+
+static size_t line_size(spf_text text) {
+  const char *end = memchr(text.data, '\n', text.size);
+  return end ? (size_t)(end - text.data) : text.size;
+}
+
+size_t spf_language_tag_size(spf_text text) {
+  if (!spf_text_starts_with(text, SPF_LITERAL(">>"))) return 0;
+  size_t size = line_size(text);
+  while (size > 0 && !spf_is_language_tag(spf_text_slice(text, 0, size))) size--;
+  return size;
+}
+
+static void delete_language_tags(spf_editor *self) {
+  spf_text text = self->input->text;
+  size_t at = 0;
+  for (const char *found; (found = memchr(text.data + at, '>', text.size - at));) {
+    at = (size_t)(found - text.data);
+    spf_text rest = spf_text_slice(text, at, text.size);
+    size_t size = spf_language_tag_size(rest);
+    if (size) spf_edit_replace(self, at, at + size, SPF_LITERAL(""));
+    /* The first ">>" of a line settles the whole line. */
+    at += spf_text_starts_with(rest, SPF_LITERAL(">>")) ? line_size(rest) : 1;
+  }
+}
+
+/* Dropping every combining character spares NFKD its reordering. */
+static void strip_accents(spf_editor *self, size_t begin, size_t end, int32_t c, bool lowers) {
+  int32_t parts[LONGEST_DECOMPOSITION];
+  int unused = 0;
+  utf8proc_ssize_t count =
+      utf8proc_decompose_char(c, parts, LONGEST_DECOMPOSITION, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, &unused);
+  if (count < 1 || count > LONGEST_DECOMPOSITION || (count == 1 && parts[0] == c && !spf_is_combining(c)))
+    return;
+  size_t size = 0;
+  uint8_t bytes[LONGEST_DECOMPOSITION * 4];
+  for (utf8proc_ssize_t i = 0; i < count; i++)
+    if (!spf_is_combining(parts[i]))
+      size += (size_t)utf8proc_encode_char(lowers ? utf8proc_tolower(parts[i]) : parts[i], bytes + size);
+  spf_edit_replace(self, begin, end, (spf_text){(const char *)bytes, size});
+}
+
+/* Takes the run of white space, and of punctuation if that is dropped, at `begin`. Returns its size. */
+static size_t collapse_run(spf_editor *self, size_t begin, uint32_t steps) {
+  spf_text text = self->input->text;
+  size_t end = begin;
+  bool has_space = false;
+  for (size_t size; end < text.size; end += size) {
+    int32_t c;
+    size = spf_character_at(text, end, &c);
+    if (spf_is_python_space(c))
+      has_space = true;
+    else if (!(steps & SPF_STEP_DROP_PUNCTUATION) || !spf_is_ascii_punctuation(c))
+      break;
+  }
+  spf_text result = {" ", has_space && begin > 0 && end < text.size};
+  if (end == text.size)
+    *self->input = spf_mapped_slice(self->input, 0, begin);
+  else if (!spf_text_equal(spf_text_slice(text, begin, end), result))
+    spf_edit_replace(self, begin, end, result);
+  return end - begin;
+}
+
+static void edit_characters(spf_editor *self, uint32_t steps) {
+  spf_text text = self->input->text;
+  bool drops = steps & SPF_STEP_DROP_PUNCTUATION, collapses = drops || (steps & SPF_STEP_COLLAPSE_SPACE);
+  for (size_t at = 0, size; at < text.size; at += size) {
+    int32_t c;
+    size = spf_character_at(text, at, &c);
+    if (c >= 'a' && c <= 'z') continue;
+    if ((collapses && spf_is_python_space(c)) || (drops && spf_is_ascii_punctuation(c))) {
+      size = collapse_run(self, at, steps);
+    } else if ((steps & SPF_STEP_QUOTES) && (c == '`' || c == '\'') && at + 1 < text.size &&
+               text.data[at + 1] == c) {
+      size = 2;
+      spf_edit_replace(self, at, at + size, SPF_LITERAL("\""));
+    } else if ((steps & SPF_STEP_STRIP_ACCENTS) && c >= 0x80) {
+      strip_accents(self, at, at + size, c, steps & SPF_STEP_LOWER_CASE);
+    } else if ((steps & SPF_STEP_CLEAN_NFC) && (spf_is_non_printing(c) || spf_is_odd_space(c))) {
+      spf_edit_replace(self, at, at + size, (spf_text){" ", spf_is_odd_space(c)});
+    }
+  }
+}
+
+spfast_status spf_step_stretch(spf_stepper *stepper, uint32_t steps, spf_mapped *stretch) {
+  spf_editor self = spf_edit_start(stretch, &stepper->edited, stepper->keeps_origins);
+  if (steps & SPF_STEP_LANGUAGE_TAG)
+    delete_language_tags(&self);
+  else
+    edit_characters(&self, steps);
+  SPF_TRY(spf_edit_finish(&self));
+  if (!(steps & SPF_STEP_CLEAN_NFC)) return SPFAST_OK;
+  self = spf_edit_start(stretch, &stepper->composed, stepper->keeps_origins);
+  spf_edit_normal_form(&self, SPF_FORM_COMPOSED, &stepper->code_points);
+  return spf_edit_finish(&self);
+}

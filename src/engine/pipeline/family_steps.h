@@ -1,0 +1,34 @@
+/* The families' changes to a text before the model sees it. */
+#ifndef SPF_ENGINE_PIPELINE_FAMILY_STEPS_H
+#define SPF_ENGINE_PIPELINE_FAMILY_STEPS_H
+
+#include "engine/normalize/editor.h"
+#include "engine/pipeline/tokens.h"
+
+/* One thread's scratch memory. */
+typedef struct spf_stepper {
+  spf_stage whole, edited, composed;
+  spf_buffer code_points;
+  bool keeps_origins; /* if not, those of a changed text mean nothing */
+} spf_stepper;
+
+void spf_stepper_init(spf_stepper *stepper, const spfast_allocator *allocator);
+void spf_stepper_free(spf_stepper *stepper);
+
+enum {
+  SPF_WHOLE_TEXT_STEPS = SPF_STEP_LOWER_CASE | SPF_STEP_MANUAL_PREFIX,
+  SPF_STRETCH_STEPS = SPF_STEP_COLLAPSE_SPACE | SPF_STEP_QUOTES | SPF_STEP_STRIP_ACCENTS |
+                      SPF_STEP_DROP_PUNCTUATION | SPF_STEP_LANGUAGE_TAG | SPF_STEP_CLEAN_NFC,
+  SPF_STEP_GROWTH = 12 /* U+FDFA decomposes to 11 times its bytes, and nothing grows more */
+};
+
+/* Each result lasts until the same function is called again. The first runs before tokens are matched, and
+ * leaves the case of those in `spared` alone. */
+spfast_status spf_step_whole_text(spf_stepper *stepper, uint32_t steps, const spf_spec *spec,
+                                  const spf_token_set *spared, spf_mapped *text);
+spfast_status spf_step_stretch(spf_stepper *stepper, uint32_t steps, spf_mapped *stretch);
+
+/* The size of the ">>...<<" that starts a text, to the last "<<" on its line; 0 if there is none. */
+size_t spf_language_tag_size(spf_text text);
+
+#endif

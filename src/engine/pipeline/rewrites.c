@@ -1,0 +1,200 @@
+#include "engine/pipeline/rewrites.h"
+
+#include "spec/characters.h"
+
+typedef struct builder {
+  const spf_spec *spec;
+  spf_worker *worker;
+  spf_trace trace;
+  spf_buffer stem;
+  spf_buffer *lists;
+} builder;
+
+static bool is_special(const spf_spec *spec, spfast_id id) {
+  return spf_id_type(spec, id) == SPFAST_TOKEN_CONTROL;
+}
+
+static spfast_id id_or_unknown(const spf_spec *spec, spf_text text) {
+  int32_t piece = spf_find_piece(spec, text);
+  return spf_piece_id(spec, piece < 0 ? spec->unknown_piece : piece);
+}
+
+static void add_id(builder *self, spfast_id id) {
+  spf_buffer_append(self->lists, &id, sizeof id);
+}
+
+static spfast_status trace_alone(builder *self, spf_text text, uint32_t flags) {
+  spf_buffer_clear(&self->trace.items);
+  spf_buffer_clear(&self->trace.normalized);
+  return spf_trace_stretch(self->worker, text, flags, &self->trace);
+}
+
+/* The stem is encoded as a word of its own, and loses the prefix again if the piece had none. */
+static spfast_status split_off_comma(builder *self, spf_text piece) {
+  const spf_spec *spec = self->spec;
+  spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
+  spf_buffer_clear(&self->stem);
+  for (size_t at = 0, size; at + 1 < piece.size; at += size) {
+    spf_text character = {piece.data + at, size = spf_utf8_size(piece.data[at])};
+    if (!spf_text_equal(character, mark)) spf_buffer_append_text(&self->stem, character);
+  }
+  if (self->stem.failed) return SPFAST_ERROR_MEMORY;
+  SPF_TRY(trace_alone(self, spf_buffer_text(&self->stem),
+                      spec->normalizer.add_dummy_prefix ? SPF_DUMMY_PREFIX : 0));
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_traced, self->trace.items); i++) {
+    spf_traced item = SPF_ITEMS(spf_traced, self->trace.items)[i];
+    spf_text text = spf_piece_text(spec, item.piece);
+    if (i > 0 || spf_text_starts_with(piece, mark) || !spf_text_starts_with(text, mark))
+      add_id(self, item.id);
+    else if (text.size > mark.size)
+      add_id(self, id_or_unknown(spec, spf_text_slice(text, mark.size, text.size)));
+  }
+  add_id(self, id_or_unknown(spec, SPF_LITERAL(",")));
+  return SPFAST_OK;
+}
+
+static void spell_by_character(builder *self, spf_text text) {
+  const spf_spec *spec = self->spec;
+  spfast_id unknown = spf_piece_id(spec, spec->unknown_piece);
+  for (size_t at = 0, size; at < text.size; at += size) {
+    size = spf_utf8_size(text.data[at]);
+    spfast_id id = id_or_unknown(spec, (spf_text){text.data + at, size});
+    if (id != unknown && !is_special(spec, id))
+      add_id(self, id);
+    else if (!spec->byte_fallback)
+      add_id(self, unknown);
+    else
+      for (size_t i = at; i < at + size; i++)
+        add_id(self, spf_piece_id(spec, spec->byte_pieces[(uint8_t)text.data[i]]));
+  }
+}
+
+/* Parting the first character from the rest keeps the model from choosing the piece again. */
+static spfast_status spell_out(builder *self, spf_text piece) {
+  size_t first_size = spf_utf8_size(piece.data[0]);
+  spell_by_character(self, spf_text_slice(piece, 0, first_size));
+  SPF_TRY(trace_alone(self, spf_text_slice(piece, first_size, piece.size), SPF_VERBATIM));
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_traced, self->trace.items); i++) {
+    spf_traced item = SPF_ITEMS(spf_traced, self->trace.items)[i];
+    if (is_special(self->spec, item.id))
+      spell_by_character(self, spf_piece_text(self->spec, item.piece));
+    else
+      add_id(self, item.id);
+  }
+  return SPFAST_OK;
+}
+
+static size_t candidate_count(const spf_spec *spec, spf_rewrite_kind kind) {
+  if (kind == SPF_REWRITE_SPECIAL) return spf_token_count(spec);
+  return spec->family.steps & SPF_STEP_DIGIT_COMMA ? (size_t)spf_piece_count(spec) : 0;
+}
+
+/* The piece to rewrite, or -1. */
+static int32_t candidate(const spf_spec *spec, spf_rewrite_kind kind, size_t index) {
+  int32_t piece =
+      kind == SPF_REWRITE_SPECIAL ? spec->id_sources[spf_token_at(spec, index)->id].piece : (int32_t)index;
+  if (piece < 0) return -1;
+  uint8_t type = spf_piece_at(spec, piece)->type;
+  if (type != SPFAST_TOKEN_NORMAL && type != SPFAST_TOKEN_USER_DEFINED) return -1;
+  bool is_wanted = kind == SPF_REWRITE_SPECIAL ? spf_token_at(spec, index)->special
+                                               : spf_ends_in_digit_and_comma(spf_piece_text(spec, piece));
+  return is_wanted ? piece : -1;
+}
+
+static spfast_status fill(spf_rewrites *rewrites, spf_rewrite_kind kind, builder *self) {
+  const spf_spec *spec = self->spec;
+  for (size_t i = 0; i < candidate_count(spec, kind); i++) {
+    int32_t piece = candidate(spec, kind, i);
+    if (piece < 0) continue;
+    size_t place = SPF_ITEM_COUNT(spfast_id, rewrites->lists);
+    add_id(self, 0);
+    SPF_TRY((kind == SPF_REWRITE_SPECIAL ? spell_out : split_off_comma)(self, spf_piece_text(spec, piece)));
+    if (rewrites->lists.failed) return SPFAST_ERROR_MEMORY;
+    size_t count = SPF_ITEM_COUNT(spfast_id, rewrites->lists) - place - 1;
+    SPF_ITEMS(spfast_id, rewrites->lists)[place] = (spfast_id)count;
+    rewrites->places[(uint32_t)spf_piece_id(spec, piece) - rewrites->lowest] = (uint32_t)place + 1;
+    rewrites->longest = spf_max(rewrites->longest, count);
+  }
+  return SPFAST_OK;
+}
+
+spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_spec *spec,
+                                 const spf_model *model) {
+  spf_buffer empty = {.allocator = &spec->allocator};
+  *rewrites = (spf_rewrites){.lists = empty};
+  size_t lowest = SIZE_MAX, highest = 0;
+  for (size_t i = 0; i < candidate_count(spec, kind); i++) {
+    int32_t piece = candidate(spec, kind, i);
+    if (piece < 0) continue;
+    lowest = spf_min(lowest, (size_t)spf_piece_id(spec, piece));
+    highest = spf_max(highest, (size_t)spf_piece_id(spec, piece));
+  }
+  if (lowest > highest) return SPFAST_OK;
+  rewrites->lowest = (uint32_t)lowest;
+  rewrites->span = (uint32_t)(highest - lowest + 1);
+  rewrites->places = spf_allocate_zeroed(&spec->allocator, rewrites->span, sizeof *rewrites->places);
+  builder self = {spec, spf_worker_new(model, NULL), {empty, empty}, empty, &rewrites->lists};
+  spfast_status status = rewrites->places && self.worker ? fill(rewrites, kind, &self) : SPFAST_ERROR_MEMORY;
+  spf_worker_free(self.worker);
+  spf_buffer_free(&self.trace.items);
+  spf_buffer_free(&self.trace.normalized);
+  spf_buffer_free(&self.stem);
+  return status;
+}
+
+void spf_rewrites_free(spf_rewrites *rewrites, const spf_spec *spec) {
+  spf_release(&spec->allocator, rewrites->places);
+  spf_buffer_free(&rewrites->lists);
+}
+
+/* The count, followed by the ids; NULL if the id stays. */
+static inline const spfast_id *list_of(const spf_rewrites *rewrites, spfast_id id) {
+  uint32_t index = (uint32_t)id - rewrites->lowest;
+  if (index >= rewrites->span || !rewrites->places[index]) return NULL;
+  return SPF_ITEMS(const spfast_id, rewrites->lists) + rewrites->places[index] - 1;
+}
+
+spfast_status spf_rewrite_ids(const spf_rewrites *rewrites, spf_ids *ids, size_t from) {
+  size_t extra = 0, first = ids->count;
+  for (size_t i = ids->count; i-- > from;) {
+    const spfast_id *list = list_of(rewrites, ids->data[i]);
+    if (!list) continue;
+    extra += (size_t)list[0] - 1;
+    first = i;
+  }
+  if (first == ids->count) return SPFAST_OK;
+  if (!spf_ids_reserve(ids, extra)) return SPFAST_ERROR_MEMORY;
+  spfast_id *to = ids->data + ids->count + extra;
+  for (size_t i = ids->count; i-- > first;) {
+    const spfast_id *list = list_of(rewrites, ids->data[i]);
+    if (!list) *--to = ids->data[i];
+    for (spfast_id left = list ? list[0] : 0; left > 0; left--) *--to = list[left];
+  }
+  ids->count += extra;
+  return SPFAST_OK;
+}
+
+spfast_status spf_rewrite_trace(const spf_rewrites *rewrites, const spf_spec *spec, spf_trace *trace,
+                                size_t from) {
+  size_t count = SPF_ITEM_COUNT(spf_traced, trace->items), extra = 0;
+  for (size_t i = from; i < count; i++) {
+    const spfast_id *list = list_of(rewrites, SPF_ITEMS(spf_traced, trace->items)[i].id);
+    if (list) extra += (size_t)list[0] - 1;
+  }
+  if (!spf_buffer_reserve(&trace->items, extra * sizeof(spf_traced))) return SPFAST_ERROR_MEMORY;
+  spf_traced *items = SPF_ITEMS(spf_traced, trace->items), *to = items + count + extra;
+  for (size_t i = count; i-- > from;) {
+    spf_traced item = items[i];
+    const spfast_id *list = list_of(rewrites, item.id);
+    if (!list) *--to = item;
+    /* The parts share out the span from its end, each by its own size. */
+    for (spfast_id left = list ? list[0] : 0; left > 0; left--) {
+      size_t room = item.span.end - item.span.begin;
+      size_t size = left == 1 ? room : spf_min(room, spf_id_text(spec, list[left]).size);
+      *--to = (spf_traced){list[left], -1, {item.span.end - size, item.span.end}, item.normalized};
+      item.span.end -= size;
+    }
+  }
+  trace->items.size += extra * sizeof(spf_traced);
+  return SPFAST_OK;
+}

@@ -1,0 +1,31 @@
+/* Ids that are replaced by several after the model has chosen them. The replacements are worked out at load.
+ */
+#ifndef SPF_ENGINE_PIPELINE_REWRITES_H
+#define SPF_ENGINE_PIPELINE_REWRITES_H
+
+#include "engine/fast/stretch.h"
+
+typedef struct spf_rewrites {
+  uint32_t *places; /* for `span` ids from `lowest`: one more than a place in `lists`, or 0 */
+  uint32_t lowest, span;
+  spf_buffer lists; /* spfast_id: a count, then that many ids */
+  size_t longest;
+} spf_rewrites;
+
+typedef enum spf_rewrite_kind {
+  SPF_REWRITE_DIGIT_COMMA, /* see SPF_STEP_DIGIT_COMMA */
+  /* A special token may be an ordinary piece of the model, which plain text would then give. */
+  SPF_REWRITE_SPECIAL
+} spf_rewrite_kind;
+
+/* Free it even after a failure. */
+spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_spec *spec,
+                                 const spf_model *model);
+void spf_rewrites_free(spf_rewrites *rewrites, const spf_spec *spec);
+
+/* Both rewrite the entries from number `from` on. */
+spfast_status spf_rewrite_ids(const spf_rewrites *rewrites, spf_ids *ids, size_t from);
+spfast_status spf_rewrite_trace(const spf_rewrites *rewrites, const spf_spec *spec, spf_trace *trace,
+                                size_t from);
+
+#endif

@@ -1,0 +1,87 @@
+#include "formats/hf_read/parts.h"
+
+spfast_status spf_refuse_step(const char *part, const cJSON *step, const char *detail, spfast_error *error) {
+  const char *type = cJSON_GetStringValue(spf_json_get(step, "type"));
+  return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
+                  "the %s %s%s%s is not supported: spfast runs only SentencePiece pipelines; pass the "
+                  "SentencePiece model if there is one, or use the tokenizers library",
+                  part, type ? spf_quote_string(type).text : "of no type", *detail ? " " : "", detail);
+}
+
+/* The limit on the depth of JSON bounds the recursion. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static spfast_status add_steps(const cJSON *step, const char *part, const char *list_key, spf_steps *steps,
+                               spfast_error *error) {
+  const cJSON *list = spf_json_get(step, list_key);
+  if (spf_step_is(step, "Sequence") && cJSON_IsArray(list)) {
+    for (const cJSON *item = list->child; item; item = item->next)
+      SPF_TRY(add_steps(item, part, list_key, steps, error));
+    return SPFAST_OK;
+  }
+  if (steps->count == SPF_MAX_STEPS)
+    return spf_fail(error, SPFAST_ERROR_LIMIT, "the %s has more than the limit of %d steps", part,
+                    SPF_MAX_STEPS);
+  steps->items[steps->count++] = step;
+  return SPFAST_OK;
+}
+
+spfast_status spf_list_steps(const cJSON *root, const char *part, const char *list_key, spf_steps *steps,
+                             spfast_error *error) {
+  const cJSON *step = spf_json_get(root, part);
+  steps->count = 0;
+  return step ? add_steps(step, part, list_key, steps, error) : SPFAST_OK;
+}
+
+spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step, const cJSON *string,
+                            spf_text *text, spfast_error *error) {
+  if (!cJSON_IsString(string)) return spf_refuse_step(part, step, "without its text", error);
+  *text = spf_json_text(&spec->arena, string->valuestring);
+  if (text->size > SPF_MAX_PATTERN_SIZE) return spf_refuse_step(part, step, "with so long a text", error);
+  if (text->data) *text = spf_arena_copy(&spec->arena, *text);
+  return text->data ? SPFAST_OK : spf_out_of_memory(error);
+}
+
+spfast_status spf_metaspace_mode(const char *part, const cJSON *step, spfast_prefix_space *mode,
+                                 spfast_error *error) {
+  if (!spf_member_is(step, "replacement", SPF_SPACE_MARK))
+    return spf_refuse_step(part, step, "with a replacement other than U+2581", error);
+  const char *key = spf_json_get(step, "prepend") ? "prepend" : "prepend_scheme";
+  if (cJSON_IsFalse(spf_json_get(step, "add_prefix_space")) || spf_member_is(step, key, "never"))
+    *mode = SPFAST_PREFIX_NEVER;
+  else if (spf_member_is(step, key, "first"))
+    *mode = SPFAST_PREFIX_FIRST;
+  else if (spf_member_is(step, key, "always") || !spf_json_get(step, key))
+    *mode = SPFAST_PREFIX_EVERY;
+  else
+    return spf_refuse_step(part, step, "with this prepend scheme", error);
+  return SPFAST_OK;
+}
+
+static bool decode_base64(spf_text text, char *bytes, size_t *size) {
+  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  uint8_t values[256] = {0}; /* one more than the digit's */
+  for (uint8_t i = 0; i < 64; i++) values[(uint8_t)digits[i]] = i + 1;
+  while (text.size > 0 && text.data[text.size - 1] == '=') text.size--;
+  uint32_t bits = 0, bit_count = 0;
+  for (size_t at = 0; at < text.size; at++) {
+    uint32_t value = values[(uint8_t)text.data[at]];
+    if (value == 0) return false;
+    bits = (bits & 0xFF) << 6 | (value - 1);
+    bit_count += 6;
+    if (bit_count < 8) continue;
+    bit_count -= 8;
+    bytes[(*size)++] = (char)(bits >> bit_count);
+  }
+  return true;
+}
+
+spfast_status spf_import_base64(spf_spec *spec, const cJSON *string, spf_text *bytes, spfast_error *error) {
+  const char *base64 = cJSON_GetStringValue(string);
+  *bytes = (spf_text){0};
+  if (!string || (base64 && !*base64)) return SPFAST_OK;
+  char *room = spf_arena_allocate(&spec->arena, base64 ? strlen(base64) / 4 + 1 : 1, 3);
+  if (!room) return spf_out_of_memory(error);
+  bytes->data = room;
+  if (base64 && decode_base64(spf_text_of(base64), room, &bytes->size) && bytes->size > 0) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_INVALID, "a character map is not base64; get the file again");
+}

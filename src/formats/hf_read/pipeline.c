@@ -1,0 +1,223 @@
+/* Normalizers become edits, and pre-tokenizers become splits. */
+#include "formats/hf_read/parts.h"
+
+typedef struct reader {
+  spf_spec *spec;
+  spfast_error *error;
+  spf_edit *edits;
+  spf_split *splits;
+  spf_split *metaspace;
+  bool has_prefix;     /* a step that adds the dummy prefix */
+  bool escapes_spaces; /* no space is left after the steps so far */
+} reader;
+
+static spf_edit *add_edit(reader *self, spf_edit_kind kind) {
+  spf_edit *edit = &self->edits[self->spec->published.edit_count++];
+  edit->kind = kind;
+  return edit;
+}
+
+static spfast_status read_map(reader *self, const cJSON *step) {
+  spf_text *map = &self->spec->normalizer.map_bytes, bytes;
+  SPF_TRY(spf_import_base64(self->spec, spf_json_get(step, "precompiled_charsmap"), &bytes, self->error));
+  if (bytes.size == 0) return SPFAST_OK;
+  if (map->size > 0) return spf_refuse_step("normalizer", step, "used twice", self->error);
+  *map = bytes;
+  add_edit(self, SPF_EDIT_MAP);
+  self->escapes_spaces = false;
+  return SPFAST_OK;
+}
+
+static spfast_status read_insertion(reader *self, const cJSON *step, spf_edit_kind kind) {
+  spf_edit *edit = add_edit(self, kind);
+  const cJSON *content = spf_json_get(step, kind == SPF_EDIT_REPLACE ? "content" : "prepend");
+  SPF_TRY(spf_step_text(self->spec, "normalizer", step, content, &edit->content, self->error));
+  if (memchr(edit->content.data, ' ', edit->content.size)) self->escapes_spaces = false;
+  if (kind == SPF_EDIT_REPLACE) {
+    SPF_TRY(spf_import_pattern(self->spec, "normalizer", step, &edit->pattern, self->error));
+    self->escapes_spaces |= spf_edit_escapes_spaces(edit);
+    return SPFAST_OK;
+  }
+  if (self->has_prefix || !spf_is_space_or_mark(edit->content))
+    return spf_refuse_step("normalizer", step, "of anything but one space", self->error);
+  self->has_prefix = self->spec->published.spaces_normalized_tokens = true;
+  self->spec->published.prefix_space = edit->prefix_space = SPFAST_PREFIX_EVERY;
+  return SPFAST_OK;
+}
+
+static spfast_status read_normalizer(reader *self, const cJSON *step) {
+  static const struct {
+    const char *type;
+    spf_edit_kind kind;
+  } plain[] = {{"Lowercase", SPF_EDIT_LOWER_CASE},
+               {"StripAccents", SPF_EDIT_STRIP_ACCENTS},
+               {"NFC", SPF_EDIT_NFC},
+               {"NFD", SPF_EDIT_NFD},
+               {"NFKC", SPF_EDIT_NFKC},
+               {"NFKD", SPF_EDIT_NFKD}};
+  if (spf_step_is(step, "Precompiled")) return read_map(self, step);
+  if (spf_step_is(step, "Replace")) return read_insertion(self, step, SPF_EDIT_REPLACE);
+  if (spf_step_is(step, "Prepend")) return read_insertion(self, step, SPF_EDIT_PREPEND);
+  if (spf_step_is(step, "Strip")) {
+    /* What `tokenizers` then takes for the start of the text depends on its alignments. */
+    if (self->has_prefix && spf_member_is_true(step, "strip_left"))
+      return spf_refuse_step("normalizer", step, "of the left side after Prepend", self->error);
+    if (spf_member_is_true(step, "strip_left")) add_edit(self, SPF_EDIT_STRIP_LEFT);
+    if (spf_member_is_true(step, "strip_right")) add_edit(self, SPF_EDIT_STRIP_RIGHT);
+    return SPFAST_OK;
+  }
+  for (size_t i = 0; i < SPF_COUNT(plain); i++) {
+    if (!spf_step_is(step, plain[i].type)) continue;
+    if (add_edit(self, plain[i].kind)->kind >= SPF_EDIT_NFKC) self->escapes_spaces = false;
+    return SPFAST_OK;
+  }
+  return spf_refuse_step("normalizer", step, "", self->error);
+}
+
+static spf_split *last_split(const reader *self) {
+  size_t count = self->spec->published.split_count;
+  return count ? &self->splits[count - 1] : NULL;
+}
+
+static spfast_status read_metaspace(reader *self, const char *part, const cJSON *step, bool starts_words) {
+  spf_published_spec *published = &self->spec->published;
+  spf_split split = {.kind = SPF_SPLIT_METASPACE, .starts_words = starts_words};
+  if (self->metaspace) return spf_refuse_step(part, step, "used twice", self->error);
+  SPF_TRY(spf_metaspace_mode(part, step, &split.prefix_space, self->error));
+  split.collapses = spf_member_is(step, "whitespace_match", "any_unicode");
+  if (!split.collapses && spf_json_get(step, "whitespace_match") &&
+      !spf_member_is(step, "whitespace_match", "only_space"))
+    return spf_refuse_step(part, step, "with this whitespace_match", self->error);
+  if (self->has_prefix && last_split(self) && split.prefix_space == SPFAST_PREFIX_FIRST)
+    return spf_refuse_step(part, step, "with \"first\" after both Prepend and a split", self->error);
+  /* After WhitespaceSplit, a prefix on every word is the same as one space between words. */
+  const spf_split *last = last_split(self);
+  if (last && last->kind == SPF_SPLIT_REMOVED && last->pattern.count == 2 &&
+      last->pattern.atoms->kind == SPF_ATOM_SPACE && last->pattern.atoms->least == 1 && starts_words &&
+      split.prefix_space == SPFAST_PREFIX_EVERY) {
+    split.collapses = true;
+    published->split_count--;
+  }
+  self->metaspace = &self->splits[published->split_count++];
+  *self->metaspace = split;
+  if (!self->has_prefix) published->prefix_space = split.prefix_space;
+  self->has_prefix = self->escapes_spaces = true;
+  return SPFAST_OK;
+}
+
+static spfast_status read_behavior(const reader *self, const cJSON *step, spf_split_kind *kind) {
+  static const char *const names[] = {[SPF_SPLIT_REMOVED] = "Removed",
+                                      [SPF_SPLIT_ISOLATED] = "Isolated",
+                                      [SPF_SPLIT_WITH_PREVIOUS] = "MergedWithPrevious",
+                                      [SPF_SPLIT_WITH_NEXT] = "MergedWithNext",
+                                      [SPF_SPLIT_CONTIGUOUS] = "Contiguous"};
+  if (spf_member_is_true(step, "invert"))
+    return spf_refuse_step("pre_tokenizer", step, "with invert", self->error);
+  *kind = SPF_SPLIT_ISOLATED;
+  if (!spf_json_get(step, "behavior")) return SPFAST_OK;
+  for (size_t i = 0; i < SPF_COUNT(names); i++) {
+    *kind = (spf_split_kind)i;
+    if (spf_member_is(step, "behavior", names[i])) return SPFAST_OK;
+  }
+  return spf_refuse_step("pre_tokenizer", step, "with this behavior", self->error);
+}
+
+static spfast_status read_split(reader *self, const cJSON *step, spf_split *split) {
+  spf_atom atom = {.kind = SPF_ATOM_PUNCTUATION};
+  SPF_TRY(read_behavior(self, step, &split->kind));
+  if (spf_step_is(step, "Split"))
+    return spf_import_pattern(self->spec, "pre_tokenizer", step, &split->pattern, self->error);
+  if (spf_step_is(step, "WhitespaceSplit")) {
+    atom = (spf_atom){.kind = SPF_ATOM_SPACE, .is_unbounded = true};
+    split->kind = SPF_SPLIT_REMOVED;
+  } else if (spf_step_is(step, "Digits")) {
+    atom.kind = SPF_ATOM_NUMBER;
+    split->kind = spf_member_is_true(step, "individual_digits") ? SPF_SPLIT_ISOLATED : SPF_SPLIT_CONTIGUOUS;
+  } else if (!spf_step_is(step, "Punctuation")) {
+    return spf_refuse_step("pre_tokenizer", step, "", self->error);
+  }
+  return spf_import_atom(self->spec, atom, &split->pattern, self->error);
+}
+
+static spfast_status read_pre_tokenizer(reader *self, const cJSON *step) {
+  if (spf_step_is(step, "Metaspace"))
+    return read_metaspace(self, "pre_tokenizer", step, !cJSON_IsFalse(spf_json_get(step, "split")));
+  spf_split split = {0};
+  SPF_TRY(read_split(self, step, &split));
+  if (self->metaspace && self->metaspace == last_split(self) && split.kind == SPF_SPLIT_WITH_NEXT &&
+      spf_pattern_is(&split.pattern, SPF_LITERAL(SPF_SPACE_MARK)))
+    self->metaspace->starts_words = true;
+  else if (!self->escapes_spaces || !spf_pattern_is(&split.pattern, SPF_LITERAL(" ")))
+    self->splits[self->spec->published.split_count++] = split;
+  return SPFAST_OK;
+}
+
+static spfast_status read_steps(reader *self, const cJSON *root) {
+  spf_steps steps;
+  SPF_TRY(spf_list_steps(root, "normalizer", "normalizers", &steps, self->error));
+  for (size_t i = 0; i < steps.count; i++) SPF_TRY(read_normalizer(self, steps.items[i]));
+  const cJSON *piece_step = spf_json_get(root, "piece_normalizer");
+  if (piece_step && !spf_step_is(piece_step, "Metaspace"))
+    return spf_refuse_step("piece_normalizer", piece_step, "", self->error);
+  if (piece_step) SPF_TRY(read_metaspace(self, "piece_normalizer", piece_step, false));
+  SPF_TRY(spf_list_steps(root, "pre_tokenizer", "pretokenizers", &steps, self->error));
+  /* A byte-level file is best known by that name, whatever comes before the step. */
+  for (size_t i = 0; i < steps.count; i++)
+    if (spf_step_is(steps.items[i], "ByteLevel"))
+      return spf_refuse_step("pre_tokenizer", steps.items[i], "", self->error);
+  for (size_t i = 0; i < steps.count; i++) SPF_TRY(read_pre_tokenizer(self, steps.items[i]));
+  if (self->escapes_spaces) return SPFAST_OK;
+  return spf_refuse_step("model", spf_json_get(root, "model"),
+                         "with no Metaspace or Replace step that turns spaces into U+2581", self->error);
+}
+
+spfast_status spf_import_pipeline(spf_spec *spec, const cJSON *root, spfast_error *error) {
+  /* A Strip can be two edits and a dormant prefix is one; the piece normalizer is a split. */
+  reader self = {.spec = spec,
+                 .error = error,
+                 .edits = spf_arena_allocate(&spec->arena, (size_t)SPF_MAX_STEPS * 2 + 1, sizeof *self.edits),
+                 .splits = spf_arena_allocate(&spec->arena, SPF_MAX_STEPS + 1, sizeof *self.splits)};
+  if (!self.edits || !self.splits) return spf_out_of_memory(error);
+  spec->published.edits = self.edits;
+  spec->published.splits = self.splits;
+  spec->published.prefix_space = SPFAST_PREFIX_NEVER;
+  SPF_TRY(read_steps(&self, root));
+  /* So that the caller can ask for a prefix that the file lacks. */
+  if (!self.has_prefix)
+    *add_edit(&self, SPF_EDIT_PREPEND) = (spf_edit){.kind = SPF_EDIT_PREPEND,
+                                                    .content = SPF_LITERAL(SPF_SPACE_MARK),
+                                                    .prefix_space = SPFAST_PREFIX_NEVER};
+  spec->prefix_space = spec->published.prefix_space;
+  spec->normalizer.add_dummy_prefix = spec->prefix_space != SPFAST_PREFIX_NEVER;
+  spec->normalizer.remove_extra_whitespace = self.metaspace && self.metaspace->collapses;
+  for (size_t i = 0; i < spec->published.edit_count; i++)
+    spec->normalizer.remove_extra_whitespace |= spf_text_equal(self.edits[i].pattern.lead, SPF_LITERAL("  "));
+  return SPFAST_OK;
+}
+
+static size_t growth_of(const spf_spec *spec, const spf_edit *edit, bool is_last) {
+  switch (edit->kind) {
+  case SPF_EDIT_MAP: return spf_max(spec->normalizer.map.expansion, 3);
+  case SPF_EDIT_PREPEND: return 1 + edit->content.size;
+  case SPF_EDIT_REPLACE:
+    return is_last && spf_is_space_or_mark(edit->content) ? 1 : spf_max(edit->content.size, 1);
+  case SPF_EDIT_LOWER_CASE: return 2;
+  case SPF_EDIT_NFC:
+  case SPF_EDIT_NFD: return 3;
+  case SPF_EDIT_NFKC:
+  case SPF_EDIT_NFKD: return 11;
+  default: return 1;
+  }
+}
+
+spfast_status spf_import_growth(spf_spec *spec, spfast_error *error) {
+  spf_published_spec *published = &spec->published;
+  published->growth = 1;
+  for (size_t i = 0; i < published->edit_count; i++) {
+    published->growth *= growth_of(spec, &published->edits[i], i + 1 == published->edit_count);
+    if (published->growth > SPF_MAX_GROWTH)
+      return spf_fail(error, SPFAST_ERROR_LIMIT,
+                      "the normalizers could grow a text past the limit of %d times", SPF_MAX_GROWTH);
+  }
+  return SPFAST_OK;
+}

@@ -1,0 +1,113 @@
+#include "formats/hf_read/read.h"
+
+#include "formats/hf_read/parts.h"
+#include "formats/json/scanner.h"
+#include "formats/stored/own.h"
+
+static spf_text without_bom(spf_text bytes) {
+  return spf_text_starts_with(bytes, SPF_LITERAL("\xEF\xBB\xBF")) ? spf_text_slice(bytes, 3, bytes.size)
+                                                                  : bytes;
+}
+
+bool spf_looks_like_json(spf_text bytes) {
+  if (bytes.size == 0) return false;
+  bytes = without_bom(bytes);
+  spf_scanner scanner = {.next = bytes.data, .end = bytes.data + bytes.size};
+  char first = spf_scan_peek(&scanner);
+  if (first != '{' && first != '[') return false;
+  /* A model starts with a newline, the size of its first piece, and that piece, which has a score or a type.
+   */
+  enum { FIRST_PIECE_END = 2 + '{', SCORE_TAG = 0x15, TYPE_TAG = 0x18 };
+  size_t size = spf_min(bytes.size, FIRST_PIECE_END);
+  return !memchr(bytes.data, SCORE_TAG, size) && !memchr(bytes.data, TYPE_TAG, size);
+}
+
+/* Old files name no type, and are told by the shape of their vocabulary. */
+static spfast_status read_algorithm(spf_spec *spec, const cJSON *root, spfast_error *error) {
+  const cJSON *model = spf_json_get(root, "model"), *vocab = spf_json_get(model, "vocab");
+  if (!cJSON_IsObject(model) || (!vocab && !spf_json_get(model, "type")))
+    return spf_fail(
+        error, SPFAST_ERROR_INVALID,
+        "this JSON has no model.vocab, so it is not a tokenizer.json; pass the model or its folder");
+  bool has_no_type = !spf_json_get(model, "type");
+  if (spf_member_is_true(model, "byte_level"))
+    return spf_refuse_step("model", model, "of the ByteLevel kind", error);
+  if ((has_no_type || spf_step_is(model, "Unigram")) && cJSON_IsArray(vocab))
+    spec->algorithm = SPFAST_UNIGRAM;
+  else if ((has_no_type || spf_step_is(model, "BPE")) && cJSON_IsObject(vocab) &&
+           cJSON_IsArray(spf_json_get(model, "merges")))
+    spec->algorithm = SPFAST_BPE;
+  else if (spf_step_is(model, "BPE") || spf_step_is(model, "Unigram"))
+    return spf_fail(error, SPFAST_ERROR_INVALID,
+                    "model.vocab or model.merges is missing or misshapen; get the file again");
+  else
+    return spf_refuse_step("model", model, has_no_type ? "(WordPiece or WordLevel)" : "", error);
+  return SPFAST_OK;
+}
+
+static spfast_id special_named(const spf_spec *spec, const char *name) {
+  for (size_t i = 0; name && i < spf_token_count(spec); i++)
+    if (spf_token_at(spec, i)->special && spf_text_equal(spf_token_at(spec, i)->text, spf_text_of(name)))
+      return spf_token_at(spec, i)->id;
+  return SPFAST_NO_ID;
+}
+
+/* Only version 2 of the format can name roles, so they mostly go by the usual spellings. */
+static void read_roles(spf_spec *spec, const cJSON *root) {
+  static const char *const names[SPF_ROLE_COUNT][4] = {
+      [SPFAST_ROLE_BOS] = {"bos_token", "<s>", "<bos>"},
+      [SPFAST_ROLE_EOS] = {"eos_token", "</s>", "<eos>"},
+      [SPFAST_ROLE_PAD] = {"pad_token", "<pad>", "[PAD]"},
+      [SPFAST_ROLE_SEP] = {"sep_token", "[SEP]", "<sep>"},
+      [SPFAST_ROLE_CLS] = {"cls_token", "[CLS]", "<cls>"},
+      [SPFAST_ROLE_MASK] = {"mask_token", "<mask>", "[MASK]"}};
+  const cJSON *named = spf_json_get(root, "role_to_token");
+  for (int role = SPFAST_ROLE_BOS; role < SPF_ROLE_COUNT; role++) {
+    spfast_id id = special_named(spec, cJSON_GetStringValue(spf_json_get(named, names[role][0])));
+    for (size_t i = 1; id < 0 && names[role][i]; i++) id = special_named(spec, names[role][i]);
+    spec->roles[role] = id;
+  }
+}
+
+void spf_import_input_defaults(spf_spec *spec, const cJSON *root) {
+  const cJSON *truncation = spf_json_get(root, "truncation"), *padding = spf_json_get(root, "padding");
+  int32_t value;
+  if (spf_json_int(spf_json_get(truncation, "max_length"), &value) && value > 0)
+    spec->family.max_length = (size_t)value;
+  if (spf_json_int(spf_json_get(padding, "pad_id"), &value)) spec->roles[SPFAST_ROLE_PAD] = value;
+  spf_json_int(spf_json_get(padding, "pad_type_id"), &spec->family.pad_type_id);
+  if (truncation) spec->family.truncates_left = spf_member_is(truncation, "direction", "Left");
+  if (padding) spec->family.pads_left = spf_member_is(padding, "direction", "Left");
+}
+
+static spfast_status read_published(spf_spec *spec, const spf_tables *tables, spf_text json,
+                                    spfast_error *error) {
+  const cJSON *root = tables->root;
+  spec->published.active = true;
+  SPF_TRY(read_algorithm(spec, root, error));
+  if (spf_json_get(root, "version") && !spf_member_is(root, "version", "1.0") &&
+      !spf_member_is(root, "version", "2.0"))
+    return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
+                    "the file's version is neither 1.0 nor 2.0; update spfast");
+  SPF_TRY(spf_import_pipeline(spec, root, error));
+  SPF_TRY(spf_import_post_processor(spec, root, error));
+  SPF_TRY(spf_import_vocabulary(spec, tables, error));
+  SPF_TRY(spf_import_decoder(spec, root, error));
+  if (spec->algorithm == SPFAST_BPE) SPF_TRY(spf_import_merges(spec, tables, error));
+  SPF_TRY(spf_import_growth(spec, error));
+  read_roles(spec, root);
+  spf_import_input_defaults(spec, root);
+  spec->published.json = spf_arena_copy(&spec->arena, json);
+  return spec->published.json.data ? SPFAST_OK : spf_out_of_memory(error);
+}
+
+spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error) {
+  spf_tables tables;
+  bytes = without_bom(bytes);
+  spfast_status status = spf_tables_read(&tables, &spec->allocator, bytes, error);
+  bool is_own = false;
+  if (status == SPFAST_OK) status = spf_read_own_json(spec, &tables, &is_own, error);
+  if (status == SPFAST_OK && !is_own) status = read_published(spec, &tables, bytes, error);
+  spf_tables_free(&tables);
+  return status;
+}

@@ -1,0 +1,157 @@
+#include "formats/hf_read/tables.h"
+
+#include <float.h>
+
+#include "base/limits.h"
+#include "formats/json/scanner.h"
+
+typedef struct reader {
+  spf_scanner scanner;
+  spf_tables *tables;
+  spf_buffer rest; /* the file without its tables, up to `copied` */
+  const char *copied;
+  const char *table; /* the key of the table being read */
+  bool is_over_limit;
+} reader;
+
+typedef bool (*item_reader)(reader *self);
+
+static bool read_items(reader *self, char open, item_reader read_item) {
+  char close = open == '[' ? ']' : '}';
+  if (!spf_scan_byte(&self->scanner, open)) return false;
+  if (spf_scan_byte(&self->scanner, close)) return true;
+  do {
+    if (!read_item(self)) return false;
+  } while (spf_scan_byte(&self->scanner, ','));
+  return spf_scan_byte(&self->scanner, close);
+}
+
+static inline bool add_row(reader *self, spf_buffer *table, const void *row, size_t size) {
+  self->is_over_limit = table->size >= SPF_MAX_IDS * size;
+  spf_buffer_append(table, row, size);
+  return !self->is_over_limit && !table->failed;
+}
+
+static bool read_key(reader *self, spf_text *key) {
+  return spf_scan_string(&self->scanner, key) && spf_scan_byte(&self->scanner, ':');
+}
+
+/* "piece": id */
+static bool read_numbered(reader *self) {
+  spf_entry entry = {0};
+  double id;
+  if (!read_key(self, &entry.text) || !spf_scan_number(&self->scanner, &id) || id < 0 || id > INT32_MAX)
+    return false;
+  entry.id = (int32_t)id;
+  return entry.id == id && add_row(self, &self->tables->entries, &entry, sizeof entry);
+}
+
+/* ["piece", score] */
+static bool read_scored(reader *self) {
+  spf_scanner *scanner = &self->scanner;
+  spf_entry entry = {.id = (int32_t)SPF_ITEM_COUNT(spf_entry, self->tables->entries)};
+  double score;
+  if (!spf_scan_byte(scanner, '[') || !spf_scan_string(scanner, &entry.text) ||
+      !spf_scan_byte(scanner, ',') || !spf_scan_number(scanner, &score) || !spf_scan_byte(scanner, ']'))
+    return false;
+  entry.score = score < -FLT_MAX ? -FLT_MAX : score > FLT_MAX ? FLT_MAX : (float)score;
+  return add_row(self, &self->tables->entries, &entry, sizeof entry);
+}
+
+/* ["left", "right"] or "left right" */
+static bool read_pair(reader *self) {
+  spf_scanner *scanner = &self->scanner;
+  spf_pair pair;
+  spf_text line;
+  if (spf_scan_byte(scanner, '[')) {
+    if (!spf_scan_string(scanner, &pair.left) || !spf_scan_byte(scanner, ',') ||
+        !spf_scan_string(scanner, &pair.right) || !spf_scan_byte(scanner, ']'))
+      return false;
+  } else {
+    if (!spf_scan_string(scanner, &line)) return false;
+    if (spf_text_starts_with(line, SPF_LITERAL("#version"))) return true;
+    const char *space = memchr(line.data, ' ', line.size);
+    if (!space) return false;
+    size_t middle = (size_t)(space - line.data);
+    pair = (spf_pair){spf_text_slice(line, 0, middle), spf_text_slice(line, middle + 1, line.size)};
+  }
+  return add_row(self, &self->tables->pairs, &pair, sizeof pair);
+}
+
+static bool lift_table(reader *self, const char *key, spf_buffer *table, item_reader read_item) {
+  char open = *self->scanner.next;
+  spf_buffer_append(&self->rest, self->copied, (size_t)(self->scanner.next + 1 - self->copied));
+  table->size = 0;
+  self->table = key;
+  if (!read_items(self, open, read_item)) return false;
+  self->table = NULL;
+  self->copied = self->scanner.next - 1;
+  return true;
+}
+
+static bool read_model_member(reader *self) {
+  spf_text key;
+  if (!read_key(self, &key)) return false;
+  char open = spf_scan_peek(&self->scanner);
+  if (spf_text_equal(key, SPF_LITERAL("vocab")) && (open == '[' || open == '{'))
+    return lift_table(self, "vocab", &self->tables->entries, open == '[' ? read_scored : read_numbered);
+  if (spf_text_equal(key, SPF_LITERAL("merges")) && open == '[')
+    return lift_table(self, "merges", &self->tables->pairs, read_pair);
+  return spf_scan_past_value(&self->scanner);
+}
+
+static bool read_top_member(reader *self) {
+  spf_text key;
+  if (!read_key(self, &key)) return false;
+  if (!spf_text_equal(key, SPF_LITERAL("model")) || spf_scan_peek(&self->scanner) != '{')
+    return spf_scan_past_value(&self->scanner);
+  self->tables->entries.size = self->tables->pairs.size = 0;
+  return read_items(self, '{', read_model_member);
+}
+
+/* The whole text goes to cJSON, so that a fault of syntax is reported with its true line. */
+static spfast_status explain(const reader *self, spf_text json, spfast_error *error) {
+  spf_tables *tables = self->tables;
+  SPF_TRY(spf_json_parse(tables->arena.allocator, json, &tables->root, error));
+  if (!self->table)
+    return spf_fail(error, SPFAST_ERROR_INVALID,
+                    "this JSON is not a tokenizer.json; pass the model or its folder");
+  spf_text near = {self->scanner.next, spf_min((size_t)(self->scanner.end - self->scanner.next), 24)};
+  return spf_fail(error, SPFAST_ERROR_INVALID, "model.%s has a malformed entry at %s; get the file again",
+                  self->table, spf_quote(near).text);
+}
+
+static spfast_status read_tables(reader *self, spf_text json, spfast_error *error) {
+  spf_tables *tables = self->tables;
+  bool is_read = read_items(self, '{', read_top_member);
+  if (is_read) spf_buffer_append(&self->rest, self->copied, (size_t)(self->scanner.end - self->copied));
+  if (self->scanner.is_out_of_memory || self->rest.failed || tables->entries.failed || tables->pairs.failed)
+    return spf_out_of_memory(error);
+  if (self->is_over_limit)
+    return spf_fail(error, SPFAST_ERROR_LIMIT, "model.%s has more than the limit of %zu entries", self->table,
+                    SPF_MAX_IDS);
+  if (!is_read) return explain(self, json, error);
+  spfast_status status =
+      spf_json_parse(tables->arena.allocator, spf_buffer_text(&self->rest), &tables->root, error);
+  return status == SPFAST_ERROR_INVALID ? explain(self, json, error) : status;
+}
+
+spfast_status spf_tables_read(spf_tables *tables, const spfast_allocator *allocator, spf_text json,
+                              spfast_error *error) {
+  *tables = (spf_tables){
+      .entries.allocator = allocator, .pairs.allocator = allocator, .arena.allocator = allocator};
+  reader self = {.scanner = {.next = json.data, .end = json.data + json.size, .arena = &tables->arena},
+                 .tables = tables,
+                 .rest.allocator = allocator,
+                 .copied = json.data};
+  spfast_status status = read_tables(&self, json, error);
+  spf_buffer_free(&self.rest);
+  return status;
+}
+
+void spf_tables_free(spf_tables *tables) {
+  cJSON_Delete(tables->root);
+  spf_buffer_free(&tables->entries);
+  spf_buffer_free(&tables->pairs);
+  spf_arena_free(&tables->arena);
+}

@@ -1,0 +1,239 @@
+/* "model" and "added_tokens" become pieces and tokens. The format has no piece types, so they are
+ * worked out: a special token's piece is a control piece, unless the model can make it from text. */
+#include "formats/hf_read/parts.h"
+
+/* In place of a type, for an entry that is no piece and whose id an added token has. */
+enum { NAMED_BY_TOKEN = 0xFF };
+
+typedef struct reader {
+  spf_spec *spec;
+  spfast_error *error;
+  const spf_tables *tables;
+  const cJSON *model;
+  const spf_entry *entries;
+  size_t count;
+  spf_arena scratch;
+  spf_index spellings; /* of the entries; the last of two alike counts */
+  uint8_t *types;      /* of each entry; SPFAST_TOKEN_INVALID for one that only names its id */
+  int32_t unknown;     /* an entry */
+  spf_buffer piece_ids;
+} reader;
+
+static inline spf_text entry_key(const void *entries, int32_t index) {
+  return ((const spf_entry *)entries)[index].text;
+}
+
+static int32_t find_entry(const reader *self, spf_text text) {
+  return spf_index_enter(&self->spellings, entry_key, self->entries, text, -1);
+}
+
+static spfast_status index_entries(reader *self) {
+  self->types = spf_arena_allocate(&self->scratch, self->count + 1, 1);
+  if (!self->types || !spf_index_init(&self->spellings, &self->scratch, self->count))
+    return spf_out_of_memory(self->error);
+  for (int32_t i = (int32_t)self->count - 1; i >= 0; i--) {
+    spf_text text = self->entries[i].text;
+    if (spf_index_enter(&self->spellings, entry_key, self->entries, text, i) < 0 && text.size > 0)
+      self->types[i] = SPFAST_TOKEN_NORMAL;
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status read_bpe_settings(reader *self) {
+  static const char *const affixes[] = {"continuing_subword_prefix", "end_of_word_suffix"};
+  const cJSON *model = self->model, *dropout = spf_json_get(model, "dropout");
+  if (dropout && cJSON_GetNumberValue(dropout) != 0)
+    return spf_refuse_step("model", model, "with dropout", self->error);
+  for (size_t i = 0; i < SPF_COUNT(affixes); i++)
+    if (spf_json_get(model, affixes[i]) && !spf_member_is(model, affixes[i], ""))
+      return spf_refuse_step("model", model, "with a subword prefix or suffix", self->error);
+  self->spec->published.ignores_merges = spf_member_is_true(model, "ignore_merges");
+  /* Under byte fallback nothing is unknown, so converters may leave the name out. */
+  const char *name = cJSON_GetStringValue(spf_json_get(model, "unk_token"));
+  spf_text text = spf_json_text(&self->scratch, name ? name : "<unk>");
+  if (!text.data) return spf_out_of_memory(self->error);
+  if (name || self->spec->byte_fallback) self->unknown = find_entry(self, text);
+  if (self->unknown >= 0 && !self->spec->byte_fallback && !spf_member_is_true(model, "fuse_unk"))
+    return spf_refuse_step("model", model, "with neither fuse_unk nor byte fallback", self->error);
+  return SPFAST_OK;
+}
+
+static spf_text byte_spelling(unsigned byte, char room[static 6]) {
+  static const char digits[] = "0123456789ABCDEF";
+  const char spelling[] = {'<', '0', 'x', digits[byte >> 4], digits[byte & 15], '>'};
+  return (spf_text){memcpy(room, spelling, sizeof spelling), sizeof spelling};
+}
+
+/* Converters set byte_fallback without any byte pieces, and put a tab in place of Gemma's <0x09>. */
+static spfast_status find_byte_pieces(reader *self) {
+  size_t found = 0, lacking = 0;
+  for (unsigned byte = 0; byte < 256 && spf_member_is_true(self->model, "byte_fallback"); byte++) {
+    char room[6], character = (char)byte;
+    int32_t entry = find_entry(self, byte_spelling(byte, room));
+    if (entry >= 0) self->types[entry] = SPFAST_TOKEN_BYTE;
+    found += entry >= 0;
+    lacking += entry < 0 && (byte >= 0x80 || find_entry(self, (spf_text){&character, 1}) < 0);
+  }
+  self->spec->byte_fallback = found > 0;
+  return found && lacking
+             ? spf_refuse_step("model", self->model, "with only some of the byte pieces", self->error)
+             : SPFAST_OK;
+}
+
+static spfast_status read_settings(reader *self) {
+  SPF_TRY(find_byte_pieces(self));
+  if (self->spec->algorithm == SPFAST_BPE)
+    SPF_TRY(read_bpe_settings(self));
+  else
+    spf_json_int(spf_json_get(self->model, "unk_id"), &self->unknown);
+  bool is_listed = self->unknown >= 0 && (size_t)self->unknown < self->count;
+  int32_t last_alike = is_listed ? find_entry(self, self->entries[self->unknown].text) : -1;
+  if (last_alike < 0 || self->types[last_alike] != SPFAST_TOKEN_NORMAL)
+    return spf_refuse_step("model", self->model, "without an unknown token in its vocabulary", self->error);
+  self->types[last_alike] = SPFAST_TOKEN_INVALID;
+  self->types[self->unknown] = SPFAST_TOKEN_UNKNOWN;
+  self->spec->unknown_surface = spf_arena_copy(&self->spec->arena, self->entries[self->unknown].text);
+  return self->spec->unknown_surface.data ? SPFAST_OK : spf_out_of_memory(self->error);
+}
+
+spfast_status spf_import_token(spf_spec *spec, const cJSON *item, spf_token *token, spfast_error *error) {
+  const char *content = cJSON_GetStringValue(spf_json_get(item, "content"));
+  *token = (spf_token){.special = spf_member_is_true(item, "special"),
+                       .lstrip = spf_member_is_true(item, "lstrip"),
+                       .rstrip = spf_member_is_true(item, "rstrip"),
+                       .single_word = spf_member_is_true(item, "single_word"),
+                       .normalized = spf_member_is_true(item, "normalized")};
+  if (!content || !spf_json_int(spf_json_get(item, "id"), &token->id))
+    return spf_fail(error, SPFAST_ERROR_INVALID,
+                    "an item of added_tokens lacks its content or id; fix the file");
+  token->match = token->special ? SPF_MATCH_WHEN_PARSED : SPF_MATCH_ALWAYS;
+  token->text = spf_json_text(&spec->arena, content);
+  return token->text.data ? SPFAST_OK : spf_out_of_memory(error);
+}
+
+static inline spf_text token_key(const void *spec, int32_t index) {
+  return spf_token_at(spec, (size_t)index)->text;
+}
+
+/* `tokenizers` ignores the ids in the list: a token has its piece's id, or else the next one free. */
+static spfast_status read_tokens(reader *self) {
+  spf_spec *spec = self->spec;
+  const cJSON *list = spf_json_get(self->tables->root, "added_tokens");
+  if (list && !cJSON_IsArray(list))
+    return spf_fail(self->error, SPFAST_ERROR_INVALID, "added_tokens is not a list; fix the file");
+  spf_index seen;
+  if (!spf_index_init(&seen, &self->scratch, spf_min((size_t)cJSON_GetArraySize(list), SPF_MAX_TOKENS)))
+    return spf_out_of_memory(self->error);
+  spfast_id next_id = (spfast_id)self->count;
+  for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+    spf_token token;
+    SPF_TRY(spf_import_token(spec, item, &token, self->error));
+    if (token.text.size == 0) continue;
+    int32_t twin = spf_index_enter(&seen, token_key, spec, token.text, (int32_t)spf_token_count(spec));
+    if (twin >= 0) {
+      spf_token *first = SPF_ITEMS(spf_token, spec->tokens) + twin;
+      token.id = first->id;
+      token.text = first->text;
+      *first = token;
+      continue;
+    }
+    int32_t entry = find_entry(self, token.text);
+    spfast_id listed_id = token.id;
+    token.id = entry >= 0 ? self->entries[entry].id : next_id++;
+    if (token.id != listed_id && spec->warnings.size == 0)
+      spf_lines_add(&spec->warnings,
+                    "added_tokens lists %s as id %d, but tokenizers makes it %d, and so does spfast",
+                    spf_quote(token.text).text, listed_id, token.id);
+    SPF_TRY(spf_spec_add_token(spec, token, self->error));
+  }
+  for (size_t i = 0; i < spf_token_count(spec); i++) {
+    const spf_token *token = spf_token_at(spec, i);
+    int32_t entry = find_entry(self, token->text);
+    if (entry < 0) continue;
+    if (self->types[entry] == SPFAST_TOKEN_INVALID) self->types[entry] = NAMED_BY_TOKEN;
+    /* A merge may yet prove it an ordinary piece. */
+    bool is_ordinary =
+        self->entries[entry].score < 0 || spf_utf8_size(token->text.data[0]) == token->text.size;
+    if (self->types[entry] == SPFAST_TOKEN_NORMAL && token->special && !is_ordinary)
+      self->types[entry] = SPFAST_TOKEN_CONTROL;
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status add_piece(reader *self, spf_entry entry, int32_t type) {
+  spf_buffer_append(&self->piece_ids, &entry.id, sizeof entry.id);
+  return spf_spec_add_piece(self->spec, entry.text, entry.score, type, self->error);
+}
+
+static spfast_status add_pieces(reader *self) {
+  spf_spec *spec = self->spec;
+  for (size_t i = 0; i < self->count; i++) {
+    spf_entry entry = self->entries[i];
+    if (self->types[i] == NAMED_BY_TOKEN) continue;
+    if (self->types[i] != SPFAST_TOKEN_INVALID)
+      SPF_TRY(add_piece(self, entry, self->types[i]));
+    else if (entry.text.size > 0 && spec->algorithm == SPFAST_UNIGRAM)
+      SPF_TRY(spf_spec_add_token(spec, (spf_token){.text = entry.text, .id = entry.id}, self->error));
+  }
+  /* Stand-ins for byte pieces that no text needs. */
+  for (unsigned byte = 0; byte < 0x80 && spec->byte_fallback; byte++) {
+    char room[6];
+    spf_entry entry = {.text = byte_spelling(byte, room), .id = self->entries[self->unknown].id};
+    if (find_entry(self, entry.text) < 0) SPF_TRY(add_piece(self, entry, SPFAST_TOKEN_BYTE));
+  }
+  if (self->piece_ids.failed) return spf_out_of_memory(self->error);
+  int32_t same = 0, count = spf_piece_count(spec);
+  while (same < count && SPF_ITEMS(spfast_id, self->piece_ids)[same] == same) same++;
+  if (same == count) return SPFAST_OK;
+  spec->piece_ids = spf_arena_allocate(&spec->arena, (size_t)count, sizeof *spec->piece_ids);
+  if (!spec->piece_ids) return spf_out_of_memory(self->error);
+  memcpy(spec->piece_ids, self->piece_ids.data, self->piece_ids.size);
+  return SPFAST_OK;
+}
+
+static spfast_status check_ids(reader *self) {
+  size_t limit = 0;
+  for (size_t i = 0; i < self->count; i++) limit = spf_max(limit, (size_t)self->entries[i].id + 1);
+  if (limit > SPF_MAX_IDS)
+    return spf_fail(self->error, SPFAST_ERROR_LIMIT, "model.vocab has the id %zu, past the limit of %zu ids",
+                    limit - 1, SPF_MAX_IDS);
+  bool *is_taken = spf_arena_allocate(&self->scratch, limit + 1, sizeof *is_taken);
+  if (!is_taken) return spf_out_of_memory(self->error);
+  for (const spf_entry *entry = self->entries; entry < self->entries + self->count; entry++) {
+    if (is_taken[entry->id])
+      return spf_fail(self->error, SPFAST_ERROR_INVALID,
+                      "model.vocab gives %s the id %d of another piece; fix the file",
+                      spf_quote(entry->text).text, entry->id);
+    is_taken[entry->id] = true;
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status read_vocabulary(reader *self) {
+  if (self->count == 0)
+    return spf_fail(self->error, SPFAST_ERROR_INVALID, "model.vocab is empty; get the file again");
+  SPF_TRY(check_ids(self));
+  SPF_TRY(index_entries(self));
+  SPF_TRY(read_settings(self));
+  SPF_TRY(read_tokens(self));
+  SPF_TRY(add_pieces(self));
+  SPF_TRY(spf_spec_check_model(self->spec, self->error));
+  self->spec->roles[SPFAST_ROLE_UNK] = self->entries[self->unknown].id;
+  return SPFAST_OK;
+}
+
+spfast_status spf_import_vocabulary(spf_spec *spec, const spf_tables *tables, spfast_error *error) {
+  reader self = {.spec = spec,
+                 .error = error,
+                 .tables = tables,
+                 .model = spf_json_get(tables->root, "model"),
+                 .entries = SPF_ITEMS(const spf_entry, tables->entries),
+                 .count = SPF_ITEM_COUNT(spf_entry, tables->entries),
+                 .scratch.allocator = &spec->allocator,
+                 .unknown = -1,
+                 .piece_ids.allocator = &spec->allocator};
+  spfast_status status = read_vocabulary(&self);
+  spf_buffer_free(&self.piece_ids);
+  spf_arena_free(&self.scratch);
+  return status;
+}

@@ -1,0 +1,46 @@
+/* Plain BPE on a short text, to see where SentencePiece and the written merges part ways. */
+#ifndef SPF_FORMATS_HF_WRITE_VOCABULARY_SIMULATE_H
+#define SPF_FORMATS_HF_WRITE_VOCABULARY_SIMULATE_H
+
+#include "formats/hf_write/steps/writer.h"
+
+/* A normal piece and the size of its left half. */
+typedef struct spf_cleft {
+  int32_t piece;
+  uint16_t left_size;
+  bool is_run; /* the piece repeats one character */
+} spf_cleft;
+
+static inline bool spf_repeats_one_character(spf_text text) {
+  size_t size = spf_utf8_size(text.data[0]);
+  return text.data[0] == text.data[size] && memcmp(text.data, text.data + size, text.size - size) == 0;
+}
+
+/* `text` is the piece's, and has at least two characters. */
+static inline spf_cleft spf_cleft_of(int32_t piece, spf_text text, size_t left_size) {
+  return (spf_cleft){piece, (uint16_t)left_size, spf_repeats_one_character(text)};
+}
+
+/* The file's order among merges of one score. SentencePiece takes the leftmost, which in a run of one
+ * character is the one with the longest left half. For other pieces no order is right, and the model's own
+ * is wrong least often. */
+static inline int spf_compare_tied(spf_cleft a, spf_cleft b) {
+  if (a.is_run != b.is_run) return b.is_run - a.is_run;
+  bool goes_by_size = a.piece == b.piece || (a.is_run && a.left_size != b.left_size);
+  return goes_by_size ? b.left_size - a.left_size : a.piece - b.piece;
+}
+
+typedef struct spf_segments {
+  size_t count;
+  uint16_t ends[SPF_MAX_PIECE_SIZE];
+} spf_segments;
+
+/* `text` is valid, not empty and at most SPF_MAX_PIECE_SIZE bytes. Ties go by the file's order if
+ * `is_ranked`, else to the left. */
+void spf_simulate_merges(const spf_writer *self, spf_text text, bool is_ranked, spf_segments *segments);
+
+/* Warns if the order of `count` merges of one score can change a result, and returns whether it did.
+ * `budget` is the work left for all such checks. */
+bool spf_warn_of_ties(spf_writer *self, const spf_cleft *merges, size_t count, size_t *budget);
+
+#endif

@@ -1,0 +1,12 @@
+/* Writes a spec as a tokenizer.json. */
+#ifndef SPF_FORMATS_HF_WRITE_WRITE_H
+#define SPF_FORMATS_HF_WRITE_WRITE_H
+
+#include "spec/spec.h"
+
+/* Appends the file for a finished spec to `json`, and to `warnings` a line for each cause of ids that would
+ * differ in `tokenizers`. */
+spfast_status spf_export_json(const spf_spec *spec, spfast_style style, spf_buffer *json,
+                              spf_buffer *warnings, spfast_error *error);
+
+#endif

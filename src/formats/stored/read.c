@@ -1,0 +1,241 @@
+/* Reads what block.c writes. The block may come from a stranger, whatever its digests say. */
+#include <float.h>
+#include <math.h>
+
+#include "formats/hf_read/parts.h"
+#include "formats/stored/format.h"
+#include "formats/stored/own.h"
+
+typedef struct block_reader {
+  spf_spec *spec;
+  const cJSON *block;
+  const spf_entry **entries; /* by id */
+  size_t entry_count;
+  spf_buffer piece_ids;
+  spfast_error *error;
+} block_reader;
+
+static spfast_status damaged(const block_reader *self, const char *key) {
+  return spf_fail(self->error, SPFAST_ERROR_INVALID,
+                  "the file's spfast block has a damaged \"%s\"; convert the model again", key);
+}
+
+/* The first `count` items of an array. */
+static bool read_ints(const cJSON *array, int32_t *values, size_t count) {
+  const cJSON *item = cJSON_IsArray(array) ? array->child : NULL;
+  for (size_t i = 0; i < count; i++, item = item->next)
+    if (!item || !spf_json_int(item, &values[i])) return false;
+  return true;
+}
+
+/* An absent number is 0. */
+static spfast_status read_number(const block_reader *self, const char *key, int32_t least, int32_t most,
+                                 int32_t *value) {
+  const cJSON *item = spf_json_get(self->block, key);
+  *value = 0;
+  return (item && !spf_json_int(item, value)) || *value < least || *value > most ? damaged(self, key)
+                                                                                 : SPFAST_OK;
+}
+
+static spfast_status keep_string(const block_reader *self, const cJSON *item, const char *key,
+                                 spf_text *text) {
+  if (!cJSON_IsString(item)) return damaged(self, key);
+  *text = spf_json_text(&self->spec->arena, item->valuestring);
+  if (text->data) *text = spf_arena_copy(&self->spec->arena, *text);
+  return text->data ? SPFAST_OK : spf_out_of_memory(self->error);
+}
+
+static spfast_status read_text(const block_reader *self, const char *key, spf_text *text) {
+  const cJSON *item = spf_json_get(self->block, key);
+  return item ? keep_string(self, item, key, text) : SPFAST_OK;
+}
+
+static spfast_status read_switches(const block_reader *self) {
+  const cJSON *names = spf_json_get(self->block, "switches"), *name;
+  if (!cJSON_IsArray(names)) return damaged(self, "switches");
+  for (const spf_switch *item = spf_block_switches; item->name; item++) {
+    bool *value = (bool *)((char *)self->spec + item->offset);
+    *value = false;
+    cJSON_ArrayForEach(name, names) *value |=
+        cJSON_IsString(name) && strcmp(name->valuestring, item->name) == 0;
+  }
+  return SPFAST_OK;
+}
+
+/* A run starts with its first id and its count. Its texts are in the vocabulary, or its one text is item
+ * `text_at`. */
+static spfast_status text_in_run(const block_reader *self, const char *key, const cJSON *run, int text_at,
+                                 int32_t id, spf_text *text) {
+  const cJSON *own = cJSON_GetArrayItem(run, text_at);
+  if (own) return keep_string(self, own, key, text);
+  if ((size_t)id >= self->entry_count || !self->entries[id]) return damaged(self, key);
+  *text = self->entries[id]->text;
+  return SPFAST_OK;
+}
+
+static bool is_run(const cJSON *run, int32_t fields[3], int text_at) {
+  int32_t most = cJSON_GetArrayItem(run, text_at) ? 1 : (int32_t)SPF_MAX_IDS;
+  return read_ints(run, fields, 3) && fields[0] >= 0 && (size_t)fields[0] < SPF_MAX_IDS && fields[1] > 0 &&
+         fields[1] <= most;
+}
+
+static spfast_status read_piece_run(block_reader *self, const cJSON *run) {
+  enum { ID, COUNT, TYPE, SCORE, STEP, TEXT };
+  int32_t fields[3], step;
+  const cJSON *score = cJSON_GetArrayItem(run, SCORE);
+  if (!is_run(run, fields, TEXT) || !spf_json_int(cJSON_GetArrayItem(run, STEP), &step))
+    return damaged(self, "pieces");
+  bool is_list = cJSON_IsArray(score),
+       is_in_vocabulary = cJSON_IsNull(score) && !cJSON_GetArrayItem(run, TEXT);
+  if (is_list) score = score->child;
+  for (int32_t i = 0; i < fields[COUNT]; i++, score = is_list ? score->next : score) {
+    spfast_id id = fields[ID] + i;
+    spf_text text;
+    SPF_TRY(text_in_run(self, "pieces", run, TEXT, id, &text));
+    if (!is_in_vocabulary && !(cJSON_IsNumber(score) && fabs(score->valuedouble) <= FLT_MAX))
+      return damaged(self, "pieces");
+    float value = is_in_vocabulary ? self->entries[id]->score
+                                   : spf_run_score((float)score->valuedouble, step != 0, (size_t)i);
+    SPF_TRY(spf_spec_add_piece(self->spec, text, value, fields[TYPE], self->error));
+    spf_buffer_append(&self->piece_ids, &id, sizeof id);
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status read_pieces(block_reader *self) {
+  spf_spec *spec = self->spec;
+  const cJSON *run;
+  cJSON_ArrayForEach(run, spf_json_get(self->block, "pieces")) SPF_TRY(read_piece_run(self, run));
+  if (self->piece_ids.failed) return spf_out_of_memory(self->error);
+  if (!self->piece_ids.data) return damaged(self, "pieces");
+  int32_t piece = 0;
+  while (piece < spf_piece_count(spec) && SPF_ITEMS(spfast_id, self->piece_ids)[piece] == piece) piece++;
+  if (piece == spf_piece_count(spec)) return SPFAST_OK;
+  spec->piece_ids = spf_arena_allocate(&spec->arena, self->piece_ids.size, 1);
+  if (!spec->piece_ids) return spf_out_of_memory(self->error);
+  memcpy(spec->piece_ids, self->piece_ids.data, self->piece_ids.size);
+  return SPFAST_OK;
+}
+
+static spfast_status read_tokens(const block_reader *self) {
+  enum { ID, COUNT, FLAGS, TEXT };
+  size_t total_size = 0;
+  const cJSON *run;
+  cJSON_ArrayForEach(run, spf_json_get(self->block, "tokens")) {
+    int32_t fields[3];
+    if (!is_run(run, fields, TEXT) || (fields[FLAGS] & SPF_BLOCK_MATCH) > SPF_MATCH_ALWAYS)
+      return damaged(self, "tokens");
+    int32_t flags = fields[FLAGS];
+    spf_token token = {.match = (spf_token_match)(flags & SPF_BLOCK_MATCH),
+                       .special = flags & SPF_BLOCK_SPECIAL,
+                       .lstrip = flags & SPF_BLOCK_LSTRIP,
+                       .rstrip = flags & SPF_BLOCK_RSTRIP,
+                       .single_word = flags & SPF_BLOCK_SINGLE_WORD,
+                       .normalized = flags & SPF_BLOCK_NORMALIZED};
+    for (token.id = fields[ID]; token.id < fields[ID] + fields[COUNT]; token.id++) {
+      SPF_TRY(text_in_run(self, "tokens", run, TEXT, token.id, &token.text));
+      if ((total_size += token.text.size) > SPF_MAX_FILE_SIZE) return damaged(self, "tokens");
+      SPF_TRY(spf_spec_add_token(self->spec, token, self->error));
+    }
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status read_template(const block_reader *self, const char *key, spf_template *template) {
+  const cJSON *item;
+  cJSON_ArrayForEach(item, spf_json_get(self->block, key)) {
+    int32_t fields[2];
+    if (template->count == SPF_MAX_TEMPLATE || !read_ints(item, fields, 2)) return damaged(self, key);
+    template->items[template->count++] = (spf_template_item){fields[0], fields[1]};
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status read_prefixed_ids(const block_reader *self) {
+  const cJSON *list = spf_json_get(self->block, "prefixed_ids");
+  size_t count = (size_t)cJSON_GetArraySize(list);
+  if (count == 0) return SPFAST_OK;
+  spfast_id *ids = spf_arena_allocate(&self->spec->arena, count, sizeof *ids);
+  if (!ids) return spf_out_of_memory(self->error);
+  self->spec->family.prefixed_ids = ids;
+  self->spec->family.prefixed_count = count;
+  return read_ints(list, ids, count) ? SPFAST_OK : damaged(self, "prefixed_ids");
+}
+
+static spfast_status check_settings(const block_reader *self, spf_text settings) {
+  if (settings.size == 0) return SPFAST_OK;
+  cJSON *tree;
+  spfast_status status = spf_json_parse(&self->spec->allocator, settings, &tree, self->error);
+  bool is_object = cJSON_IsObject(tree);
+  cJSON_Delete(tree);
+  return is_object || status == SPFAST_ERROR_MEMORY ? status : damaged(self, "settings");
+}
+
+static spfast_status read_family(const block_reader *self) {
+  spf_family_spec *family = &self->spec->family;
+  int32_t steps;
+  SPF_TRY(read_template(self, "single", &family->single));
+  SPF_TRY(read_template(self, "pair", &family->pair));
+  SPF_TRY(read_text(self, "family", &family->name));
+  SPF_TRY(read_text(self, "reason", &family->reason));
+  SPF_TRY(read_text(self, "settings", &family->settings));
+  SPF_TRY(check_settings(self, family->settings));
+  SPF_TRY(read_number(self, "steps", 0, UINT16_MAX, &steps));
+  family->steps = (uint32_t)steps;
+  SPF_TRY(read_number(self, "pad_type_id", INT32_MIN, INT32_MAX, &family->pad_type_id));
+  double max_length = cJSON_GetNumberValue(spf_json_get(self->block, "max_length"));
+  if (max_length >= 1 && max_length < (double)SIZE_MAX) family->max_length = (size_t)max_length;
+  return read_prefixed_ids(self);
+}
+
+static spfast_status read_maps(const block_reader *self, const cJSON *root) {
+  spf_spec *spec = self->spec;
+  const cJSON *step;
+  cJSON_ArrayForEach(step, spf_json_get(spf_json_get(root, "normalizer"), "normalizers")) {
+    if (spf_step_is(step, "Precompiled"))
+      SPF_TRY(spf_import_base64(spec, spf_json_get(step, "precompiled_charsmap"), &spec->normalizer.map_bytes,
+                                self->error));
+  }
+  return spf_import_base64(spec, spf_json_get(self->block, "denormalizer"), &spec->denormalizer.map_bytes,
+                           self->error);
+}
+
+static spfast_status read_block(block_reader *self, const cJSON *root) {
+  spf_spec *spec = self->spec;
+  int32_t algorithm, prefix_space;
+  SPF_TRY(read_number(self, "algorithm", SPFAST_UNIGRAM, SPFAST_CHAR, &algorithm));
+  SPF_TRY(read_number(self, "prefix_space", SPFAST_PREFIX_EVERY, SPFAST_PREFIX_NEVER, &prefix_space));
+  spec->algorithm = (spfast_algorithm)algorithm;
+  spec->prefix_space = (spfast_prefix_space)prefix_space;
+  SPF_TRY(read_switches(self));
+  SPF_TRY(read_text(self, "unknown_surface", &spec->unknown_surface));
+  SPF_TRY(read_maps(self, root));
+  SPF_TRY(read_pieces(self));
+  bool keeps_leading_space = spec->keeps_leading_space; /* which the check sets to its default */
+  SPF_TRY(spf_spec_check_model(spec, self->error));
+  spec->keeps_leading_space = keeps_leading_space;
+  if (!read_ints(spf_json_get(self->block, "roles"), spec->roles, SPF_ROLE_COUNT))
+    return damaged(self, "roles");
+  SPF_TRY(read_tokens(self));
+  return read_family(self);
+}
+
+spfast_status spf_read_block(spf_spec *spec, const spf_tables *tables, const cJSON *block,
+                             spfast_error *error) {
+  size_t count = SPF_ITEM_COUNT(spf_entry, tables->entries);
+  block_reader self = {spec,
+                       block,
+                       spf_allocate_zeroed(&spec->allocator, count, sizeof(const spf_entry *)),
+                       count,
+                       .piece_ids = {.allocator = &spec->allocator},
+                       .error = error};
+  if (!self.entries) return spf_out_of_memory(error);
+  for (size_t i = 0; i < count; i++) {
+    const spf_entry *entry = SPF_ITEMS(const spf_entry, tables->entries) + i;
+    if ((size_t)entry->id < count) self.entries[entry->id] = entry;
+  }
+  spfast_status status = read_block(&self, tables->root);
+  spf_release(&spec->allocator, (void *)self.entries);
+  spf_buffer_free(&self.piece_ids);
+  return status;
+}
