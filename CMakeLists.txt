@@ -27,15 +27,6 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Unigram scores must round as SentencePiece's do, whatever flags a parent project sets.
 add_compile_options(-fno-fast-math -ffp-contract=off -ffunction-sections -fdata-sections)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT SPFAST_SANITIZE)
-  # A tenth of the size, and no exception ever passes through. Build RelWithDebInfo for backtraces.
-  add_compile_options("$<$<CONFIG:Release>:-fno-asynchronous-unwind-tables;-fno-unwind-tables;-fomit-frame-pointer>")
-endif()
-set(fast_but_compact -O2)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  list(APPEND fast_but_compact -fno-align-functions -fno-align-jumps -fno-align-labels -fno-align-loops
-       -freorder-blocks-algorithm=simple -fno-inline-functions)
-endif()
 if(SPFAST_SANITIZE)
   add_compile_options(-fsanitize=${SPFAST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
   add_link_options(-fsanitize=${SPFAST_SANITIZE})

@@ -44,7 +44,7 @@ function(spfast_fetch name repository commit folder)
 endfunction()
 
 function(spfast_dependency name)
-  cmake_parse_arguments(PARSE_ARGV 1 the "" "MODULE;REPOSITORY;COMMIT;SOURCE;LICENSE_FILE" "DEFINITIONS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 the "" "MODULE;REPOSITORY;COMMIT;SOURCE;LICENSE_FILE" "DEFINITIONS")
   # In a cross build, pkg-config would answer for the host.
   if(PKG_CONFIG_FOUND AND (SPFAST_DEPENDENCIES STREQUAL "system" OR
                            (SPFAST_DEPENDENCIES STREQUAL "auto" AND NOT CMAKE_CROSSCOMPILING)))
@@ -64,22 +64,20 @@ function(spfast_dependency name)
   target_compile_definitions(spfast_dependencies INTERFACE ${the_DEFINITIONS})
   add_library(spfast_${name} OBJECT ${folder}/${the_SOURCE})
   target_link_libraries(spfast_${name} PRIVATE spfast_dependencies)
-  target_compile_options(spfast_${name} PRIVATE -w "$<$<CONFIG:Release>:${the_OPTIONS}>")
+  target_compile_options(spfast_${name} PRIVATE -w)
   configure_file(${folder}/${the_LICENSE_FILE} licenses/${name}.txt COPYONLY)
   set(dependency_objects ${dependency_objects} $<TARGET_OBJECTS:spfast_${name}> PARENT_SCOPE)
   set(dependency_licenses ${dependency_licenses} ${PROJECT_BINARY_DIR}/licenses/${name}.txt PARENT_SCOPE)
 endfunction()
 
 spfast_dependency(protobuf_c MODULE libprotobuf-c SOURCE protobuf-c/protobuf-c.c LICENSE_FILE LICENSE
-  OPTIONS ${fast_but_compact}
   REPOSITORY https://github.com/protobuf-c/protobuf-c.git
   COMMIT 4719fdd7760624388c2c5b9d6759eb6a47490626) # v1.5.2
 spfast_dependency(cjson MODULE libcjson SOURCE cJSON.c LICENSE_FILE LICENSE
-  OPTIONS -Os DEFINITIONS CJSON_HIDE_SYMBOLS ENABLE_LOCALES
+  DEFINITIONS CJSON_HIDE_SYMBOLS ENABLE_LOCALES
   REPOSITORY https://github.com/DaveGamble/cJSON.git
   COMMIT c859b25da02955fef659d658b8f324b5cde87be3) # v1.7.19
-# Packing takes 16 KB of padding out of its table; the 16-bit fields that we read keep their places.
 spfast_dependency(utf8proc MODULE libutf8proc SOURCE utf8proc.c LICENSE_FILE LICENSE.md
-  OPTIONS -Os -fpack-struct=2 DEFINITIONS UTF8PROC_STATIC
+  DEFINITIONS UTF8PROC_STATIC
   REPOSITORY https://github.com/JuliaStrings/utf8proc.git
   COMMIT e5e799221b45bbb90f5fdc5c69b6b8dfbf017e78) # v2.11.3

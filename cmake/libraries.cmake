@@ -5,21 +5,6 @@ add_library(spfast_objects OBJECT ${sources})
 target_include_directories(spfast_objects PRIVATE src proto)
 target_link_libraries(spfast_objects PRIVATE spfast_dependencies Threads::Threads)
 
-# The library has a size limit, so a release build pays for speed only where time is spent. For each file,
-# the last pattern that matches wins. On arm64 the file grows in steps of 64 KB, and the next is over the limit.
-function(spfast_optimize flags)
-  list(JOIN ARGN "|" patterns)
-  list(FILTER sources INCLUDE REGEX "^src/(${patterns})")
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${flags}>")
-endfunction()
-spfast_optimize(-Os .)
-spfast_optimize("${fast_but_compact}" engine/ simd/ base/buffer base/text spec/pieces spec/charmap
-                api/encoder api/decoder formats/model formats/json formats/.*/vocabulary formats/export/merges
-                formats/import/scanner)
-spfast_optimize(-Os engine/published engine/self_test engine/steps engine/editor engine/triggers
-                simd/dispatch engine/worker engine/model engine/batch engine/ids engine/rewrites engine/denormalize)
-spfast_optimize(-O3 simd/avx simd/neon engine/bpe engine/unigram engine/commit)
-
 # A parent project sees the public header alone.
 configure_file(src/spfast.h include/spfast.h COPYONLY)
 
@@ -46,5 +31,5 @@ if(WIN32)
 elseif(APPLE)
   target_link_options(spfast_shared PRIVATE LINKER:-dead_strip)
 else()
-  target_link_options(spfast_shared PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions LINKER:-z,noseparate-code)
+  target_link_options(spfast_shared PRIVATE LINKER:--gc-sections LINKER:-Bsymbolic-functions)
 endif()

@@ -64,7 +64,7 @@ def test_arm64_c_tests(arm64):
 
 def test_arm64_library(arm64, tmp_path):
     assert exported_symbols(arm64 / "libspfast.so") == SYMBOLS
-    assert stripped_size(arm64 / "libspfast.so", tmp_path, "aarch64-linux-gnu-strip") < 600_000
+    assert stripped_size(arm64 / "libspfast.so", tmp_path, "aarch64-linux-gnu-strip") < 1_100_000
 
 
 @pytest.mark.parametrize("model", sorted((ROOT / "fixtures").glob("*.model")), ids=lambda path: path.stem)

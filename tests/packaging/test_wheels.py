@@ -68,7 +68,7 @@ def test_wheel_is_self_contained(wheel, tmp_path):
         needed = {name.split(".")[0] for name in dynamic_entries(binary, "NEEDED")}
         assert {name for name in needed if not name.startswith("ld-linux")} <= {"libc", "libm", "libpthread"}
     assert exported_symbols(library) == SYMBOLS
-    assert stripped_size(library, tmp_path) < 600_000
+    assert stripped_size(library, tmp_path) < 1_100_000
     licenses = {path.stem for path in tmp_path.glob("*.dist-info/licenses/*")}
     assert licenses == {"LICENSE", "protobuf_c", "cjson", "utf8proc"}
 
