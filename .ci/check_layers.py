@@ -4,27 +4,68 @@ import re
 import sys
 from pathlib import Path
 
+# Which top-level folders each may use.
 MAY_INCLUDE = {
     "base": {"base"},
     "simd": {"base", "simd"},
     "spec": {"base", "spec"},
     "engine": {"base", "simd", "spec", "engine"},
-    "formats": {"base", "simd", "spec", "formats"},
+    "formats": {"base", "spec", "formats"},
     "api": {"base", "simd", "spec", "engine", "formats", "api"},
-    "cli": {"cli"},
+    "cli": {"base", "formats/json", "cli"},
 }
+# Every folder, lowest first. A file includes only from its own folder and earlier ones, so there is no cycle.
+ORDER = [
+    "base",
+    "simd",
+    "spec",
+    "engine/normalize",
+    "engine/model",
+    "engine/fast",
+    "engine/hf",
+    "engine/pipeline",
+    "engine/decode",
+    "formats/json",
+    "formats/hf_read",
+    "formats/stored",
+    "formats/hf_write/steps",
+    "formats/hf_write/charmap",
+    "formats/hf_write/vocabulary",
+    "formats/hf_write",
+    "formats/file",
+    "formats/family",
+    "formats/folder",
+    "formats",
+    "api",
+    "cli",
+]
 # The only places that may know a dependency's header.
-KNOWN_ONLY_TO = {"cJSON.h": "formats/", "protobuf-c.h": "formats/model.c", "model.pb-c.h": "formats/model.c"}
+KNOWN_ONLY_TO = {
+    "cJSON.h": "formats/",
+    "protobuf-c.h": "formats/file/model",
+    "model.pb-c.h": "formats/file/model",
+}
+
+
+def may_include(folder, other):
+    allowed = MAY_INCLUDE[folder.split("/")[0]]
+    is_allowed = other in allowed or other.split("/")[0] in allowed
+    return is_allowed and ORDER.index(other) <= ORDER.index(folder)
 
 
 def violations(source):
     for path in sorted(source.glob("*/**/*.[ch]")):
         name = path.relative_to(source).as_posix()
-        layer = name.split("/")[0]
+        folder = name.rpartition("/")[0]
+        if folder not in ORDER:
+            yield f"src/{name}: give {folder} its place in .ci/check_layers.py"
+            continue
         for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text("utf-8"), re.MULTILINE):
-            top = header.split("/")[0]
-            if ".." in header or (top in MAY_INCLUDE and top not in MAY_INCLUDE[layer]):
-                yield f"src/{name}: {layer} may not include {header}"
+            other = header.rpartition("/")[0]
+            if ".." in header or (other in ORDER and not may_include(folder, other)):
+                yield f"src/{name}: {folder} may not include {header}"
+            if other and (path.parent / header).exists():
+                yield f"src/{name}: include {header} by its path from src/"
             owner = KNOWN_ONLY_TO.get(Path(header).name, "")
             if not name.startswith(owner):
                 yield f"src/{name}: only {owner} may include {header}"

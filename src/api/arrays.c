@@ -79,7 +79,7 @@ spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_
 
 /* What would make the arrays give other ids than the tokenizer does on plain text; NULL if nothing. */
 static const char *obstacle_to_arrays(const spf_spec *spec) {
-  if (spec->merges || spec->published.active) return "the pipeline of a published tokenizer.json";
+  if (spec->merges || spec->runs_hf_steps) return "the pipeline of a published tokenizer.json";
   if (spec->family.steps) return "this family's text steps";
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++)
     if (spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL &&

@@ -13,7 +13,7 @@ struct spfast_conversion {
 static spfast_status refuse_inexact(spfast_conversion *conversion, spfast_error *error) {
   spf_buffer causes = {.allocator = &conversion->spec->allocator};
   const char *line;
-  for (size_t i = 0; (line = spf_lines_get(&conversion->warnings, i)); i++)
+  for (size_t i = 0; (line = spf_messages_get(&conversion->warnings, i)); i++)
     spf_buffer_format(&causes, "%s%s", i ? "; " : "", line);
   const char *text = spf_buffer_string(&causes);
   spfast_status status =
@@ -77,11 +77,11 @@ spfast_text spfast_conversion_json(const spfast_conversion *conversion) {
 }
 
 const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index) {
-  return conversion ? spf_lines_get(&conversion->warnings, index) : NULL;
+  return conversion ? spf_messages_get(&conversion->warnings, index) : NULL;
 }
 
 const char *spfast_conversion_load_warning(const spfast_conversion *conversion, size_t index) {
-  return conversion ? spf_lines_get(&conversion->spec->warnings, index) : NULL;
+  return conversion ? spf_messages_get(&conversion->spec->warnings, index) : NULL;
 }
 
 spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path, bool overwrite,

@@ -78,5 +78,5 @@ void spfast_free(spfast_tokenizer *tokenizer) {
 }
 
 const char *spfast_load_warning(const spfast_tokenizer *tokenizer, size_t index) {
-  return spf_lines_get(&tokenizer->spec.warnings, index);
+  return spf_messages_get(&tokenizer->spec.warnings, index);
 }

@@ -56,15 +56,15 @@ void spf_buffer_free(spf_buffer *buffer) {
   *buffer = (spf_buffer){.allocator = buffer->allocator};
 }
 
-void spf_lines_add(spf_buffer *lines, const char *format, ...) {
+void spf_messages_add(spf_buffer *messages, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  append_formatted(lines, true, format, arguments);
+  append_formatted(messages, true, format, arguments);
   va_end(arguments);
 }
 
-const char *spf_lines_get(const spf_buffer *lines, size_t index) {
+const char *spf_messages_get(const spf_buffer *messages, size_t index) {
   size_t at = 0;
-  for (; index > 0 && at < lines->size; index--) at += strlen(lines->data + at) + 1;
-  return at < lines->size ? lines->data + at : NULL;
+  for (; index > 0 && at < messages->size; index--) at += strlen(messages->data + at) + 1;
+  return at < messages->size ? messages->data + at : NULL;
 }

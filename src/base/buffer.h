@@ -63,8 +63,8 @@ const char *spf_buffer_string(spf_buffer *buffer);
 void spf_buffer_free(spf_buffer *buffer);
 
 /* A list of messages, held in a buffer as one NUL-terminated line after another. */
-void spf_lines_add(spf_buffer *lines, const char *format, ...) SPF_PRINTF(2, 3);
+void spf_messages_add(spf_buffer *messages, const char *format, ...) SPF_PRINTF(2, 3);
 /* NULL past the last. */
-const char *spf_lines_get(const spf_buffer *lines, size_t index);
+const char *spf_messages_get(const spf_buffer *messages, size_t index);
 
 #endif

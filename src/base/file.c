@@ -50,7 +50,7 @@ spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error
 }
 
 static void add_name(void *names, const char *name) {
-  if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) spf_lines_add(names, "%s", name);
+  if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) spf_messages_add(names, "%s", name);
 }
 
 spfast_status spf_list_folder(const char *path, spf_buffer *names, spfast_error *error) {

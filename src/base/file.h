@@ -13,7 +13,7 @@ const char *spf_path_join(spf_arena *arena, const char *folder, const char *name
 
 /* Replaces the contents of `contents`. Refuses a file above SPF_MAX_FILE_SIZE. */
 spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error *error);
-/* Adds the names in a folder, in no set order, to `names` as by spf_lines_add. */
+/* Adds the names in a folder, in no set order, to `names` as by spf_messages_add. */
 spfast_status spf_list_folder(const char *path, spf_buffer *names, spfast_error *error);
 
 typedef struct spf_output {

@@ -69,7 +69,7 @@ spfast_status spf_apply_overrides(spf_spec *spec, const spfast_load_options *opt
                     SPF_MAX_TEMPLATE);
   if (options->add_bos) add_bos(single, pair, bos, marks_each_text(spec));
   if (options->add_eos) add_eos(single, pair, eos, marks_each_text(spec));
-  spec->published.template_changed |= spec->published.active && single->count != old_count;
+  spec->original.template_changed |= single->count != old_count;
   return SPFAST_OK;
 }
 
@@ -96,14 +96,14 @@ static spfast_status retemplate(spf_folder *folder) {
   }
   if (spec->family.settings.size)
     SPF_TRY(spf_json_parse(&spec->allocator, spec->family.settings, &folder->config, folder->error));
-  spec->published.template_changed = spec->published.active;
+  spec->original.template_changed = true;
   return spf_build_templates(folder);
 }
 
 static spfast_status apply_family(spf_folder *folder) {
   spf_spec *spec = folder->spec;
   const spfast_load_options *options = folder->options;
-  bool is_bare = !spec->published.active && !spec->family.name.size && !spec->family.reason.size;
+  bool is_bare = !spec->ids_are_final && !spec->family.name.size && !spec->family.reason.size;
   SPF_TRY(spf_chosen_family(options, &folder->family, folder->error));
   if (!folder->family) folder->family = spf_family_find(spec->family.name);
   if (!folder->family && (options->language || options->target))

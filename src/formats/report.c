@@ -1,4 +1,5 @@
 #include "formats/report.h"
+#include "formats/json/writer.h"
 
 #include "formats/json/tree.h"
 
@@ -130,7 +131,7 @@ static void add_model_normalization(report *self) {
   }
   if (maps(spec, "A", "a")) add_line(self, "the map folds case");
   if (maps(spec, "\n", " ")) add_line(self, "the map turns line ends into spaces");
-  if (spec->published.active) {
+  if (spec->runs_hf_steps) {
     add_line(self, "follows the normalizers and pre-tokenizers of its tokenizer.json");
     return;
   }
@@ -180,8 +181,8 @@ static void template_field(report *self, const char *key, const char *label, con
 
 static void write_family(report *self) {
   const spf_family_spec *family = &self->spec->family;
-  spf_text reason = self->spec->published.active ? SPF_LITERAL("a tokenizer.json says all for itself")
-                                                 : SPF_LITERAL("a bare model does not say which it is of");
+  spf_text reason = self->spec->runs_hf_steps ? SPF_LITERAL("a tokenizer.json says all for itself")
+                                              : SPF_LITERAL("a bare model does not say which it is of");
   text_field(self, "family", "Family", family->name);
   text_field(self, "family_reason", "  because", family->reason.size ? family->reason : reason);
   template_field(self, "template", "Template", &family->single);

@@ -40,29 +40,28 @@ typedef struct spf_pattern {
   spf_text lead;      /* the two bytes that every match starts with, or empty */
 } spf_pattern;
 
-typedef enum spf_edit_kind {
-  SPF_EDIT_MAP, /* the spec's character map */
-  SPF_EDIT_REPLACE,
-  SPF_EDIT_PREPEND,
-  SPF_EDIT_STRIP_LEFT,
-  SPF_EDIT_STRIP_RIGHT,
-  SPF_EDIT_LOWER_CASE,
-  SPF_EDIT_STRIP_ACCENTS,
-  SPF_EDIT_NFC,
-  SPF_EDIT_NFD,
-  SPF_EDIT_NFKC,
-  SPF_EDIT_NFKD
-} spf_edit_kind;
+typedef enum spf_normalizer_kind {
+  SPF_NORMALIZER_MAP, /* the spec's character map */
+  SPF_NORMALIZER_REPLACE,
+  SPF_NORMALIZER_PREPEND,
+  SPF_NORMALIZER_STRIP_LEFT,
+  SPF_NORMALIZER_STRIP_RIGHT,
+  SPF_NORMALIZER_LOWER_CASE,
+  SPF_NORMALIZER_STRIP_ACCENTS,
+  SPF_NORMALIZER_NFC,
+  SPF_NORMALIZER_NFD,
+  SPF_NORMALIZER_NFKC,
+  SPF_NORMALIZER_NFKD
+} spf_normalizer_kind;
 
-/* A normalizer. */
-typedef struct spf_edit {
-  spf_edit_kind kind;
+typedef struct spf_hf_normalizer {
+  spf_normalizer_kind kind;
   spf_pattern pattern;
   spf_text content;
   spfast_prefix_space prefix_space; /* where to prepend */
-} spf_edit;
+} spf_hf_normalizer;
 
-/* What becomes of each match of a split's pattern. */
+/* What becomes of each match of a pre-tokenizer's pattern. */
 typedef enum spf_split_kind {
   SPF_SPLIT_REMOVED,
   SPF_SPLIT_ISOLATED,
@@ -72,37 +71,23 @@ typedef enum spf_split_kind {
   SPF_SPLIT_METASPACE /* no pattern: spaces become U+2581, which starts a word if `starts_words` */
 } spf_split_kind;
 
-/* A pre-tokenizer. */
-typedef struct spf_split {
+typedef struct spf_hf_pre_tokenizer {
   spf_split_kind kind;
   spf_pattern pattern;
   spfast_prefix_space prefix_space;
   bool starts_words;
   bool collapses; /* any white space parts two words, and is dropped at both ends */
-} spf_split;
+} spf_hf_pre_tokenizer;
 
-/* What decoding drops at the start of the text. */
-typedef enum spf_leading_space {
-  SPF_LEADING_KEPT,
-  SPF_LEADING_ONE_SPACE,  /* one space, whichever token or byte it came from */
-  SPF_LEADING_FIRST_MARKS /* every U+2581 of the first token that is not skipped */
-} spf_leading_space;
-
-typedef struct spf_published_spec {
-  bool active;
-  spf_text json;         /* the file as it was read, without a byte order mark */
-  bool template_changed; /* by the caller's options, so that `json` no longer has it */
-  const spf_edit *edits;
-  size_t edit_count;
-  const spf_split *splits;
-  size_t split_count;
-  size_t growth; /* the most bytes that the edits write for one, a space and U+2581 counted alike */
+typedef struct spf_hf_steps {
+  const spf_hf_normalizer *normalizers;
+  size_t normalizer_count;
+  const spf_hf_pre_tokenizer *pre_tokenizers;
+  size_t pre_tokenizer_count;
+  size_t growth; /* the most bytes that the normalizers write for one, a space and U+2581 counted alike */
   spfast_prefix_space prefix_space; /* the file's own; the spec's differs if the caller chose another */
   bool ignores_merges;              /* a word that spells a piece is that piece */
-  spf_leading_space leading_space;
-  bool spells_bytes;             /* decoding leaves a byte piece as "<0x0A>" */
-  bool spaces_normalized_tokens; /* decoding puts a space before each token marked `normalized` */
-} spf_published_spec;
+} spf_hf_steps;
 
 static inline bool spf_is_space_or_mark(spf_text text) {
   return spf_text_equal(text, SPF_LITERAL(" ")) || spf_text_equal(text, SPF_LITERAL(SPF_SPACE_MARK));
@@ -113,9 +98,9 @@ static inline bool spf_pattern_is(const spf_pattern *pattern, spf_text literal) 
          spf_text_equal(pattern->atoms->text, literal);
 }
 
-/* Whether the edit does no more than spell each space as U+2581. */
-static inline bool spf_edit_escapes_spaces(const spf_edit *edit) {
-  return edit->kind == SPF_EDIT_REPLACE && spf_pattern_is(&edit->pattern, SPF_LITERAL(" ")) &&
+/* Whether the normalizer does no more than spell each space as U+2581. */
+static inline bool spf_only_escapes_spaces(const spf_hf_normalizer *edit) {
+  return edit->kind == SPF_NORMALIZER_REPLACE && spf_pattern_is(&edit->pattern, SPF_LITERAL(" ")) &&
          spf_text_equal(edit->content, SPF_LITERAL(SPF_SPACE_MARK));
 }
 

@@ -75,7 +75,7 @@ static spfast_status check_piece(spf_spec *spec, int32_t number, size_t *byte_co
   if (spf_index_enter(&spec->piece_index, piece_key, spec, text, number) >= 0)
     return bad_piece(spec, number, "is a duplicate of an earlier piece", error);
   /* As SentencePiece does, so that a NUL in the text becomes the byte piece. */
-  if (text.data[0] == '\0' && text.size == 1 && spec->byte_fallback && !spec->published.active)
+  if (text.data[0] == '\0' && text.size == 1 && spec->byte_fallback && !spec->keeps_nul_piece)
     piece->type = SPFAST_TOKEN_UNUSED;
   if (piece->type == SPFAST_TOKEN_UNKNOWN) {
     if (spec->unknown_piece >= 0) return bad_piece(spec, number, "is a second unknown piece", error);

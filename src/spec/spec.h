@@ -12,6 +12,7 @@
 #include "base/buffer.h"
 #include "base/index.h"
 #include "spec/charmap.h"
+#include "spec/decoding.h"
 #include "spec/family.h"
 #include "spec/hf_steps.h"
 
@@ -60,6 +61,12 @@ typedef struct spf_id_source {
   int32_t piece, token;
 } spf_id_source;
 
+/* A tokenizer.json that another converter wrote. Converting gives it back, and does not write one anew. */
+typedef struct spf_original {
+  spf_text json;         /* without a byte order mark; empty for any other source */
+  bool template_changed; /* by the caller's options, so that `json` no longer has it */
+} spf_original;
+
 typedef struct spf_spec {
   spfast_allocator allocator;
   spf_arena arena;
@@ -70,6 +77,7 @@ typedef struct spf_spec {
   spf_buffer piece_text;
   spf_normalizer_spec normalizer, denormalizer; /* the second counts only if it has a map */
   bool whitespace_as_suffix, byte_fallback;
+  bool keeps_nul_piece; /* SentencePiece takes it for unused under byte fallback */
   spf_text unknown_surface;
   const spf_merge *merges; /* best first; NULL unless the source ranks pairs */
   size_t merge_count;
@@ -90,8 +98,12 @@ typedef struct spf_spec {
   spfast_prefix_space prefix_space; /* DEFAULT until spf_spec_finish, which then follows the model */
   bool keeps_leading_space;         /* a stretch without the dummy prefix is not trimmed at its start */
   spf_family_spec family;
-  spf_published_spec published;
-  spf_buffer warnings; /* spf_lines_add */
+  bool ids_are_final; /* a family can add only roles and templates */
+  bool runs_hf_steps; /* text goes through `hf`, in place of the family's steps and the model's normalizer */
+  spf_hf_steps hf;
+  spf_decoding_spec decoding;
+  spf_original original;
+  spf_buffer warnings; /* spf_messages_add */
 
   /* Set by spf_spec_finish. */
   size_t id_count;

@@ -18,7 +18,7 @@ static const char *fixture_path(size_t *choice) {
     spf_buffer names = {.allocator = &(spfast_allocator){0}};
     MUST(spf_list_folder(folders[i], &names, NULL) == SPFAST_OK);
     const char *name;
-    for (size_t k = 0; (name = spf_lines_get(&names, k)) && count < MOST_FIXTURES; k++)
+    for (size_t k = 0; (name = spf_messages_get(&names, k)) && count < MOST_FIXTURES; k++)
       if (i > 0 || spf_text_ends_with(spf_text_of(name), SPF_LITERAL(".model")))
         snprintf(paths[count++], sizeof *paths, "%s/%s", folders[i], name);
     spf_buffer_free(&names);

@@ -16,7 +16,7 @@ static size_t replay(const char *folder, void (*target)(spf_text)) {
   spf_buffer names = {.allocator = &allocator}, contents = names;
   if (spf_path_kind_of(folder) != SPF_PATH_ABSENT) MUST(spf_list_folder(folder, &names, NULL) == SPFAST_OK);
   size_t count = 0;
-  for (const char *name; (name = spf_lines_get(&names, count)); count++) {
+  for (const char *name; (name = spf_messages_get(&names, count)); count++) {
     const char *path = spf_path_join(&arena, folder, name);
     if (spf_path_kind_of(path) == SPF_PATH_FOLDER) continue;
     puts(path);

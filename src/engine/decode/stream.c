@@ -9,8 +9,7 @@ void spf_stream_init(spf_stream *stream, const spf_surfaces *surfaces, uint32_t 
 static void write_text(spf_stream *stream, spf_text text, spf_text_output *out) {
   const spf_spec *spec = stream->surfaces->spec;
   if (text.size == 0) return;
-  if (stream->is_at_start && spec->published.active &&
-      spec->published.leading_space == SPF_LEADING_ONE_SPACE && text.data[0] == ' ')
+  if (stream->is_at_start && spec->decoding.leading_space == SPF_LEADING_ONE_SPACE && text.data[0] == ' ')
     text = spf_text_slice(text, 1, text.size);
   stream->is_at_start = false;
   if (spec->denormalizer.map.units)
@@ -52,18 +51,18 @@ static void write_id(spf_stream *stream, spfast_id id, spf_text_output *out) {
   bool keeps_special = stream->flags & SPFAST_KEEP_SPECIAL,
        is_skipped = surface.kind == SPF_SURFACE_SPECIAL && !keeps_special;
   /* `tokenizers` removes skipped tokens first, so that bytes join across them. */
-  if (is_skipped && spec->published.active) return;
+  if (is_skipped && spec->decoding.joins_bytes_across_specials) return;
   if (surface.kind == SPF_SURFACE_BYTE) stream->bytes[stream->byte_count++] = text.data[0];
   write_bytes(stream, surface.kind != SPF_SURFACE_BYTE, out);
   if (surface.kind == SPF_SURFACE_BYTE || is_skipped) return;
   if (surface.kind == SPF_SURFACE_UNKNOWN && keeps_special) text = spf_id_text(spec, id);
 
-  if (stream->is_at_start && spec->published.active) {
-    if (spec->published.leading_space == SPF_LEADING_FIRST_MARKS && text.size > 0) {
-      write_without_marks(stream, spf_id_text(spec, id), out);
-      return;
-    }
-  } else if (stream->is_at_start && surface.starts_with_mark) {
+  spf_leading_space dropped = stream->is_at_start ? spec->decoding.leading_space : SPF_LEADING_KEPT;
+  if (dropped == SPF_LEADING_FIRST_MARKS && text.size > 0) {
+    write_without_marks(stream, spf_id_text(spec, id), out);
+    return;
+  }
+  if (dropped == SPF_LEADING_DUMMY_PREFIX && surface.starts_with_mark) {
     /* A model that trims loses every leading space, any other only its dummy prefix. */
     stream->is_at_start = spec->normalizer.remove_extra_whitespace;
     if (stream->is_at_start || spec->prefix_space != SPFAST_PREFIX_NEVER)

@@ -13,16 +13,17 @@ static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
                                   spf_max(text.size, spec->unknown_surface.size) + SPF_SURFACE_PADDING, 1);
   if (!copy) return SPFAST_ERROR_MEMORY;
   spf_surface *surface = &surfaces->by_id[id];
-  if (type == SPFAST_TOKEN_UNKNOWN && !spec->published.active) {
+  if (type == SPFAST_TOKEN_UNKNOWN && !spec->decoding.spells_reserved_pieces) {
     spf_text shown = spec->unknown_surface;
     *surface =
         (spf_surface){memcpy(copy, shown.data, shown.size), (uint16_t)shown.size, SPF_SURFACE_UNKNOWN, false};
-  } else if (type == SPFAST_TOKEN_BYTE && !spec->published.spells_bytes) {
+  } else if (type == SPFAST_TOKEN_BYTE && !spec->decoding.spells_bytes) {
     copy[0] = (char)spf_byte_of_spelling(text);
     *surface = (spf_surface){copy, 1, SPF_SURFACE_BYTE, false};
   } else {
-    size_t added = token && token->normalized && spec->published.spaces_normalized_tokens;
-    bool is_special = token ? token->special : type == SPFAST_TOKEN_CONTROL && !spec->published.active;
+    size_t added = token && token->normalized && spec->decoding.spaces_normalized_tokens;
+    bool is_special =
+        token ? token->special : type == SPFAST_TOKEN_CONTROL && !spec->decoding.spells_reserved_pieces;
     copy[0] = ' ';
     *surface = (spf_surface){copy, (uint16_t)(added + spf_unescape_spaces(text, copy + added)),
                              is_special ? SPF_SURFACE_SPECIAL : SPF_SURFACE_TEXT,

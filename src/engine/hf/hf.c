@@ -53,7 +53,7 @@ static spfast_status add_token(builder *self, size_t index) {
   spf_passage passage = {.mapped.text = token->text};
   if (token->normalized) {
     if (self->published->needed_edits == 0) add_hint(self, token->text);
-    SPF_TRY(spf_run_edits(self->run, spec->published.edit_count, &passage));
+    SPF_TRY(spf_run_edits(self->run, spec->hf.normalizer_count, &passage));
     spf_text text = passage.mapped.text;
     /* `tokenizers` finds an empty token between any two characters. */
     if (text.size == 0 || text.size > SPF_MAX_PIECE_SIZE || spf_utf8_valid_size(text) != text.size) {
@@ -145,8 +145,8 @@ void spf_published_free(spf_published *published) {
 
 size_t spf_published_ids_per_byte(const spf_published *published) {
   /* At worst each byte is a word with a prefix, and both fall back to three byte pieces. */
-  size_t words = published->spec->published.split_count ? 2 : 1;
-  return published->spec->published.growth * words * (published->spec->byte_fallback ? 3 : 1);
+  size_t words = published->spec->hf.pre_tokenizer_count ? 2 : 1;
+  return published->spec->hf.growth * words * (published->spec->byte_fallback ? 3 : 1);
 }
 
 typedef spfast_status (*passage_encoder)(spf_published_run *run, spf_passage passage);
@@ -183,7 +183,7 @@ static spfast_status encode_stretch(spf_published_run *run, spf_passage passage)
     SPF_TRY(spf_run_edits(run, run->published->needed_edits, &passage));
     return encode_normalized(run, passage);
   }
-  SPF_TRY(spf_run_edits(run, run->spec->published.edit_count, &passage));
+  SPF_TRY(spf_run_edits(run, run->spec->hf.normalizer_count, &passage));
   return encode_around_tokens(run, &sets->normalized, passage, encode_normalized);
 }
 

@@ -1,4 +1,4 @@
-/* Runs the pipeline of a published tokenizer.json (spec.published.active): its added tokens, normalizers and
+/* Runs the pipeline of a published tokenizer.json (spec.runs_hf_steps): its added tokens, normalizers and
  * pre-tokenizers, then the model. The template is left to the caller. */
 #ifndef SPF_ENGINE_HF_HF_H
 #define SPF_ENGINE_HF_HF_H

@@ -18,12 +18,12 @@ static bool map_spares_ascii(const spf_charmap *map) {
 
 void spf_plan_edits(spf_published *published) {
   const spf_spec *spec = published->spec;
-  const spf_published_spec *steps = &spec->published;
+  const spf_hf_steps *steps = &spec->hf;
   published->map_spares_ascii = spec->normalizer.map_bytes.size && map_spares_ascii(&spec->normalizer.map);
-  size_t count = steps->edit_count;
-  while (
-      steps->split_count == 0 && count > 0 &&
-      (steps->edits[count - 1].kind == SPF_EDIT_PREPEND || spf_edit_escapes_spaces(&steps->edits[count - 1])))
+  size_t count = steps->normalizer_count;
+  while (steps->pre_tokenizer_count == 0 && count > 0 &&
+         (steps->normalizers[count - 1].kind == SPF_NORMALIZER_PREPEND ||
+          spf_only_escapes_spaces(&steps->normalizers[count - 1])))
     count--;
   published->needed_edits = count;
 }
@@ -61,7 +61,7 @@ static void strip_marks(spf_editor *editor) {
   }
 }
 
-static void replace_matches(spf_editor *editor, const spf_edit *edit, spf_passage *passage) {
+static void replace_matches(spf_editor *editor, const spf_hf_normalizer *edit, spf_passage *passage) {
   spf_search search = {.pattern = &edit->pattern, .text = editor->input->text};
   for (spfast_span match; spf_search_next(&search, &match);) {
     /* `tokenizers` places the content at the match's last character, which may not start the input. */
@@ -72,40 +72,40 @@ static void replace_matches(spf_editor *editor, const spf_edit *edit, spf_passag
   }
 }
 
-static void apply_edit(spf_published_run *run, const spf_edit *edit, spf_editor *editor,
+static void apply_edit(spf_published_run *run, const spf_hf_normalizer *edit, spf_editor *editor,
                        spf_passage *passage) {
   spf_text text = passage->mapped.text;
   switch (edit->kind) {
-  case SPF_EDIT_MAP: apply_map(run->published, editor); break;
-  case SPF_EDIT_REPLACE: replace_matches(editor, edit, passage); break;
-  case SPF_EDIT_PREPEND:
+  case SPF_NORMALIZER_MAP: apply_map(run->published, editor); break;
+  case SPF_NORMALIZER_REPLACE: replace_matches(editor, edit, passage); break;
+  case SPF_NORMALIZER_PREPEND:
     if (spf_gets_prefix(run->spec, edit->prefix_space, passage))
       spf_edit_replace(editor, 0, 0, edit->content);
     break;
-  case SPF_EDIT_STRIP_LEFT:
+  case SPF_NORMALIZER_STRIP_LEFT:
     if (passage->place != SPF_PLACE_CONTINUED)
       *passage = spf_passage_slice(passage, spf_white_space_end(text, 0), text.size);
     break;
-  case SPF_EDIT_STRIP_RIGHT: passage->mapped.text.size = spf_white_space_start(text, text.size); break;
-  case SPF_EDIT_LOWER_CASE: spf_edit_lower_case(editor, 0, text.size); break;
-  case SPF_EDIT_STRIP_ACCENTS: strip_marks(editor); break;
-  case SPF_EDIT_NFC: spf_edit_normal_form(editor, SPF_FORM_COMPOSED, &run->code_points); break;
-  case SPF_EDIT_NFD: spf_edit_normal_form(editor, 0, &run->code_points); break;
-  case SPF_EDIT_NFKC:
+  case SPF_NORMALIZER_STRIP_RIGHT: passage->mapped.text.size = spf_white_space_start(text, text.size); break;
+  case SPF_NORMALIZER_LOWER_CASE: spf_edit_lower_case(editor, 0, text.size); break;
+  case SPF_NORMALIZER_STRIP_ACCENTS: strip_marks(editor); break;
+  case SPF_NORMALIZER_NFC: spf_edit_normal_form(editor, SPF_FORM_COMPOSED, &run->code_points); break;
+  case SPF_NORMALIZER_NFD: spf_edit_normal_form(editor, 0, &run->code_points); break;
+  case SPF_NORMALIZER_NFKC:
     spf_edit_normal_form(editor, SPF_FORM_COMPOSED | SPF_FORM_COMPATIBLE, &run->code_points);
     break;
-  case SPF_EDIT_NFKD: spf_edit_normal_form(editor, SPF_FORM_COMPATIBLE, &run->code_points); break;
+  case SPF_NORMALIZER_NFKD: spf_edit_normal_form(editor, SPF_FORM_COMPATIBLE, &run->code_points); break;
   }
 }
 
 spfast_status spf_run_edits(spf_published_run *run, size_t count, spf_passage *passage) {
-  const spf_published_spec *steps = &run->spec->published;
+  const spf_hf_steps *steps = &run->spec->hf;
   size_t changes = 0;
-  for (size_t i = 0; i < steps->edit_count && passage->mapped.text.size > 0; i++) {
-    const spf_edit *edit = &steps->edits[i];
+  for (size_t i = 0; i < steps->normalizer_count && passage->mapped.text.size > 0; i++) {
+    const spf_hf_normalizer *edit = &steps->normalizers[i];
     if (i >= count) {
       passage->owes_prefix |=
-          edit->kind == SPF_EDIT_PREPEND && spf_gets_prefix(run->spec, edit->prefix_space, passage);
+          edit->kind == SPF_NORMALIZER_PREPEND && spf_gets_prefix(run->spec, edit->prefix_space, passage);
       continue;
     }
     spf_editor editor = spf_edit_start(&passage->mapped, &run->edited[changes % 2], run->trace != NULL);

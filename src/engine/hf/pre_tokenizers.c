@@ -7,8 +7,9 @@
 
 void spf_plan_splits(spf_published *published) {
   const spf_spec *spec = published->spec;
-  const spf_published_spec *steps = &spec->published;
-  if (steps->split_count == 0 || !steps->splits[steps->split_count - 1].starts_words || steps->ignores_merges)
+  const spf_hf_steps *steps = &spec->hf;
+  if (steps->pre_tokenizer_count == 0 ||
+      !steps->pre_tokenizers[steps->pre_tokenizer_count - 1].starts_words || steps->ignores_merges)
     return;
   /* Were U+2581 unknown, it would fuse with unknown text before it. */
   int32_t mark = spf_find_piece(spec, MARK);
@@ -49,7 +50,7 @@ static void collapse_space(spf_editor *editor, spf_text separator) {
 }
 
 /* Later splits must see the marks written out; the model need not. */
-static spfast_status mark_words(spf_published_run *run, const spf_split *split, bool is_last,
+static spfast_status mark_words(spf_published_run *run, const spf_hf_pre_tokenizer *split, bool is_last,
                                 spf_passage *passage) {
   spf_text text = passage->mapped.text;
   if (split->collapses) {
@@ -70,8 +71,8 @@ static spfast_status mark_words(spf_published_run *run, const spf_split *split, 
 }
 
 static spfast_status run_metaspace(spf_published_run *run, size_t index, spf_passage passage) {
-  const spf_split *split = &run->spec->published.splits[index];
-  bool is_last = index + 1 == run->spec->published.split_count;
+  const spf_hf_pre_tokenizer *split = &run->spec->hf.pre_tokenizers[index];
+  bool is_last = index + 1 == run->spec->hf.pre_tokenizer_count;
   SPF_TRY(mark_words(run, split, is_last, &passage));
   if (!split->starts_words || (is_last && run->published->joins_words))
     return spf_run_splits(run, index + 1, passage);
@@ -83,7 +84,7 @@ static spfast_status run_metaspace(spf_published_run *run, size_t index, spf_pas
 }
 
 static spfast_status run_pattern(spf_published_run *run, size_t index, spf_passage passage) {
-  const spf_split *split = &run->spec->published.splits[index];
+  const spf_hf_pre_tokenizer *split = &run->spec->hf.pre_tokenizers[index];
   spf_search search = {.pattern = &split->pattern, .text = passage.mapped.text};
   size_t at = 0, last_end = 0; /* the word under way starts at `at` */
   for (spfast_span match; spf_search_next(&search, &match); last_end = match.end) {
@@ -108,10 +109,10 @@ static spfast_status run_pattern(spf_published_run *run, size_t index, spf_passa
 }
 
 spfast_status spf_run_splits(spf_published_run *run, size_t first, spf_passage passage) {
-  const spf_published_spec *steps = &run->spec->published;
+  const spf_hf_steps *steps = &run->spec->hf;
   if (passage.mapped.text.size == 0) return SPFAST_OK;
-  if (first == steps->split_count) return spf_encode_word(run, passage);
-  return steps->splits[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(run, first, passage)
-                                                          : run_pattern(run, first, passage);
+  if (first == steps->pre_tokenizer_count) return spf_encode_word(run, passage);
+  return steps->pre_tokenizers[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(run, first, passage)
+                                                                  : run_pattern(run, first, passage);
 }
 // NOLINTEND(misc-no-recursion)

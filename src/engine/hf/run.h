@@ -61,7 +61,7 @@ static inline spf_passage spf_passage_slice(const spf_passage *whole, size_t beg
 /* Whether a step of the given mode puts a prefix on the passage. The caller's choice overrides the file's. */
 static inline bool spf_gets_prefix(const spf_spec *spec, spfast_prefix_space mode,
                                    const spf_passage *passage) {
-  if (spec->prefix_space != spec->published.prefix_space) mode = spec->prefix_space;
+  if (spec->prefix_space != spec->hf.prefix_space) mode = spec->prefix_space;
   return passage->place != SPF_PLACE_CONTINUED &&
          (mode == SPFAST_PREFIX_EVERY || (mode == SPFAST_PREFIX_FIRST && passage->place == SPF_PLACE_FIRST));
 }

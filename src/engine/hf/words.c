@@ -79,7 +79,7 @@ static size_t fuse_unknown(spf_published_run *run, size_t first, size_t junction
 
 spfast_status spf_encode_word(spf_published_run *run, spf_passage word) {
   spf_text text = word.mapped.text;
-  int32_t piece = run->spec->published.ignores_merges ? whole_piece(run, &word) : -1;
+  int32_t piece = run->spec->hf.ignores_merges ? whole_piece(run, &word) : -1;
   if (piece >= 0)
     return spf_put_id(run, spf_piece_id(run->spec, piece), piece, &word.mapped, (spfast_span){0, text.size});
   size_t at = 0, first = output_count(run), junction = first;

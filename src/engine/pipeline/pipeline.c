@@ -34,7 +34,7 @@ static spfast_status build_tables(spf_pipeline *pipeline) {
 spfast_status spf_pipeline_build(spf_pipeline *pipeline, const spf_spec *spec, spfast_error *error) {
   *pipeline = (spf_pipeline){.spec = spec};
   SPF_TRY(spf_model_new(spec, &pipeline->model, error));
-  if (spec->published.active) SPF_TRY(spf_published_new(spec, &pipeline->published, error));
+  if (spec->runs_hf_steps) SPF_TRY(spf_published_new(spec, &pipeline->published, error));
   return build_tables(pipeline) == SPFAST_OK ? SPFAST_OK : spf_out_of_memory(error);
 }
 

@@ -104,9 +104,9 @@ spfast_status spf_place_reserved(spf_layout *self) {
     SPF_TRY(spf_roster_place(&self->roster, special_token(name, id++), NULL));
   }
   if (self->offset > 0 && self->spec->unknown_piece > self->offset)
-    spf_lines_add(&self->spec->warnings,
-                  "the model seems to hold the reserved ids already, yet they are moved up by "
-                  "%d as transformers does; set \"offset\" to 0 in " SPF_CONFIG_FILE " if so",
-                  self->offset);
+    spf_messages_add(&self->spec->warnings,
+                     "the model seems to hold the reserved ids already, yet they are moved up by "
+                     "%d as transformers does; set \"offset\" to 0 in " SPF_CONFIG_FILE " if so",
+                     self->offset);
   return SPFAST_OK;
 }

@@ -81,9 +81,9 @@ static spfast_status choose_language(spf_folder *folder, spfast_id *id) {
   *id = language_id(folder, token);
   if (*id >= 0) return SPFAST_OK;
   if (folder->options->language || (named && languages->codes)) return unknown_language(folder, code, key);
-  spf_lines_add(&folder->spec->warnings,
-                "no file lists the language token %s, so the template has the unknown token in its place",
-                spf_quote(token).text);
+  spf_messages_add(&folder->spec->warnings,
+                   "no file lists the language token %s, so the template has the unknown token in its place",
+                   spf_quote(token).text);
   *id = folder->spec->roles[SPFAST_ROLE_UNK];
   return SPFAST_OK;
 }

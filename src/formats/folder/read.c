@@ -82,8 +82,8 @@ static spfast_status find_model(spf_folder *folder, const char **found) {
     *found = name;
   }
   if (*found && wanted)
-    spf_lines_add(&folder->spec->warnings, "the folder has no \"%s\", so its only model, %s, is used", wanted,
-                  spf_quote_string(*found).text);
+    spf_messages_add(&folder->spec->warnings, "the folder has no \"%s\", so its only model, %s, is used",
+                     wanted, spf_quote_string(*found).text);
   return SPFAST_OK;
 }
 
@@ -137,8 +137,9 @@ static spfast_status take_roles(spf_folder *folder) {
     if (token.text.size == 0) continue;
     folder->spec->roles[role] = spf_search_id(folder->spec, token.text);
     if (folder->spec->roles[role] < 0)
-      spf_lines_add(&folder->spec->warnings, "%s has %s as \"%s\", but " SPF_JSON_FILE " has no such token",
-                    file, spf_quote(token.text).text, spf_role_keys[role]);
+      spf_messages_add(&folder->spec->warnings,
+                       "%s has %s as \"%s\", but " SPF_JSON_FILE " has no such token", file,
+                       spf_quote(token.text).text, spf_role_keys[role]);
   }
   return SPFAST_OK;
 }
@@ -150,7 +151,7 @@ static spfast_status read_through_json(spf_folder *folder) {
   SPF_TRY(spf_folder_read(folder, SPF_JSON_FILE));
   SPF_TRY(spf_in_file(folder, SPF_JSON_FILE,
                       spf_read_one_file(spec, spf_buffer_text(&folder->contents), folder->error)));
-  if (spec->published.active && folder->family) spf_apply_traits(spec, folder->family);
+  if (spec->ids_are_final && folder->family) spf_apply_traits(spec, folder->family);
   folder->family = NULL;
   SPF_TRY(take_roles(folder));
   SPF_TRY(spf_apply_options(spec, folder->options, folder->error));
@@ -168,9 +169,9 @@ static spfast_status read_through_model(spf_folder *folder, const char *model) {
   SPF_TRY(spf_in_file(folder, model, spf_read_one_file(spec, bytes, folder->error)));
   SPF_TRY(read_token_files(folder));
   if (folder->family == &spf_plain_family && (folder->config || spf_folder_has(folder, "config.json")))
-    spf_lines_add(&spec->warnings,
-                  "%s: using the plain model with the listed tokens; name a family if its code does more",
-                  spec->family.reason.data);
+    spf_messages_add(&spec->warnings,
+                     "%s: using the plain model with the listed tokens; name a family if its code does more",
+                     spec->family.reason.data);
   SPF_TRY(spf_apply_family(folder));
   return spf_apply_overrides(spec, folder->options, folder->error);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "formats/folder/folder.h"
+#include "formats/json/writer.h"
 
 #define CHAT_TEMPLATE_FILE "chat_template.jinja"
 

@@ -1,4 +1,5 @@
 #include "formats/folder/write.h"
+#include "formats/json/writer.h"
 
 #include "base/file.h"
 #include "formats/folder/folder.h"

@@ -98,33 +98,36 @@ static bool strips_one_space(const cJSON *step) {
 }
 
 spfast_status spf_import_decoder(spf_spec *spec, const cJSON *root, spfast_error *error) {
-  spf_published_spec *published = &spec->published;
+  spf_decoding_spec *decoding = &spec->decoding;
+  decoding->leading_space = SPF_LEADING_KEPT;
+  decoding->spells_reserved_pieces = true;
+  decoding->joins_bytes_across_specials = true;
   spf_steps steps;
   SPF_TRY(spf_list_steps(root, "decoder", "decoders", &steps, error));
   if (steps.count == 0) {
-    spf_lines_add(&spec->warnings,
-                  "the file has no decoder, so spfast joins the pieces as SentencePiece does");
-    published->leading_space = spec->normalizer.add_dummy_prefix ? SPF_LEADING_ONE_SPACE : SPF_LEADING_KEPT;
+    spf_messages_add(&spec->warnings,
+                     "the file has no decoder, so spfast joins the pieces as SentencePiece does");
+    decoding->leading_space = spec->normalizer.add_dummy_prefix ? SPF_LEADING_ONE_SPACE : SPF_LEADING_KEPT;
     return SPFAST_OK;
   }
   bool has_spaces = false, is_fused = false;
-  published->spells_bytes = true;
+  decoding->spells_bytes = true;
   for (size_t i = 0; i < steps.count; i++) {
     const cJSON *step = steps.items[i];
     spfast_prefix_space mode;
     if (spf_step_is(step, "Metaspace") && !has_spaces && !is_fused) {
       SPF_TRY(spf_metaspace_mode("decoder", step, &mode, error));
-      if (mode != SPFAST_PREFIX_NEVER) published->leading_space = SPF_LEADING_FIRST_MARKS;
+      if (mode != SPFAST_PREFIX_NEVER) decoding->leading_space = SPF_LEADING_FIRST_MARKS;
       has_spaces = true;
     } else if (restores_spaces(step)) {
       has_spaces = true;
     } else if (spf_step_is(step, "ByteFallback") && !is_fused) {
-      published->spells_bytes = false;
+      decoding->spells_bytes = false;
     } else if (spf_step_is(step, "Fuse")) {
       is_fused = true;
     } else if (strips_one_space(step) && has_spaces && is_fused &&
-               published->leading_space == SPF_LEADING_KEPT) {
-      published->leading_space = SPF_LEADING_ONE_SPACE;
+               decoding->leading_space == SPF_LEADING_KEPT) {
+      decoding->leading_space = SPF_LEADING_ONE_SPACE;
     } else {
       return spf_refuse_step("decoder", step, "as it is used here", error);
     }

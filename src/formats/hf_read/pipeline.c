@@ -4,15 +4,15 @@
 typedef struct reader {
   spf_spec *spec;
   spfast_error *error;
-  spf_edit *edits;
-  spf_split *splits;
-  spf_split *metaspace;
+  spf_hf_normalizer *edits;
+  spf_hf_pre_tokenizer *splits;
+  spf_hf_pre_tokenizer *metaspace;
   bool has_prefix;     /* a step that adds the dummy prefix */
   bool escapes_spaces; /* no space is left after the steps so far */
 } reader;
 
-static spf_edit *add_edit(reader *self, spf_edit_kind kind) {
-  spf_edit *edit = &self->edits[self->spec->published.edit_count++];
+static spf_hf_normalizer *add_edit(reader *self, spf_normalizer_kind kind) {
+  spf_hf_normalizer *edit = &self->edits[self->spec->hf.normalizer_count++];
   edit->kind = kind;
   return edit;
 }
@@ -23,65 +23,65 @@ static spfast_status read_map(reader *self, const cJSON *step) {
   if (bytes.size == 0) return SPFAST_OK;
   if (map->size > 0) return spf_refuse_step("normalizer", step, "used twice", self->error);
   *map = bytes;
-  add_edit(self, SPF_EDIT_MAP);
+  add_edit(self, SPF_NORMALIZER_MAP);
   self->escapes_spaces = false;
   return SPFAST_OK;
 }
 
-static spfast_status read_insertion(reader *self, const cJSON *step, spf_edit_kind kind) {
-  spf_edit *edit = add_edit(self, kind);
-  const cJSON *content = spf_json_get(step, kind == SPF_EDIT_REPLACE ? "content" : "prepend");
+static spfast_status read_insertion(reader *self, const cJSON *step, spf_normalizer_kind kind) {
+  spf_hf_normalizer *edit = add_edit(self, kind);
+  const cJSON *content = spf_json_get(step, kind == SPF_NORMALIZER_REPLACE ? "content" : "prepend");
   SPF_TRY(spf_step_text(self->spec, "normalizer", step, content, &edit->content, self->error));
   if (memchr(edit->content.data, ' ', edit->content.size)) self->escapes_spaces = false;
-  if (kind == SPF_EDIT_REPLACE) {
+  if (kind == SPF_NORMALIZER_REPLACE) {
     SPF_TRY(spf_import_pattern(self->spec, "normalizer", step, &edit->pattern, self->error));
-    self->escapes_spaces |= spf_edit_escapes_spaces(edit);
+    self->escapes_spaces |= spf_only_escapes_spaces(edit);
     return SPFAST_OK;
   }
   if (self->has_prefix || !spf_is_space_or_mark(edit->content))
     return spf_refuse_step("normalizer", step, "of anything but one space", self->error);
-  self->has_prefix = self->spec->published.spaces_normalized_tokens = true;
-  self->spec->published.prefix_space = edit->prefix_space = SPFAST_PREFIX_EVERY;
+  self->has_prefix = self->spec->decoding.spaces_normalized_tokens = true;
+  self->spec->hf.prefix_space = edit->prefix_space = SPFAST_PREFIX_EVERY;
   return SPFAST_OK;
 }
 
 static spfast_status read_normalizer(reader *self, const cJSON *step) {
   static const struct {
     const char *type;
-    spf_edit_kind kind;
-  } plain[] = {{"Lowercase", SPF_EDIT_LOWER_CASE},
-               {"StripAccents", SPF_EDIT_STRIP_ACCENTS},
-               {"NFC", SPF_EDIT_NFC},
-               {"NFD", SPF_EDIT_NFD},
-               {"NFKC", SPF_EDIT_NFKC},
-               {"NFKD", SPF_EDIT_NFKD}};
+    spf_normalizer_kind kind;
+  } plain[] = {{"Lowercase", SPF_NORMALIZER_LOWER_CASE},
+               {"StripAccents", SPF_NORMALIZER_STRIP_ACCENTS},
+               {"NFC", SPF_NORMALIZER_NFC},
+               {"NFD", SPF_NORMALIZER_NFD},
+               {"NFKC", SPF_NORMALIZER_NFKC},
+               {"NFKD", SPF_NORMALIZER_NFKD}};
   if (spf_step_is(step, "Precompiled")) return read_map(self, step);
-  if (spf_step_is(step, "Replace")) return read_insertion(self, step, SPF_EDIT_REPLACE);
-  if (spf_step_is(step, "Prepend")) return read_insertion(self, step, SPF_EDIT_PREPEND);
+  if (spf_step_is(step, "Replace")) return read_insertion(self, step, SPF_NORMALIZER_REPLACE);
+  if (spf_step_is(step, "Prepend")) return read_insertion(self, step, SPF_NORMALIZER_PREPEND);
   if (spf_step_is(step, "Strip")) {
     /* What `tokenizers` then takes for the start of the text depends on its alignments. */
     if (self->has_prefix && spf_member_is_true(step, "strip_left"))
       return spf_refuse_step("normalizer", step, "of the left side after Prepend", self->error);
-    if (spf_member_is_true(step, "strip_left")) add_edit(self, SPF_EDIT_STRIP_LEFT);
-    if (spf_member_is_true(step, "strip_right")) add_edit(self, SPF_EDIT_STRIP_RIGHT);
+    if (spf_member_is_true(step, "strip_left")) add_edit(self, SPF_NORMALIZER_STRIP_LEFT);
+    if (spf_member_is_true(step, "strip_right")) add_edit(self, SPF_NORMALIZER_STRIP_RIGHT);
     return SPFAST_OK;
   }
   for (size_t i = 0; i < SPF_COUNT(plain); i++) {
     if (!spf_step_is(step, plain[i].type)) continue;
-    if (add_edit(self, plain[i].kind)->kind >= SPF_EDIT_NFKC) self->escapes_spaces = false;
+    if (add_edit(self, plain[i].kind)->kind >= SPF_NORMALIZER_NFKC) self->escapes_spaces = false;
     return SPFAST_OK;
   }
   return spf_refuse_step("normalizer", step, "", self->error);
 }
 
-static spf_split *last_split(const reader *self) {
-  size_t count = self->spec->published.split_count;
+static spf_hf_pre_tokenizer *last_split(const reader *self) {
+  size_t count = self->spec->hf.pre_tokenizer_count;
   return count ? &self->splits[count - 1] : NULL;
 }
 
 static spfast_status read_metaspace(reader *self, const char *part, const cJSON *step, bool starts_words) {
-  spf_published_spec *published = &self->spec->published;
-  spf_split split = {.kind = SPF_SPLIT_METASPACE, .starts_words = starts_words};
+  spf_hf_steps *published = &self->spec->hf;
+  spf_hf_pre_tokenizer split = {.kind = SPF_SPLIT_METASPACE, .starts_words = starts_words};
   if (self->metaspace) return spf_refuse_step(part, step, "used twice", self->error);
   SPF_TRY(spf_metaspace_mode(part, step, &split.prefix_space, self->error));
   split.collapses = spf_member_is(step, "whitespace_match", "any_unicode");
@@ -91,14 +91,14 @@ static spfast_status read_metaspace(reader *self, const char *part, const cJSON 
   if (self->has_prefix && last_split(self) && split.prefix_space == SPFAST_PREFIX_FIRST)
     return spf_refuse_step(part, step, "with \"first\" after both Prepend and a split", self->error);
   /* After WhitespaceSplit, a prefix on every word is the same as one space between words. */
-  const spf_split *last = last_split(self);
+  const spf_hf_pre_tokenizer *last = last_split(self);
   if (last && last->kind == SPF_SPLIT_REMOVED && last->pattern.count == 2 &&
       last->pattern.atoms->kind == SPF_ATOM_SPACE && last->pattern.atoms->least == 1 && starts_words &&
       split.prefix_space == SPFAST_PREFIX_EVERY) {
     split.collapses = true;
-    published->split_count--;
+    published->pre_tokenizer_count--;
   }
-  self->metaspace = &self->splits[published->split_count++];
+  self->metaspace = &self->splits[published->pre_tokenizer_count++];
   *self->metaspace = split;
   if (!self->has_prefix) published->prefix_space = split.prefix_space;
   self->has_prefix = self->escapes_spaces = true;
@@ -122,7 +122,7 @@ static spfast_status read_behavior(const reader *self, const cJSON *step, spf_sp
   return spf_refuse_step("pre_tokenizer", step, "with this behavior", self->error);
 }
 
-static spfast_status read_split(reader *self, const cJSON *step, spf_split *split) {
+static spfast_status read_split(reader *self, const cJSON *step, spf_hf_pre_tokenizer *split) {
   spf_atom atom = {.kind = SPF_ATOM_PUNCTUATION};
   SPF_TRY(read_behavior(self, step, &split->kind));
   if (spf_step_is(step, "Split"))
@@ -142,13 +142,13 @@ static spfast_status read_split(reader *self, const cJSON *step, spf_split *spli
 static spfast_status read_pre_tokenizer(reader *self, const cJSON *step) {
   if (spf_step_is(step, "Metaspace"))
     return read_metaspace(self, "pre_tokenizer", step, !cJSON_IsFalse(spf_json_get(step, "split")));
-  spf_split split = {0};
+  spf_hf_pre_tokenizer split = {0};
   SPF_TRY(read_split(self, step, &split));
   if (self->metaspace && self->metaspace == last_split(self) && split.kind == SPF_SPLIT_WITH_NEXT &&
       spf_pattern_is(&split.pattern, SPF_LITERAL(SPF_SPACE_MARK)))
     self->metaspace->starts_words = true;
   else if (!self->escapes_spaces || !spf_pattern_is(&split.pattern, SPF_LITERAL(" ")))
-    self->splits[self->spec->published.split_count++] = split;
+    self->splits[self->spec->hf.pre_tokenizer_count++] = split;
   return SPFAST_OK;
 }
 
@@ -178,43 +178,43 @@ spfast_status spf_import_pipeline(spf_spec *spec, const cJSON *root, spfast_erro
                  .edits = spf_arena_allocate(&spec->arena, (size_t)SPF_MAX_STEPS * 2 + 1, sizeof *self.edits),
                  .splits = spf_arena_allocate(&spec->arena, SPF_MAX_STEPS + 1, sizeof *self.splits)};
   if (!self.edits || !self.splits) return spf_out_of_memory(error);
-  spec->published.edits = self.edits;
-  spec->published.splits = self.splits;
-  spec->published.prefix_space = SPFAST_PREFIX_NEVER;
+  spec->hf.normalizers = self.edits;
+  spec->hf.pre_tokenizers = self.splits;
+  spec->hf.prefix_space = SPFAST_PREFIX_NEVER;
   SPF_TRY(read_steps(&self, root));
   /* So that the caller can ask for a prefix that the file lacks. */
   if (!self.has_prefix)
-    *add_edit(&self, SPF_EDIT_PREPEND) = (spf_edit){.kind = SPF_EDIT_PREPEND,
-                                                    .content = SPF_LITERAL(SPF_SPACE_MARK),
-                                                    .prefix_space = SPFAST_PREFIX_NEVER};
-  spec->prefix_space = spec->published.prefix_space;
+    *add_edit(&self, SPF_NORMALIZER_PREPEND) = (spf_hf_normalizer){.kind = SPF_NORMALIZER_PREPEND,
+                                                                   .content = SPF_LITERAL(SPF_SPACE_MARK),
+                                                                   .prefix_space = SPFAST_PREFIX_NEVER};
+  spec->prefix_space = spec->hf.prefix_space;
   spec->normalizer.add_dummy_prefix = spec->prefix_space != SPFAST_PREFIX_NEVER;
   spec->normalizer.remove_extra_whitespace = self.metaspace && self.metaspace->collapses;
-  for (size_t i = 0; i < spec->published.edit_count; i++)
+  for (size_t i = 0; i < spec->hf.normalizer_count; i++)
     spec->normalizer.remove_extra_whitespace |= spf_text_equal(self.edits[i].pattern.lead, SPF_LITERAL("  "));
   return SPFAST_OK;
 }
 
-static size_t growth_of(const spf_spec *spec, const spf_edit *edit, bool is_last) {
+static size_t growth_of(const spf_spec *spec, const spf_hf_normalizer *edit, bool is_last) {
   switch (edit->kind) {
-  case SPF_EDIT_MAP: return spf_max(spec->normalizer.map.expansion, 3);
-  case SPF_EDIT_PREPEND: return 1 + edit->content.size;
-  case SPF_EDIT_REPLACE:
+  case SPF_NORMALIZER_MAP: return spf_max(spec->normalizer.map.expansion, 3);
+  case SPF_NORMALIZER_PREPEND: return 1 + edit->content.size;
+  case SPF_NORMALIZER_REPLACE:
     return is_last && spf_is_space_or_mark(edit->content) ? 1 : spf_max(edit->content.size, 1);
-  case SPF_EDIT_LOWER_CASE: return 2;
-  case SPF_EDIT_NFC:
-  case SPF_EDIT_NFD: return 3;
-  case SPF_EDIT_NFKC:
-  case SPF_EDIT_NFKD: return 11;
+  case SPF_NORMALIZER_LOWER_CASE: return 2;
+  case SPF_NORMALIZER_NFC:
+  case SPF_NORMALIZER_NFD: return 3;
+  case SPF_NORMALIZER_NFKC:
+  case SPF_NORMALIZER_NFKD: return 11;
   default: return 1;
   }
 }
 
 spfast_status spf_import_growth(spf_spec *spec, spfast_error *error) {
-  spf_published_spec *published = &spec->published;
+  spf_hf_steps *published = &spec->hf;
   published->growth = 1;
-  for (size_t i = 0; i < published->edit_count; i++) {
-    published->growth *= growth_of(spec, &published->edits[i], i + 1 == published->edit_count);
+  for (size_t i = 0; i < published->normalizer_count; i++) {
+    published->growth *= growth_of(spec, &published->normalizers[i], i + 1 == published->normalizer_count);
     if (published->growth > SPF_MAX_GROWTH)
       return spf_fail(error, SPFAST_ERROR_LIMIT,
                       "the normalizers could grow a text past the limit of %d times", SPF_MAX_GROWTH);

@@ -83,7 +83,9 @@ void spf_import_input_defaults(spf_spec *spec, const cJSON *root) {
 static spfast_status read_published(spf_spec *spec, const spf_tables *tables, spf_text json,
                                     spfast_error *error) {
   const cJSON *root = tables->root;
-  spec->published.active = true;
+  spec->runs_hf_steps = true;
+  spec->ids_are_final = true;
+  spec->keeps_nul_piece = true;
   SPF_TRY(read_algorithm(spec, root, error));
   if (spf_json_get(root, "version") && !spf_member_is(root, "version", "1.0") &&
       !spf_member_is(root, "version", "2.0"))
@@ -97,8 +99,8 @@ static spfast_status read_published(spf_spec *spec, const spf_tables *tables, sp
   SPF_TRY(spf_import_growth(spec, error));
   read_roles(spec, root);
   spf_import_input_defaults(spec, root);
-  spec->published.json = spf_arena_copy(&spec->arena, json);
-  return spec->published.json.data ? SPFAST_OK : spf_out_of_memory(error);
+  spec->original.json = spf_arena_copy(&spec->arena, json);
+  return spec->original.json.data ? SPFAST_OK : spf_out_of_memory(error);
 }
 
 spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error) {

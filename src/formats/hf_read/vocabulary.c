@@ -47,7 +47,7 @@ static spfast_status read_bpe_settings(reader *self) {
   for (size_t i = 0; i < SPF_COUNT(affixes); i++)
     if (spf_json_get(model, affixes[i]) && !spf_member_is(model, affixes[i], ""))
       return spf_refuse_step("model", model, "with a subword prefix or suffix", self->error);
-  self->spec->published.ignores_merges = spf_member_is_true(model, "ignore_merges");
+  self->spec->hf.ignores_merges = spf_member_is_true(model, "ignore_merges");
   /* Under byte fallback nothing is unknown, so converters may leave the name out. */
   const char *name = cJSON_GetStringValue(spf_json_get(model, "unk_token"));
   spf_text text = spf_json_text(&self->scratch, name ? name : "<unk>");
@@ -141,9 +141,9 @@ static spfast_status read_tokens(reader *self) {
     spfast_id listed_id = token.id;
     token.id = entry >= 0 ? self->entries[entry].id : next_id++;
     if (token.id != listed_id && spec->warnings.size == 0)
-      spf_lines_add(&spec->warnings,
-                    "added_tokens lists %s as id %d, but tokenizers makes it %d, and so does spfast",
-                    spf_quote(token.text).text, listed_id, token.id);
+      spf_messages_add(&spec->warnings,
+                       "added_tokens lists %s as id %d, but tokenizers makes it %d, and so does spfast",
+                       spf_quote(token.text).text, listed_id, token.id);
     SPF_TRY(spf_spec_add_token(spec, token, self->error));
   }
   for (size_t i = 0; i < spf_token_count(spec); i++) {

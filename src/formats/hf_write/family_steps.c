@@ -1,4 +1,5 @@
 #include "formats/hf_write/family_steps.h"
+#include "formats/json/writer.h"
 
 #include "formats/json/tree.h"
 #include "spec/characters.h"
@@ -86,10 +87,11 @@ static void put_manual_prefix(step_writer *self, spf_buffer *warnings) {
   int32_t spaced = add_blanks(self);
   put_replace(self, "]+", "");
   if (spaced)
-    spf_lines_add(warnings,
-                  "right after a token, an accent that is normalized to a space and a mark, such as U+%04X, "
-                  "keeps that space in tokenizers",
-                  (unsigned)spaced);
+    spf_messages_add(
+        warnings,
+        "right after a token, an accent that is normalized to a space and a mark, such as U+%04X, "
+        "keeps that space in tokenizers",
+        (unsigned)spaced);
 }
 
 /* `tokenizers` knows the first stretch by its first character's offset, which a deletion there would move. So
@@ -106,7 +108,8 @@ static void hold_first_place(step_writer *self, spf_buffer *warnings) {
     spf_buffer_append_string(self->json, "\n      {\"type\": \"Prepend\", \"prepend\": \"\\u0001\"},");
     self->start = "(?<=\\A\\x01)";
   } else {
-    spf_lines_add(warnings, "a text whose first character is deleted loses its dummy prefix in tokenizers");
+    spf_messages_add(warnings,
+                     "a text whose first character is deleted loses its dummy prefix in tokenizers");
   }
 }
 
@@ -144,13 +147,13 @@ static bool has_lower_case(const spf_spec *spec, const spf_token *token) {
 }
 
 static bool is_single_word(const spf_spec *spec, const spf_token *token) {
-  return token->single_word && token->match != SPF_MATCH_NEVER && !spec->published.active;
+  return token->single_word && token->match != SPF_MATCH_NEVER && !spec->runs_hf_steps;
 }
 
 static bool strips_separators(const spf_spec *spec, const spf_token *token) {
   spf_text result;
   bool is_moot =
-      spec->published.active || (spec->family.steps & (SPF_STEP_COLLAPSE_SPACE | SPF_STEP_DROP_PUNCTUATION));
+      spec->runs_hf_steps || (spec->family.steps & (SPF_STEP_COLLAPSE_SPACE | SPF_STEP_DROP_PUNCTUATION));
   return (token->lstrip || token->rstrip) && token->match != SPF_MATCH_NEVER && !is_moot &&
          !spf_charmap_match(&spec->normalizer.map, SPF_LITERAL("\x1C"), &result);
 }
@@ -192,8 +195,8 @@ static void warn_of_tokens(const spf_spec *spec, spf_buffer *warnings) {
     size_t i = 0;
     while (i < spf_token_count(spec) && !causes[cause].applies(spec, spf_token_at(spec, i))) i++;
     if (i < spf_token_count(spec))
-      spf_lines_add(warnings, "%s, as for %s", causes[cause].cause,
-                    spf_quote(spf_token_at(spec, i)->text).text);
+      spf_messages_add(warnings, "%s, as for %s", causes[cause].cause,
+                       spf_quote(spf_token_at(spec, i)->text).text);
   }
 }
 
@@ -201,31 +204,33 @@ static void warn_of_steps(const spf_spec *spec, spf_buffer *warnings) {
   const spf_family_spec *family = &spec->family;
   for (int32_t piece = 0; (family->steps & SPF_STEP_DIGIT_COMMA) && piece < spf_piece_count(spec); piece++) {
     if (!spf_ends_in_digit_and_comma(spf_piece_text(spec, piece))) continue;
-    spf_lines_add(warnings,
-                  "a piece that ends in a digit and a comma is split, but not in tokenizers, as for %s",
-                  spf_quote(spf_piece_text(spec, piece)).text);
+    spf_messages_add(warnings,
+                     "a piece that ends in a digit and a comma is split, but not in tokenizers, as for %s",
+                     spf_quote(spf_piece_text(spec, piece)).text);
     break;
   }
   if (family->steps & SPF_STEP_SPLIT_PUNCTUATION)
-    spf_lines_add(
+    spf_messages_add(
         warnings,
         "each punctuation mark is encoded alone (split_by_punct), but not in tokenizers, as in \"x.y\"");
   if (family->steps & SPF_STEP_LANGUAGE_TAG)
-    spf_lines_add(warnings,
-                  "a language tag counts only at the start, be it known or not; tokenizers takes a known one "
+    spf_messages_add(
+        warnings, "a language tag counts only at the start, be it known or not; tokenizers takes a known one "
                   "anywhere and deletes any other, as in \">>xx<< a\"");
   if (family->no_second_eos && spec->roles[SPFAST_ROLE_EOS] >= 0)
-    spf_lines_add(warnings, "a text that ends in %s gets none from the template, but a second in tokenizers",
-                  spf_quote(spf_id_text(spec, spec->roles[SPFAST_ROLE_EOS])).text);
+    spf_messages_add(warnings,
+                     "a text that ends in %s gets none from the template, but a second in tokenizers",
+                     spf_quote(spf_id_text(spec, spec->roles[SPFAST_ROLE_EOS])).text);
   if (!(family->steps & SPF_STEP_MANUAL_PREFIX) || spec->normalizer.remove_extra_whitespace) return;
   if (spec->prefix_space != SPFAST_PREFIX_FIRST)
-    spf_lines_add(warnings,
-                  "a single space before an opening special token is dropped, but not in tokenizers");
+    spf_messages_add(warnings,
+                     "a single space before an opening special token is dropped, but not in tokenizers");
   else if (family->prefixed_count && (size_t)family->prefixed_ids[0] < spec->id_count)
-    spf_lines_add(warnings,
-                  "an opening token that the config does not name as special follows a lone prefix, but not "
-                  "in tokenizers, as for %s",
-                  spf_quote(spf_id_text(spec, family->prefixed_ids[0])).text);
+    spf_messages_add(
+        warnings,
+        "an opening token that the config does not name as special follows a lone prefix, but not "
+        "in tokenizers, as for %s",
+        spf_quote(spf_id_text(spec, family->prefixed_ids[0])).text);
 }
 
 void spf_export_steps(const spf_spec *spec, spfast_style style, spf_buffer *json, spf_buffer *warnings) {

@@ -108,8 +108,8 @@ static void warn_of_kept_spaces(spf_writer *self) {
     spf_text piece = self->user_pieces[i];
     for (size_t at = 1; at < piece.size; at++) {
       if (piece.data[at - 1] != ' ' || piece.data[at] != ' ') continue;
-      spf_lines_add(self->warnings, "the run of spaces in the user-defined piece %s is collapsed",
-                    spf_quote(piece).text);
+      spf_messages_add(self->warnings, "the run of spaces in the user-defined piece %s is collapsed",
+                       spf_quote(piece).text);
       return;
     }
   }

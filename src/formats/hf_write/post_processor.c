@@ -1,6 +1,7 @@
 /* The post-processor, from the spec's templates. */
 #include "formats/hf_write/steps/writer.h"
 #include "formats/json/tree.h"
+#include "formats/json/writer.h"
 
 static spf_text name_of(const spf_writer *self, spfast_id id) {
   return (size_t)id < self->entry_count ? self->entries[id].name : spf_id_text(self->spec, id);

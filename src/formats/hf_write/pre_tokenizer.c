@@ -86,8 +86,8 @@ static void split_words(spf_writer *self, bool is_split) {
   for (size_t id = 0; spec->byte_fallback && id < self->entry_count; id++) {
     spf_text name = self->entries[id].name;
     if (self->entries[id].piece < 0 || name.size != spf_utf8_size(name.data[0])) continue;
-    spf_lines_add(self->warnings, "inside an unknown word, the piece %s is given in place of its bytes",
-                  spf_quote(name).text);
+    spf_messages_add(self->warnings, "inside an unknown word, the piece %s is given in place of its bytes",
+                     spf_quote(name).text);
     return;
   }
 }

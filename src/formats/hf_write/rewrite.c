@@ -23,11 +23,11 @@ static spfast_span find_post_processor(spf_writer *self, spf_text json) {
 
 void spf_rewrite_published(spf_writer *self) {
   const spf_spec *spec = self->spec;
-  spf_text json = spec->published.json;
-  if (spec->prefix_space != spec->published.prefix_space)
-    spf_lines_add(self->warnings,
-                  "the file keeps its own prefix mode; to change that, convert the SentencePiece model");
-  if (!spec->published.template_changed) {
+  spf_text json = spec->original.json;
+  if (spec->prefix_space != spec->hf.prefix_space)
+    spf_messages_add(self->warnings,
+                     "the file keeps its own prefix mode; to change that, convert the SentencePiece model");
+  if (!spec->original.template_changed) {
     spf_buffer_append_text(self->out, json);
     return;
   }

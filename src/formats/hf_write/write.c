@@ -1,5 +1,6 @@
 /* The file from top to bottom. */
 #include "formats/hf_write/write.h"
+#include "formats/json/writer.h"
 
 #include "formats/hf_write/steps/writer.h"
 #include "formats/json/tree.h"
@@ -222,7 +223,7 @@ spfast_status spf_export_json(const spf_spec *spec, spfast_style style, spf_buff
                      .regex = empty,
                      .guards = empty};
   spfast_status status = SPFAST_OK;
-  if (spec->published.active)
+  if (spec->original.json.size)
     spf_rewrite_published(&self);
   else
     status = write_spec(&self, error);

@@ -20,10 +20,4 @@ spf_text spf_json_text(spf_arena *arena, const char *parsed);
 /* Whether `item` is a whole number that fits. */
 bool spf_json_int(const cJSON *item, int32_t *value);
 
-/* Appends valid UTF-8 as a JSON string, quotes included. */
-void spf_json_append_string(spf_buffer *out, spf_text text);
-
-/* Appends a tree, parsed or built. */
-void spf_json_append_tree(spf_buffer *out, const cJSON *tree, bool indented);
-
 #endif

@@ -78,9 +78,9 @@ spfast_status spf_follow_added_tokens(spf_spec *spec, const cJSON *root, int32_t
   if (status == SPFAST_OK) status = refuse_removals(&self, id_count);
   spf_release(&spec->allocator, self.token_at);
   if (self.normalized.size)
-    spf_lines_add(&spec->warnings,
-                  "the added token %s is marked normalized, but is matched as it is spelled; unmark it so "
-                  "that tokenizers agrees",
-                  spf_quote(self.normalized).text);
+    spf_messages_add(&spec->warnings,
+                     "the added token %s is marked normalized, but is matched as it is spelled; unmark it so "
+                     "that tokenizers agrees",
+                     spf_quote(self.normalized).text);
   return status;
 }

@@ -59,8 +59,9 @@ static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, c
             (!is_plain || (has_old_tokens && !adds_normalized_token(root, id_count))) &&
             has_same_tables(block, tables);
   if (!*is_own) {
-    spf_lines_add(&spec->warnings, "the file was changed after spfast wrote it, so it gives the results of "
-                                   "tokenizers, not the original model's");
+    spf_messages_add(&spec->warnings,
+                     "the file was changed after spfast wrote it, so it gives the results of "
+                     "tokenizers, not the original model's");
     return SPFAST_OK;
   }
   SPF_TRY(spf_read_block(spec, tables, block, error));

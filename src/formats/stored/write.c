@@ -1,3 +1,4 @@
+#include "formats/json/writer.h"
 #include "formats/stored/format.h"
 
 #include <math.h>

@@ -113,9 +113,9 @@ static void warn_of_overlapping_pieces(spf_writer *self, const spf_exception *ex
       for (size_t j = 0; j < count && !is_listed; j++) is_listed = spf_text_equal(exceptions[j].key, other);
       budget -= spf_min(budget, count);
       if (is_listed && budget > 0) continue;
-      spf_lines_add(self->warnings,
-                    "the user-defined piece %s is spared the character map even where it starts inside %s",
-                    spf_quote(exceptions[i].key).text, spf_quote(other).text);
+      spf_messages_add(self->warnings,
+                       "the user-defined piece %s is spared the character map even where it starts inside %s",
+                       spf_quote(exceptions[i].key).text, spf_quote(other).text);
       return;
     }
 }

@@ -183,10 +183,10 @@ static void warn_of_late_starts(map_writer *self) {
     size_t at = 0, end = first < 0x300 ? 0 : SPF_ITEM_COUNT(int32_t, self->set);
     while (at < end && SPF_ITEMS(int32_t, self->set)[at] != first) at++;
     if (at == end) continue;
-    spf_lines_add(self->writer->warnings,
-                  "the rule or user-defined piece %s is matched even where its first character belongs to "
-                  "the one before",
-                  spf_quote(key).text);
+    spf_messages_add(self->writer->warnings,
+                     "the rule or user-defined piece %s is matched even where its first character belongs to "
+                     "the one before",
+                     spf_quote(key).text);
     break;
   }
   self->set.size = 0;

@@ -1,6 +1,7 @@
 /* The small pieces of JSON that the writer repeats. */
 #include "formats/hf_write/steps/writer.h"
 #include "formats/json/tree.h"
+#include "formats/json/writer.h"
 
 void spf_end_list(spf_writer *self, const char *closing) {
   spf_buffer *out = self->out;
@@ -53,8 +54,8 @@ void spf_warn(spf_writer *self, const char *cause, spf_text example) {
     spf_buffer_append_text(&input, is_space ? SPF_LITERAL(" ") : character);
   }
   if (input.size)
-    spf_lines_add(self->warnings, "%s, as in %s", cause, spf_quote(spf_buffer_text(&input)).text);
+    spf_messages_add(self->warnings, "%s, as in %s", cause, spf_quote(spf_buffer_text(&input)).text);
   else
-    spf_lines_add(self->warnings, "%s", cause);
+    spf_messages_add(self->warnings, "%s", cause);
   spf_writer_release(self, &input);
 }

@@ -151,10 +151,11 @@ static void plan_unigram(spf_writer *self) {
   self->reserved_score = cover->lowest_score == FLT_MAX ? 0 : cover->lowest_score;
   if (cover->open_piece.size && guard_all(self, cover)) return;
   if (cover->open_piece.size)
-    spf_lines_add(self->warnings,
-                  "a piece with a character that is no piece, such as %s, is chosen even where SentencePiece "
-                  "prefers the unknown token",
-                  spf_quote(cover->open_piece).text);
+    spf_messages_add(
+        self->warnings,
+        "a piece with a character that is no piece, such as %s, is chosen even where SentencePiece "
+        "prefers the unknown token",
+        spf_quote(cover->open_piece).text);
   self->guards.size = 0;
   self->reserved_score = losing_score(self, self->reserved_score);
   self->guards_replace = !spec->byte_fallback;
@@ -264,10 +265,10 @@ void spf_plan_guards(spf_writer *self) {
     self->guards.size = most * sizeof(spf_guard);
   }
   if (unguarded.size)
-    spf_lines_add(self->warnings,
-                  "text that normalizes to a vocabulary entry such as %s gets its id, which SentencePiece "
-                  "would not give",
-                  spf_quote(unguarded).text);
+    spf_messages_add(self->warnings,
+                     "text that normalizes to a vocabulary entry such as %s gets its id, which SentencePiece "
+                     "would not give",
+                     spf_quote(unguarded).text);
 }
 
 static int by_start(const void *first, const void *second) {

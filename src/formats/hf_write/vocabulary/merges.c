@@ -3,6 +3,7 @@
 
 #include "formats/hf_write/vocabulary/simulate.h"
 #include "formats/json/tree.h"
+#include "formats/json/writer.h"
 
 enum { TIE_BUDGET = 30000000 };
 
@@ -105,9 +106,10 @@ static void warn_of_unused_pieces(merge_list *list) {
     if (spf_piece_at(spec, piece)->type != SPFAST_TOKEN_UNUSED) continue;
     add_clefts(list, piece);
     if (list->tied.size == 0) continue;
-    spf_lines_add(list->writer->warnings,
-                  "SentencePiece merges through unused pieces such as %s, which a tokenizer.json cannot do",
-                  spf_quote(spf_piece_text(spec, piece)).text);
+    spf_messages_add(
+        list->writer->warnings,
+        "SentencePiece merges through unused pieces such as %s, which a tokenizer.json cannot do",
+        spf_quote(spf_piece_text(spec, piece)).text);
     return;
   }
 }

@@ -3,6 +3,7 @@
 #include "formats/hf_write/steps/writer.h"
 #include "formats/json/encodings.h"
 #include "formats/json/tree.h"
+#include "formats/json/writer.h"
 
 static const spf_token *listed_token(const spf_spec *spec, size_t id) {
   int32_t index = spec->id_sources[id].token;
