@@ -214,6 +214,8 @@ SPFAST_API spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer,
 SPFAST_API void spfast_encoder_free(spfast_encoder *encoder);
 /* Results do not depend on the thread count. Threads live only during a call. */
 SPFAST_API void spfast_encoder_set_threads(spfast_encoder *encoder, size_t threads);
+/* Abandons the document that spfast_encode_part has begun, if any. The cache stays. */
+SPFAST_API void spfast_encoder_reset(spfast_encoder *encoder);
 
 SPFAST_API spfast_status spfast_encode(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
                                        spfast_id *ids, size_t capacity, size_t *count, spfast_error *error);

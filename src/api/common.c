@@ -1,5 +1,6 @@
 /* What the entry points share, and the few that need no object. */
 #include "api/objects.h"
+#include "base/thread.h"
 #include "simd/kernel.h"
 
 const char *spfast_version(void) {

@@ -1,4 +1,4 @@
-#include "api/objects.h"
+#include "api/encoder.h"
 
 #define DEFAULT_CACHE_BYTES ((size_t)30000000)
 #define ENCODE_FLAGS ((uint32_t)(SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL | SPFAST_CONTINUATION))
@@ -40,6 +40,10 @@ void spfast_encoder_free(spfast_encoder *encoder) {
 void spfast_encoder_set_threads(spfast_encoder *encoder, size_t threads) {
   encoder->threads = spf_min(spf_max(threads, 1), SPF_MAX_THREADS);
   spf_worker_set_threads(encoder->run.worker, encoder->threads);
+}
+
+void spfast_encoder_reset(spfast_encoder *encoder) {
+  encoder->is_inside_document = false;
 }
 
 static spfast_status encode_into(spfast_encoder *encoder, spf_text text, uint32_t flags, spfast_id *ids,

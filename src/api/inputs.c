@@ -1,5 +1,5 @@
 /* Model input, offsets and pieces. */
-#include "api/objects.h"
+#include "api/encoder.h"
 
 static spfast_status trace_text(spfast_encoder *encoder, spf_text text, uint32_t flags, size_t capacity,
                                 size_t *count, spfast_error *error) {

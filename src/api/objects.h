@@ -3,27 +3,12 @@
 #define SPF_API_OBJECTS_H
 
 #include "engine/decode/stream.h"
-#include "engine/fast/worker.h"
-#include "engine/pipeline/batch.h"
 #include "engine/pipeline/pipeline.h"
 
 struct spfast_tokenizer {
   spf_spec spec;
   spf_pipeline pipeline;
   spf_surfaces surfaces;
-};
-
-struct spfast_encoder {
-  const spfast_tokenizer *tokenizer;
-  spf_cache cache;
-  spf_run run;
-  spf_batch batch;
-  size_t threads;
-  bool is_inside_document; /* between calls of spfast_encode_part */
-  spf_carry carry;
-  spf_buffer overflow; /* ids that the caller has no room for */
-  spf_buffer pair[2];  /* the ids of each text of a model input */
-  spf_trace trace;
 };
 
 /* Copies as much of a caller's option struct, which may be NULL, as both sides know; the rest is zero. */

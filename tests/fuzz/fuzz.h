@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api/objects.h"
+#include "api/encoder.h"
 
 /* The test that replays kept inputs names each target's function itself. */
 #ifndef FUZZ_TARGET

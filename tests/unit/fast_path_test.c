@@ -1,5 +1,5 @@
 /* The fast path gives the plain path's ids: for each kernel, with the cache on, tiny and off. */
-#include "api/objects.h"
+#include "api/encoder.h"
 #include "random_text.h"
 
 static void check_text(spfast_encoder *const encoders[3], spf_text text, uint32_t flags) {
