@@ -85,6 +85,10 @@ spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, c
   return status;
 }
 
+void spf_json_free(cJSON *root) {
+  cJSON_Delete(root);
+}
+
 const cJSON *spf_json_get(const cJSON *object, const char *key) {
   const cJSON *found = NULL;
   for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item; item = item->next)

@@ -6,9 +6,11 @@
 
 #include "base/buffer.h"
 
-/* Accepts a BOM. The caller deletes `*root` with cJSON_Delete. The message does not name the file. */
+/* Accepts a BOM. The caller frees `*root` with spf_json_free. The message does not name the file. */
 spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
                              spfast_error *error);
+/* Frees a whole tree from spf_json_parse, never a part of one. `root` may be NULL. */
+void spf_json_free(cJSON *root);
 
 /* The member, or NULL if it is absent or null or `object` is no object. Of two with one key, the last. */
 const cJSON *spf_json_get(const cJSON *object, const char *key);
