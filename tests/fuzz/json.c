@@ -1,5 +1,5 @@
-/* Any bytes as a tokenizer.json, ours or a published one. */
-#include "formats/hf_read/read.h"
+/* Any bytes as a tokenizer.json, ours or another converter's. */
+#include "formats/file/read.h"
 #include "fuzz.h"
 
 FUZZ_TARGET(json) {

@@ -1,5 +1,5 @@
 /* Any bytes as a model: load, encode, decode, convert, and load the conversion. */
-#include "formats/hf_read/read.h"
+#include "formats/file/read.h"
 #include "fuzz.h"
 
 FUZZ_TARGET(model) {

@@ -1,8 +1,8 @@
-/* The tokens that a family puts at ids of its own choosing. */
+#include "formats/family/fixed_ids.h"
+
 #include <stdio.h>
 
-#include "formats/family/layout.h"
-#include "spec/characters.h"
+#include "formats/family/template.h"
 
 #define SENTINEL "<extra_id_"
 
@@ -10,101 +10,109 @@ static spf_token special_token(spf_text text, spfast_id id) {
   return (spf_token){text, id, SPF_MATCH_WHEN_PARSED, .special = true};
 }
 
-static spfast_status numbered_name(spf_layout *self, const char *start, int32_t number, spf_text *name) {
+/* The token is not looked for in text unless it is also given a role or declared as additional. */
+static spfast_status name_id(spf_layout *self, spf_text text, spfast_id id) {
+  return spf_token_table_set(&self->tokens, (spf_token){text, id, SPF_MATCH_NEVER, .special = true}, NULL);
+}
+
+static void declare_additional(spf_layout *self, spf_text text) {
+  spf_config_token declared = {special_token(text, SPFAST_NO_ID)};
+  spf_buffer_append(&self->additional, &declared, sizeof declared);
+}
+
+static spfast_status numbered_name(const spf_setup *setup, const char *start, int32_t number,
+                                   spf_text *name) {
   char text[32];
   (void)snprintf(text, sizeof text, "%s%d>", start, number);
-  *name = spf_arena_copy(&self->folder->arena, spf_text_of(text));
-  return name->data ? SPFAST_OK : spf_out_of_memory(self->folder->error);
+  *name = spf_arena_copy(&setup->spec->arena, spf_text_of(text));
+  return name->data ? SPFAST_OK : spf_out_of_memory(setup->error);
 }
 
-static void add_additional(spf_layout *self, spf_text text) {
-  spf_named_token named = {special_token(text, SPFAST_NO_ID), false};
-  spf_buffer_append(&self->additional, &named, sizeof named);
-}
-
-spfast_status spf_place_head(spf_layout *self) {
-  const char *head = self->family->head;
+spfast_status spf_add_first_tokens(spf_layout *self) {
+  const spf_family *family = self->setup->family;
+  const char *words = family->first_tokens;
   spfast_id id = 0;
-  for (spf_text word; spf_next_word(&head, &word); id++) {
+  for (spf_text word; spf_next_word(&words, &word); id++) {
     spf_token token = special_token(word, id);
-    if (!(self->family->traits & SPF_HEAD_IS_FIXED)) token.match = SPF_MATCH_NEVER;
-    SPF_TRY(spf_roster_place(&self->roster, token, NULL));
+    if (!(family->traits & SPF_FIRST_TOKENS_WIN)) token.match = SPF_MATCH_NEVER;
+    SPF_TRY(spf_token_table_set(&self->tokens, token, NULL));
   }
   return SPFAST_OK;
 }
 
-spfast_status spf_place_codes_and_tail(spf_layout *self) {
-  uint32_t traits = self->family->traits;
-  const char *codes = spf_languages_of(self->folder)->codes, *tail = self->family->tail,
-             *extras = self->family->extras;
-  bool takes_extras = !self->has_additional || (traits & SPF_EXTRAS_ALWAYS);
+spfast_status spf_add_last_tokens(spf_layout *self) {
+  const spf_family *family = self->setup->family;
+  bool uses_defaults = !self->has_additional_list || (family->traits & SPF_ALWAYS_ADDITIONAL);
+  bool codes_have_ids = !(family->traits & SPF_CODES_ARE_ADDITIONAL);
+  bool declares_codes = codes_have_ids ? !(family->traits & SPF_CODES_NOT_PARSED) : uses_defaults;
   spfast_id id = self->vocabulary_end;
-  for (spf_text word; spf_next_word(&codes, &word);) {
-    spf_token token = {spf_language_token(self->folder, word), id, SPF_MATCH_NEVER, .special = true};
-    if (!token.text.data) return spf_out_of_memory(self->folder->error);
-    if (traits & SPF_CODES_ARE_EXTRAS ? takes_extras : !(traits & SPF_CODES_UNNAMED))
-      add_additional(self, token.text);
-    if (traits & SPF_CODES_ARE_EXTRAS) continue;
-    SPF_TRY(spf_roster_place(&self->roster, token, NULL));
-    id++;
+  const char *words = spf_languages_of(self->setup)->codes;
+  for (spf_text code; spf_next_word(&words, &code); id += codes_have_ids) {
+    spf_text token = spf_language_token(self->setup, code);
+    if (!token.data) return spf_out_of_memory(self->setup->error);
+    if (declares_codes) declare_additional(self, token);
+    if (codes_have_ids) SPF_TRY(name_id(self, token, id));
   }
-  for (spf_text word; spf_next_word(&tail, &word); id++) {
-    SPF_TRY(spf_roster_place(&self->roster, (spf_token){word, id, SPF_MATCH_NEVER, .special = true}, NULL));
-    /* The mask is left to its role, and a bare word such as "sop" would split ordinary ones. */
-    if (spf_is_ascii_punctuation(word.data[0]) && !spf_text_equal(word, SPF_LITERAL("<mask>")))
-      add_additional(self, word);
-  }
-  for (spf_text word; takes_extras && spf_next_word(&extras, &word);) add_additional(self, word);
+  words = family->last_tokens;
+  for (spf_text word; spf_next_word(&words, &word); id++) SPF_TRY(name_id(self, word, id));
+  words = uses_defaults ? family->additional : NULL;
+  for (spf_text word; spf_next_word(&words, &word);) declare_additional(self, word);
   return SPFAST_OK;
 }
 
-/* How many sentinels the lists name. One that both files name counts once. */
-static int32_t count_sentinels(const spf_layout *self, size_t config_count) {
-  int32_t counts[2] = {0};
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_named_token, self->additional); i++)
-    counts[i >= config_count] += spf_text_starts_with(
-        SPF_ITEMS(spf_named_token, self->additional)[i].token.text, SPF_LITERAL(SENTINEL));
-  return counts[counts[1] > counts[0]];
+static size_t count_sentinels(const spf_layout *self, const char *file) {
+  const spf_config_token *declared = SPF_ITEMS(spf_config_token, self->additional);
+  size_t count = 0;
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_config_token, self->additional); i++)
+    count += strcmp(declared[i].file, file) == 0 &&
+             spf_text_starts_with(declared[i].token.text, SPF_LITERAL(SENTINEL));
+  return count;
 }
 
-spfast_status spf_place_sentinels(spf_layout *self, size_t config_count) {
-  int32_t wanted = 100, listed = count_sentinels(self, config_count);
-  SPF_TRY(spf_config_count(self->folder, "extra_ids", &wanted));
+spfast_status spf_add_sentinels(spf_layout *self) {
+  const spf_setup *setup = self->setup;
+  int32_t listed =
+      (int32_t)spf_max(count_sentinels(self, SPF_CONFIG_FILE), count_sentinels(self, SPF_SPECIAL_MAP_FILE));
+  int32_t wanted = 100;
+  SPF_TRY(spf_config_count(setup->config, "extra_ids", &wanted, setup->error));
   if (listed && wanted && listed != wanted)
-    return spf_fail(self->folder->error, SPFAST_ERROR_INVALID,
+    return spf_fail(setup->error, SPFAST_ERROR_INVALID,
                     "\"" SPF_CONFIG_FILE "\": \"extra_ids\" is %d, but \"" SPF_ADDITIONAL_KEY
                     "\" has %d sentinels; make them agree",
                     wanted, listed);
   for (int32_t i = 0; i < (listed ? listed : wanted); i++) {
     spf_token token = special_token(SPF_LITERAL(""), self->vocabulary_end + wanted - 1 - i);
-    SPF_TRY(numbered_name(self, SENTINEL, i, &token.text));
-    token.lstrip = token.rstrip = true;
-    if (!listed) add_additional(self, token.text);
+    token.lstrip = true;
+    token.rstrip = true;
+    SPF_TRY(numbered_name(setup, SENTINEL, i, &token.text));
+    if (!listed) declare_additional(self, token.text);
     /* After a list without sentinels, transformers numbers them upwards like any other new token. */
-    if (listed || !self->has_additional) SPF_TRY(spf_roster_place(&self->roster, token, NULL));
+    if (listed || !self->has_additional_list) SPF_TRY(spf_token_table_set(&self->tokens, token, NULL));
   }
   return SPFAST_OK;
 }
 
-spfast_status spf_place_reserved(spf_layout *self) {
-  const char *file;
-  const cJSON *item = spf_special_entry(self->folder, "mask_token_sent", &file);
-  spf_token first = {.text = SPF_LITERAL("<mask_1>")};
-  if (item) SPF_TRY(spf_read_token(self->folder, item, file, "mask_token_sent", &first));
-  spfast_id id = 2;
-  if (first.text.size) {
-    add_additional(self, first.text);
-    SPF_TRY(spf_roster_place(&self->roster, special_token(first.text, id++), NULL));
-    SPF_TRY(spf_roster_place(&self->roster, special_token(SPF_LITERAL("<mask_2>"), id++), NULL));
+spfast_status spf_add_reserved_tokens(spf_layout *self) {
+  const spf_setup *setup = self->setup;
+  spf_config_token given;
+  SPF_TRY(
+      spf_config_special_token(setup->config, &setup->spec->arena, "mask_token_sent", &given, setup->error));
+  spf_text sentence_mask = given.file ? given.token.text : SPF_LITERAL("<mask_1>");
+  spfast_id id = 2; /* after <pad> and </s> */
+  if (sentence_mask.size) {
+    declare_additional(self, sentence_mask);
+    SPF_TRY(spf_token_table_set(&self->tokens, special_token(sentence_mask, id), NULL));
+    SPF_TRY(spf_token_table_set(&self->tokens, special_token(SPF_LITERAL("<mask_2>"), id + 1), NULL));
+    id += 2;
   }
-  for (int32_t i = 2; i < self->offset; i++) {
+  for (int32_t i = 2; i < self->offset; i++, id++) {
     spf_text name;
-    SPF_TRY(numbered_name(self, "<unk_", i, &name));
-    add_additional(self, name);
-    SPF_TRY(spf_roster_place(&self->roster, special_token(name, id++), NULL));
+    SPF_TRY(numbered_name(setup, "<unk_", i, &name));
+    declare_additional(self, name);
+    SPF_TRY(spf_token_table_set(&self->tokens, special_token(name, id), NULL));
   }
-  if (self->offset > 0 && self->spec->unknown_piece > self->offset)
-    spf_messages_add(&self->spec->warnings,
+  if (self->offset > 0 && setup->spec->unknown_piece > self->offset)
+    spf_messages_add(&setup->spec->warnings,
                      "the model seems to hold the reserved ids already, yet they are moved up by "
                      "%d as transformers does; set \"offset\" to 0 in " SPF_CONFIG_FILE " if so",
                      self->offset);

@@ -1,33 +1,12 @@
-/* The state of numbering a folder's tokens. */
+/* Gives pieces and tokens their ids as transformers does: first the vocabulary, then the family's fixed ids,
+ * then the ids that the files list, and last the special tokens that are named without an id. */
 #ifndef SPF_FORMATS_FAMILY_LAYOUT_H
 #define SPF_FORMATS_FAMILY_LAYOUT_H
 
-#include "formats/family/token_table.h"
-#include "formats/folder/folder.h"
+#include "formats/family/setup.h"
 
-#define SPF_ADDITIONAL_KEY "additional_special_tokens"
-
-typedef struct spf_layout {
-  spf_folder *folder;
-  spf_spec *spec;
-  const spf_family *family;
-  spf_roster roster;
-  int32_t offset;
-  spfast_id vocabulary_end;
-  spf_buffer additional; /* spf_named_token */
-  bool has_additional;   /* the files have such a list, be it empty */
-} spf_layout;
-
-typedef struct spf_named_token {
-  spf_token token;
-  bool sets_flags; /* even of a token that is listed with others */
-} spf_named_token;
-
-/* fixed_ids.c. Each also adds to `additional` what the family names as special. */
-spfast_status spf_place_head(spf_layout *self);
-spfast_status spf_place_codes_and_tail(spf_layout *self);
-/* The first `config_count` additional tokens are the config's, and the rest the map's. */
-spfast_status spf_place_sentinels(spf_layout *self, size_t config_count);
-spfast_status spf_place_reserved(spf_layout *self);
+/* Adds the tokens and the roles to the spec. `additional` gets the spf_text of each special token that has no
+ * role. */
+spfast_status spf_lay_out_ids(const spf_setup *setup, spf_buffer *additional);
 
 #endif

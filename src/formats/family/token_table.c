@@ -1,133 +1,147 @@
 #include "formats/family/token_table.h"
 
-static spf_text entry_key(const void *roster, int32_t number) {
-  return SPF_ITEMS(spf_entry, ((const spf_roster *)roster)->entries)[number].token.text;
+spf_token_table spf_token_table_new(spf_spec *spec, spfast_error *error) {
+  spf_buffer empty = {.allocator = &spec->allocator};
+  return (spf_token_table){spec, error, .rows = empty, .by_id = empty, .arena.allocator = &spec->allocator};
 }
 
-/* Also finds an entry that has lost its id. */
-static spf_entry *indexed(const spf_roster *roster, spf_text text) {
-  int32_t number = spf_index_enter(&roster->by_text, entry_key, roster, text, -1);
-  return number < 0 ? NULL : SPF_ITEMS(spf_entry, roster->entries) + number;
+void spf_token_table_free(spf_token_table *self) {
+  spf_buffer_free(&self->rows);
+  spf_buffer_free(&self->by_id);
+  spf_arena_free(&self->arena);
 }
 
-spf_entry *spf_roster_find(const spf_roster *roster, spf_text text) {
-  spf_entry *entry = indexed(roster, text);
-  return entry && entry->token.id >= 0 ? entry : NULL;
+static int32_t row_count(const spf_token_table *self) {
+  return (int32_t)SPF_ITEM_COUNT(spf_token_row, self->rows);
 }
 
-spf_entry *spf_roster_at(const spf_roster *roster, spfast_id id) {
-  int32_t number =
-      (size_t)id < SPF_ITEM_COUNT(int32_t, roster->by_id) ? SPF_ITEMS(int32_t, roster->by_id)[id] : 0;
-  return number ? SPF_ITEMS(spf_entry, roster->entries) + number - 1 : NULL;
+static spf_token_row *row_at(const spf_token_table *self, int32_t number) {
+  return number < 0 ? NULL : SPF_ITEMS(spf_token_row, self->rows) + number;
 }
 
-static void link_id(spf_roster *roster, const spf_entry *entry) {
-  SPF_ITEMS(int32_t, roster->by_id)
-  [entry->token.id] = (int32_t)(entry - SPF_ITEMS(spf_entry, roster->entries)) + 1;
+static spf_text row_text(const void *self, int32_t number) {
+  return SPF_ITEMS(spf_token_row, ((const spf_token_table *)self)->rows)[number].token.text;
 }
 
-static spfast_status make_room(spf_roster *roster, spfast_id id) {
-  size_t count = SPF_ITEM_COUNT(spf_entry, roster->entries), needed = ((size_t)id + 1) * sizeof(int32_t);
+spf_token_row *spf_token_table_find(const spf_token_table *self, spf_text text) {
+  spf_token_row *row = row_at(self, spf_index_enter(&self->by_text, row_text, self, text, -1));
+  return row && row->token.id >= 0 ? row : NULL;
+}
+
+spf_token_row *spf_token_table_at(const spf_token_table *self, spfast_id id) {
+  if (id < 0 || id >= spf_token_table_id_count(self)) return NULL;
+  return row_at(self, SPF_ITEMS(int32_t, self->by_id)[id]);
+}
+
+void spf_token_table_remove(spf_token_table *self, spfast_id id) {
+  spf_token_row *row = spf_token_table_at(self, id);
+  if (row) row->token.id = SPFAST_NO_ID;
+  SPF_ITEMS(int32_t, self->by_id)[id] = -1;
+}
+
+/* For one more row, with that id. */
+static spfast_status make_room(spf_token_table *self, spfast_id id) {
+  size_t count = (size_t)row_count(self);
   if (count >= SPF_MAX_IDS)
-    return spf_fail(roster->error, SPFAST_ERROR_LIMIT, "the folder lists more than the limit of %zu tokens",
+    return spf_fail(self->error, SPFAST_ERROR_LIMIT, "the folder lists more than the limit of %zu tokens",
                     SPF_MAX_IDS);
-  if (!spf_buffer_reserve(&roster->entries, sizeof(spf_entry))) return spf_out_of_memory(roster->error);
-  if (needed > roster->by_id.size) {
-    void *room = spf_buffer_reserve(&roster->by_id, needed - roster->by_id.size);
-    if (!room) return spf_out_of_memory(roster->error);
-    memset(room, 0, needed - roster->by_id.size);
-    roster->by_id.size = needed;
+  if (!spf_buffer_reserve(&self->rows, sizeof(spf_token_row))) return spf_out_of_memory(self->error);
+  if (id >= spf_token_table_id_count(self)) {
+    size_t extra = ((size_t)id + 1) * sizeof(int32_t) - self->by_id.size;
+    void *room = spf_buffer_reserve(&self->by_id, extra);
+    if (!room) return spf_out_of_memory(self->error);
+    memset(room, -1, extra);
+    self->by_id.size += extra;
   }
-  if (count * 2 + 2 < (size_t)1 << roster->by_text.bits) return SPFAST_OK;
-  if (!spf_index_init(&roster->by_text, roster->arena, count * 2 + 64))
-    return spf_out_of_memory(roster->error);
-  for (int32_t number = 0; (size_t)number < count; number++)
-    spf_index_enter(&roster->by_text, entry_key, roster, entry_key(roster, number), number);
+  bool is_index_half_full = count * 2 + 2 >= (size_t)1 << self->by_text.bits;
+  if (!is_index_half_full) return SPFAST_OK;
+  if (!spf_index_init(&self->by_text, &self->arena, count * 2 + 64)) return spf_out_of_memory(self->error);
+  for (int32_t number = 0; number < row_count(self); number++)
+    spf_index_enter(&self->by_text, row_text, self, row_text(self, number), number);
   return SPFAST_OK;
 }
 
-/* After make_room, so no entry moves. */
-static spf_entry *append(spf_roster *roster, spf_entry entry) {
-  spf_buffer_append(&roster->entries, &entry, sizeof entry);
-  return SPF_ITEMS(spf_entry, roster->entries) + SPF_ITEM_COUNT(spf_entry, roster->entries) - 1;
+/* `number` may be that of the new row that make_room allows. */
+static void store(spf_token_table *self, int32_t number, spf_token_row row) {
+  if (number == row_count(self)) self->rows.size += sizeof row;
+  SPF_ITEMS(spf_token_row, self->rows)[number] = row;
+  SPF_ITEMS(int32_t, self->by_id)[row.token.id] = number;
 }
 
-spfast_status spf_roster_place(spf_roster *roster, spf_token token, const char *file) {
+spfast_status spf_token_table_set(spf_token_table *self, spf_token token, const char *file) {
   if (token.id < 0 || (size_t)token.id >= SPF_MAX_IDS)
-    return spf_fail(roster->error, SPFAST_ERROR_LIMIT,
+    return spf_fail(self->error, SPFAST_ERROR_LIMIT,
                     "the token %s has the id %d, outside the limit of 0 to %zu", spf_quote(token.text).text,
                     token.id, SPF_MAX_IDS - 1);
   if (token.text.size == 0) return SPFAST_OK;
-  SPF_TRY(make_room(roster, token.id));
-  spf_entry *rival = spf_roster_at(roster, token.id);
-  if (rival && file && rival->file == file && !spf_text_equal(rival->token.text, token.text))
-    return spf_fail(roster->error, SPFAST_ERROR_INVALID, "%s and %s both have the id %d; remove one",
-                    spf_quote(rival->token.text).text, spf_quote(token.text).text, token.id);
-  if (rival) rival->token.id = SPFAST_NO_ID;
-  spf_entry *entry = indexed(roster, token.text);
-  if (entry && entry->token.id >= 0) {
-    spf_entry shadowed = *entry;
-    shadowed.is_shadowed = true;
-    shadowed.token.match = SPF_MATCH_NEVER;
-    link_id(roster, append(roster, shadowed));
+  SPF_TRY(make_room(self, token.id));
+  const spf_token_row *other = spf_token_table_at(self, token.id);
+  if (other && file && other->file == file && !spf_text_equal(other->token.text, token.text))
+    return spf_fail(self->error, SPFAST_ERROR_INVALID, "%s and %s both have the id %d; remove one",
+                    spf_quote(other->token.text).text, spf_quote(token.text).text, token.id);
+  spf_token_table_remove(self, token.id);
+  int32_t number = spf_index_enter(&self->by_text, row_text, self, token.text, row_count(self));
+  if (number < 0) {
+    store(self, row_count(self), (spf_token_row){token, file});
+    return SPFAST_OK;
   }
-  if (!entry) {
-    spf_index_enter(&roster->by_text, entry_key, roster, token.text,
-                    (int32_t)SPF_ITEM_COUNT(spf_entry, roster->entries));
-    entry = append(roster, (spf_entry){0});
-  }
-  *entry = (spf_entry){token, file, entry->is_named, false};
-  link_id(roster, entry);
+  /* The index leads to the old row, so the new token takes it over and the old id moves to a new row. */
+  spf_token_row old = *row_at(self, number);
+  store(self, number, (spf_token_row){token, file, old.is_declared});
+  old.is_duplicate = true;
+  old.token.match = SPF_MATCH_NEVER;
+  if (old.token.id >= 0) store(self, row_count(self), old);
   return SPFAST_OK;
 }
 
 /* The id of a piece that no token has displaced, or SPFAST_NO_ID. */
-static spfast_id own_id(const spf_roster *roster, int32_t piece) {
-  spfast_id id = piece < 0 ? SPFAST_NO_ID : spf_piece_id(roster->spec, piece);
-  return id < 0 || spf_roster_at(roster, id) ? SPFAST_NO_ID : id;
+static spfast_id own_id(const spf_token_table *self, int32_t piece) {
+  spfast_id id = piece < 0 ? SPFAST_NO_ID : spf_piece_id(self->spec, piece);
+  return spf_token_table_at(self, id) ? SPFAST_NO_ID : id;
 }
 
-/* transformers numbers a new token by how many spellings there are, whatever their ids. Where that id is
- * taken it would give two tokens one id, so here the count moves on. */
-static spfast_id next_free_id(spf_roster *roster) {
-  const spf_spec *spec = roster->spec;
-  if (roster->next_id == 0) {
-    spfast_id count = 0;
-    for (size_t i = 0; i < SPF_ITEM_COUNT(spf_entry, roster->entries); i++) {
-      const spf_entry *entry = SPF_ITEMS(spf_entry, roster->entries) + i;
-      count += entry->token.id >= 0 && !entry->is_shadowed;
-    }
-    for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
-      count += own_id(roster, piece) >= 0 && !spf_roster_find(roster, spf_piece_text(spec, piece));
-      if (spf_piece_id(spec, piece) >= roster->next_id) roster->next_id = spf_piece_id(spec, piece) + 1;
-    }
-    if (count > roster->next_id) roster->next_id = count;
+/* transformers numbers a new token by how many spellings there are, whatever their ids. Where that would give
+ * it the id of a piece, it gets one above all the pieces here. */
+static spfast_id first_new_id(const spf_token_table *self) {
+  const spf_spec *spec = self->spec;
+  spfast_id spellings = 0;
+  spfast_id pieces_end = 0;
+  for (int32_t number = 0; number < row_count(self); number++) {
+    const spf_token_row *row = row_at(self, number);
+    if (row->token.id >= 0 && !row->is_duplicate) spellings++;
   }
-  while (spf_roster_at(roster, roster->next_id)) roster->next_id++;
-  return roster->next_id;
+  for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
+    if (own_id(self, piece) >= 0 && !spf_token_table_find(self, spf_piece_text(spec, piece))) spellings++;
+    if (spf_piece_id(spec, piece) >= pieces_end) pieces_end = spf_piece_id(spec, piece) + 1;
+  }
+  return spellings > pieces_end ? spellings : pieces_end;
 }
 
-spfast_status spf_roster_enter(spf_roster *roster, spf_text text, spf_entry **entry) {
-  *entry = spf_roster_find(roster, text);
-  if (*entry) return SPFAST_OK;
-  spfast_id id = own_id(roster, spf_find_piece(roster->spec, text));
-  SPF_TRY(spf_roster_place(roster, (spf_token){text, .id = id >= 0 ? id : next_free_id(roster)}, NULL));
-  *entry = spf_roster_find(roster, text);
+spfast_status spf_token_table_find_or_add(spf_token_table *self, spf_text text, spf_token_row **row) {
+  *row = spf_token_table_find(self, text);
+  if (*row) return SPFAST_OK;
+  spfast_id id = own_id(self, spf_find_piece(self->spec, text));
+  if (id < 0) {
+    if (self->next_id == 0) self->next_id = first_new_id(self);
+    while (spf_token_table_at(self, self->next_id)) self->next_id++;
+    id = self->next_id;
+  }
+  SPF_TRY(spf_token_table_set(self, (spf_token){text, id}, NULL));
+  *row = spf_token_table_at(self, id);
   return SPFAST_OK;
 }
 
-spfast_status spf_roster_commit(const spf_roster *roster) {
+static spfast_status add_rows(const spf_token_table *self, bool duplicates) {
+  for (spfast_id id = 0; id < spf_token_table_id_count(self); id++) {
+    const spf_token_row *row = spf_token_table_at(self, id);
+    if (row && row->is_duplicate == duplicates)
+      SPF_TRY(spf_spec_add_token(self->spec, row->token, self->error));
+  }
+  return SPFAST_OK;
+}
+
+spfast_status spf_token_table_add_to_spec(const spf_token_table *self) {
   /* Of two tokens with one spelling, the spec prefers the first. */
-  for (int shadowed = 0; shadowed <= 1; shadowed++)
-    for (spfast_id id = 0; (size_t)id < SPF_ITEM_COUNT(int32_t, roster->by_id); id++) {
-      const spf_entry *entry = spf_roster_at(roster, id);
-      if (entry && entry->is_shadowed == shadowed)
-        SPF_TRY(spf_spec_add_token(roster->spec, entry->token, roster->error));
-    }
-  return SPFAST_OK;
-}
-
-void spf_roster_free(spf_roster *roster) {
-  spf_buffer_free(&roster->entries);
-  spf_buffer_free(&roster->by_id);
+  SPF_TRY(add_rows(self, false));
+  return add_rows(self, true);
 }

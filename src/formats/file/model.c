@@ -1,10 +1,11 @@
-/* Reads a .model file. The only file that knows protobuf-c.
+/* The only file that knows protobuf-c.
  *
  * Protobuf messages may be cut between fields and read one after another, so the file is unpacked in small
  * slices into one reused block of memory. That stays in the processor's cache, and it bounds what a file of
  * tiny messages can make protobuf-c allocate. */
+#include "formats/file/model.h"
+
 #include "base/pages.h"
-#include "formats/formats.h"
 #include "model.pb-c.h"
 
 enum { SLICE_SIZE = 4096, BLOCK_SIZE = 65536, SLICE_BUDGET = 32 << 20, MOST_SAMPLES = 10000 };
@@ -15,11 +16,11 @@ typedef struct reader {
   char *block;
   size_t block_used;
   spf_arena overflow;
-  size_t budget;
+  size_t budget;         /* the bytes that the slice may still take from `overflow` */
   spfast_status refusal; /* why an allocation was refused */
   bool has_trainer, has_normalizer, was_trained;
   spf_text role_names[SPF_ROLE_COUNT];
-  spf_buffer samples;
+  spf_buffer samples; /* spf_sample */
 } reader;
 
 static void *allocate_for_slice(void *context, size_t size) {
@@ -29,11 +30,13 @@ static void *allocate_for_slice(void *context, size_t size) {
     self->block_used += rounded;
     return self->block + self->block_used - rounded;
   }
-  void *memory = size <= self->budget ? spf_arena_allocate(&self->overflow, size, 1) : NULL;
-  if (memory)
-    self->budget -= size;
-  else
-    self->refusal = size <= self->budget ? SPFAST_ERROR_MEMORY : SPFAST_ERROR_LIMIT;
+  if (size > self->budget) {
+    self->refusal = SPFAST_ERROR_LIMIT;
+    return NULL;
+  }
+  self->budget -= size;
+  void *memory = spf_arena_allocate(&self->overflow, size, 1);
+  if (!memory) self->refusal = SPFAST_ERROR_MEMORY;
   return memory;
 }
 
@@ -45,7 +48,8 @@ static void release_with_slice(void *context, void *memory) {
 SPF_INLINE bool read_varint(spf_text bytes, size_t *at, uint64_t *value) {
   *value = 0;
   for (unsigned shift = 0; shift < 64 && *at < bytes.size; shift += 7) {
-    uint8_t byte = (uint8_t)bytes.data[(*at)++];
+    uint8_t byte = (uint8_t)bytes.data[*at];
+    ++*at;
     *value |= (uint64_t)(byte & 0x7F) << shift;
     if (byte < 0x80) return true;
   }
@@ -54,9 +58,10 @@ SPF_INLINE bool read_varint(spf_text bytes, size_t *at, uint64_t *value) {
 
 /* Where the field at `at` ends, or 0 if it is not a whole field. */
 static size_t field_end(spf_text bytes, size_t at) {
-  uint64_t tag, size = 0, ignored;
-  if (!read_varint(bytes, &at, &tag) || tag < 8) return 0;
-  switch (tag & 7) {
+  enum { WIRE_TYPE_COUNT = 8 }; /* a tag is the field's number, from 1, times this plus its wire type */
+  uint64_t tag, size, ignored;
+  if (!read_varint(bytes, &at, &tag) || tag < WIRE_TYPE_COUNT) return 0;
+  switch (tag % WIRE_TYPE_COUNT) {
   case PROTOBUF_C_WIRE_TYPE_VARINT: return read_varint(bytes, &at, &ignored) ? at : 0;
   case PROTOBUF_C_WIRE_TYPE_64BIT: size = 8; break;
   case PROTOBUF_C_WIRE_TYPE_32BIT: size = 4; break;

@@ -2,7 +2,7 @@
 #include "formats/json/writer.h"
 
 #include "base/file.h"
-#include "formats/folder/folder.h"
+#include "formats/family/settings.h"
 
 /* transformers gives a new id to any token that the config names and the file does not add, so every name
  * is checked against the file's own list. */

@@ -47,17 +47,8 @@ spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step,
 spfast_status spf_metaspace_mode(const char *part, const cJSON *step, spfast_prefix_space *mode,
                                  spfast_error *error);
 
-static inline bool spf_member_is(const cJSON *object, const char *key, const char *string) {
-  const char *value = cJSON_GetStringValue(spf_json_get(object, key));
-  return value && strcmp(value, string) == 0;
-}
-
 static inline bool spf_step_is(const cJSON *step, const char *type) {
   return spf_member_is(step, "type", type);
-}
-
-static inline bool spf_member_is_true(const cJSON *object, const char *key) {
-  return cJSON_IsTrue(spf_json_get(object, key));
 }
 
 #endif

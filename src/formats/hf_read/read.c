@@ -1,26 +1,6 @@
 #include "formats/hf_read/read.h"
 
 #include "formats/hf_read/parts.h"
-#include "formats/json/scanner.h"
-#include "formats/stored/own.h"
-
-static spf_text without_bom(spf_text bytes) {
-  return spf_text_starts_with(bytes, SPF_LITERAL("\xEF\xBB\xBF")) ? spf_text_slice(bytes, 3, bytes.size)
-                                                                  : bytes;
-}
-
-bool spf_looks_like_json(spf_text bytes) {
-  if (bytes.size == 0) return false;
-  bytes = without_bom(bytes);
-  spf_scanner scanner = {.next = bytes.data, .end = bytes.data + bytes.size};
-  char first = spf_scan_peek(&scanner);
-  if (first != '{' && first != '[') return false;
-  /* A model starts with a newline, the size of its first piece, and that piece, which has a score or a type.
-   */
-  enum { FIRST_PIECE_END = 2 + '{', SCORE_TAG = 0x15, TYPE_TAG = 0x18 };
-  size_t size = spf_min(bytes.size, FIRST_PIECE_END);
-  return !memchr(bytes.data, SCORE_TAG, size) && !memchr(bytes.data, TYPE_TAG, size);
-}
 
 /* Old files name no type, and are told by the shape of their vocabulary. */
 static spfast_status read_algorithm(spf_spec *spec, const cJSON *root, spfast_error *error) {
@@ -80,8 +60,7 @@ void spf_import_input_defaults(spf_spec *spec, const cJSON *root) {
   if (padding) spec->family.pads_left = spf_member_is(padding, "direction", "Left");
 }
 
-static spfast_status read_published(spf_spec *spec, const spf_tables *tables, spf_text json,
-                                    spfast_error *error) {
+spfast_status spf_read_hf_json(spf_spec *spec, const spf_tables *tables, spf_text json, spfast_error *error) {
   const cJSON *root = tables->root;
   spec->runs_hf_steps = true;
   spec->ids_are_final = true;
@@ -101,15 +80,4 @@ static spfast_status read_published(spf_spec *spec, const spf_tables *tables, sp
   spf_import_input_defaults(spec, root);
   spec->original.json = spf_arena_copy(&spec->arena, json);
   return spec->original.json.data ? SPFAST_OK : spf_out_of_memory(error);
-}
-
-spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error) {
-  spf_tables tables;
-  bytes = without_bom(bytes);
-  spfast_status status = spf_tables_read(&tables, &spec->allocator, bytes, error);
-  bool is_own = false;
-  if (status == SPFAST_OK) status = spf_read_own_json(spec, &tables, &is_own, error);
-  if (status == SPFAST_OK && !is_own) status = read_published(spec, &tables, bytes, error);
-  spf_tables_free(&tables);
-  return status;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/limits.h"
+#include "formats/json/scanner.h"
 
 /* cJSON ends a string at U+0000, so its trees hold these bytes instead. Valid UTF-8 never has them. */
 #define NUL_STAND_IN "\xC0\x80"
@@ -83,6 +84,30 @@ spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, c
     status = parse_checked(patched.size ? spf_buffer_text(&patched) : text, root, error);
   spf_buffer_free(&patched);
   return status;
+}
+
+spfast_status spf_json_parse_object(const spfast_allocator *allocator, spf_text text, cJSON **root,
+                                    spfast_error *error) {
+  SPF_TRY(spf_json_parse(allocator, text, root, error));
+  if (cJSON_IsObject(*root)) return SPFAST_OK;
+  spf_json_free(*root);
+  *root = NULL;
+  return spf_fail(error, SPFAST_ERROR_INVALID, "the JSON is not an object; get the file again");
+}
+
+spfast_status spf_parse_member(const spfast_allocator *allocator, spf_text text, const char *key,
+                               cJSON **member, spfast_error *error) {
+  *member = NULL;
+  spf_arena keys = {.allocator = allocator};
+  spf_scanner scanner = spf_scanner_of(spf_without_bom(text), &keys);
+  bool is_found = spf_scan_find_member(&scanner, spf_text_of(key));
+  spf_arena_free(&keys);
+  const char *start = scanner.next;
+  if (is_found && spf_scan_past_value(&scanner))
+    return spf_json_parse(allocator, (spf_text){start, (size_t)(scanner.next - start)}, member, error);
+  if (scanner.is_out_of_memory) return spf_out_of_memory(error);
+  /* The parser is stricter than the scanner, so it fails too, and says where. */
+  return scanner.problem ? spf_json_parse_object(allocator, text, member, error) : SPFAST_OK;
 }
 
 void spf_json_free(cJSON *root) {

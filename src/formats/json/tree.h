@@ -9,7 +9,14 @@
 /* Accepts a BOM. The caller frees `*root` with spf_json_free. The message does not name the file. */
 spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
                              spfast_error *error);
-/* Frees a whole tree from spf_json_parse, never a part of one. `root` may be NULL. */
+/* As spf_json_parse, but it refuses any JSON that is not an object. */
+spfast_status spf_json_parse_object(const spfast_allocator *allocator, spf_text text, cJSON **root,
+                                    spfast_error *error);
+/* Only the first member with that key, or NULL. The members before it are skipped, and may hold Python's NaN.
+ */
+spfast_status spf_parse_member(const spfast_allocator *allocator, spf_text text, const char *key,
+                               cJSON **member, spfast_error *error);
+/* Frees a whole tree from one of those, never a part of one. `root` may be NULL. */
 void spf_json_free(cJSON *root);
 
 /* The member, or NULL if it is absent or null or `object` is no object. Of two with one key, the last. */
@@ -21,5 +28,19 @@ spf_text spf_json_text(spf_arena *arena, const char *parsed);
 
 /* Whether `item` is a whole number that fits. */
 bool spf_json_int(const cJSON *item, int32_t *value);
+
+static inline bool spf_member_is(const cJSON *object, const char *key, const char *string) {
+  const char *value = cJSON_GetStringValue(spf_json_get(object, key));
+  return value && strcmp(value, string) == 0;
+}
+
+static inline bool spf_member_is_true(const cJSON *object, const char *key) {
+  return cJSON_IsTrue(spf_json_get(object, key));
+}
+
+static inline spf_text spf_without_bom(spf_text text) {
+  const spf_text bom = SPF_LITERAL("\xEF\xBB\xBF");
+  return spf_text_starts_with(text, bom) ? spf_text_slice(text, bom.size, text.size) : text;
+}
 
 #endif

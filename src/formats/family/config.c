@@ -1,0 +1,66 @@
+#include "formats/family/config.h"
+
+const char *const spf_role_keys[SPF_ROLE_COUNT] = {"unk_token", "bos_token", "eos_token", "pad_token",
+                                                   "sep_token", "cls_token", "mask_token"};
+
+spfast_status spf_within(const char *name, spfast_status status, spfast_error *error) {
+  if (status != SPFAST_OK) spf_error_prefix(error, spf_quote_string(name).text);
+  return status;
+}
+
+spfast_status spf_bad_key(const char *file, const char *key, const char *expected, spfast_error *error) {
+  return spf_fail(error, SPFAST_ERROR_INVALID, "\"%s\": %s must be %s; correct it", file,
+                  spf_quote_string(key).text, expected);
+}
+
+spfast_status spf_config_flag(const spf_config *config, const char *key, bool *value, spfast_error *error) {
+  const cJSON *item = spf_json_get(config->keys, key);
+  if (item && !cJSON_IsBool(item)) return spf_bad_key(SPF_CONFIG_FILE, key, "true or false", error);
+  if (item) *value = cJSON_IsTrue(item);
+  return SPFAST_OK;
+}
+
+spfast_status spf_config_count(const spf_config *config, const char *key, int32_t *value,
+                               spfast_error *error) {
+  const cJSON *item = spf_json_get(config->keys, key);
+  if (!item || (spf_json_int(item, value) && *value >= 0 && (size_t)*value <= SPF_MAX_TOKENS))
+    return SPFAST_OK;
+  return spf_bad_key(SPF_CONFIG_FILE, key, "a whole number within the limit on added tokens", error);
+}
+
+spfast_status spf_config_string(const spf_config *config, const char *key, const char **value,
+                                spfast_error *error) {
+  const cJSON *item = spf_json_get(config->keys, key);
+  if (item && !cJSON_IsString(item)) return spf_bad_key(SPF_CONFIG_FILE, key, "a string", error);
+  if (item) *value = item->valuestring;
+  return SPFAST_OK;
+}
+
+spfast_status spf_read_config_token(spf_arena *arena, const cJSON *item, const char *file, const char *key,
+                                    spf_config_token *token, spfast_error *error) {
+  *token = (spf_config_token){{SPF_LITERAL(""), SPFAST_NO_ID}, item ? file : NULL, cJSON_IsObject(item)};
+  if (!item || cJSON_IsNull(item)) return SPFAST_OK;
+  const char *content = cJSON_GetStringValue(token->has_flags ? spf_json_get(item, "content") : item);
+  if (!content)
+    return spf_bad_key(file, key, "made of tokens, each a string or an object with \"content\"", error);
+  bool special = spf_member_is_true(item, "special");
+  token->token = (spf_token){.text = spf_json_text(arena, content),
+                             .id = SPFAST_NO_ID,
+                             .match = special ? SPF_MATCH_WHEN_PARSED : SPF_MATCH_ALWAYS,
+                             .special = special,
+                             .lstrip = spf_member_is_true(item, "lstrip"),
+                             .rstrip = spf_member_is_true(item, "rstrip"),
+                             .single_word = spf_member_is_true(item, "single_word"),
+                             .normalized = !special && !cJSON_IsFalse(spf_json_get(item, "normalized"))};
+  return token->token.text.data ? SPFAST_OK : spf_out_of_memory(error);
+}
+
+spfast_status spf_config_special_token(const spf_config *config, spf_arena *arena, const char *key,
+                                       spf_config_token *token, spfast_error *error) {
+  const cJSON *item = spf_json_get(config->special_map, key);
+  if (item) return spf_read_config_token(arena, item, SPF_SPECIAL_MAP_FILE, key, token, error);
+  item = spf_json_get(config->keys, key);
+  /* A null in the config differs from an absent key: it can switch a token off. */
+  if (!item) item = cJSON_GetObjectItemCaseSensitive(config->keys, key);
+  return spf_read_config_token(arena, item, SPF_CONFIG_FILE, key, token, error);
+}

@@ -1,0 +1,53 @@
+/* What the files of transformers say about a tokenizer. A message names the file and the key. */
+#ifndef SPF_FORMATS_FAMILY_CONFIG_H
+#define SPF_FORMATS_FAMILY_CONFIG_H
+
+#include "formats/json/tree.h"
+#include "spec/spec.h"
+
+#define SPF_CONFIG_FILE "tokenizer_config.json"
+#define SPF_SPECIAL_MAP_FILE "special_tokens_map.json"
+#define SPF_ADDED_TOKENS_FILE "added_tokens.json"
+#define SPF_JSON_FILE "tokenizer.json"
+#define SPF_ADDITIONAL_KEY "additional_special_tokens"
+/* In a config that we wrote: its tokenizer.json stands for any model file beside it. */
+#define SPF_WRITER_KEY "converted_by"
+
+/* Each is NULL if its file is absent or does not count, so all zero describes a model on its own. */
+typedef struct spf_config {
+  cJSON *keys; /* tokenizer_config.json */
+  cJSON *special_map, *added_tokens, *vocabulary;
+  cJSON *json_tokens; /* the added_tokens of tokenizer.json */
+  const char *vocabulary_file;
+  spf_text chat_template; /* from a file of its own */
+} spf_config;
+
+/* The key for each role, such as "unk_token". */
+extern const char *const spf_role_keys[SPF_ROLE_COUNT];
+
+/* Puts the name of a file or a key before the message of a failure, and gives `status`. */
+spfast_status spf_within(const char *name, spfast_status status, spfast_error *error);
+spfast_status spf_bad_key(const char *file, const char *key, const char *expected, spfast_error *error);
+
+/* These leave `value` alone if the config lacks the key or has null for it. */
+spfast_status spf_config_flag(const spf_config *config, const char *key, bool *value, spfast_error *error);
+spfast_status spf_config_count(const spf_config *config, const char *key, int32_t *value,
+                               spfast_error *error);
+spfast_status spf_config_string(const spf_config *config, const char *key, const char **value,
+                                spfast_error *error);
+
+/* A token as a file spells it, with no id yet. Its text is empty for null. */
+typedef struct spf_config_token {
+  spf_token token;
+  const char *file; /* NULL if no file has the key */
+  bool has_flags;   /* it is an object, not only a string */
+} spf_config_token;
+
+/* `item` is under `key` in `file`. A text that holds NUL is copied into the arena. */
+spfast_status spf_read_config_token(spf_arena *arena, const cJSON *item, const char *file, const char *key,
+                                    spf_config_token *token, spfast_error *error);
+/* The token under a key such as "eos_token", where special_tokens_map.json overrules the config. */
+spfast_status spf_config_special_token(const spf_config *config, spf_arena *arena, const char *key,
+                                       spf_config_token *token, spfast_error *error);
+
+#endif

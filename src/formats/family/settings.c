@@ -1,0 +1,133 @@
+#include "formats/family/settings.h"
+
+#include <stdlib.h>
+
+#include "formats/family/families.h"
+#include "formats/json/writer.h"
+
+static spfast_status read_side(const spf_config *config, const char *key, bool *is_left,
+                               spfast_error *error) {
+  const char *side = *is_left ? "left" : "right";
+  SPF_TRY(spf_config_string(config, key, &side, error));
+  *is_left = strcmp(side, "left") == 0;
+  if (*is_left || strcmp(side, "right") == 0) return SPFAST_OK;
+  return spf_bad_key(SPF_CONFIG_FILE, key, "\"left\" or \"right\"", error);
+}
+
+static bool contains(const cJSON *list, const char *name) {
+  for (const cJSON *item = list->child; item; item = item->next)
+    if (cJSON_IsString(item) && strcmp(item->valuestring, name) == 0) return true;
+  return false;
+}
+
+static spfast_status read_input_keys(spf_family_spec *family, const spf_config *config, spfast_error *error) {
+  const cJSON *length = spf_json_get(config->keys, "model_max_length");
+  if (!length) length = spf_json_get(config->keys, "max_len");
+  if (length) {
+    if (!cJSON_IsNumber(length)) return spf_bad_key(SPF_CONFIG_FILE, length->string, "a number", error);
+    /* transformers writes 1e30 for no limit. */
+    bool is_limit = length->valuedouble >= 1 && length->valuedouble <= INT32_MAX;
+    family->max_length = is_limit ? (size_t)length->valueint : 0;
+  }
+  const cJSON *inputs = spf_json_get(config->keys, "model_input_names");
+  if (inputs) {
+    if (!cJSON_IsArray(inputs)) return spf_bad_key(SPF_CONFIG_FILE, inputs->string, "a list", error);
+    family->gives_type_ids = contains(inputs, "token_type_ids");
+    family->gives_no_mask = !contains(inputs, "attention_mask");
+  }
+  SPF_TRY(read_side(config, "padding_side", &family->pads_left, error));
+  SPF_TRY(read_side(config, "truncation_side", &family->truncates_left, error));
+  return spf_config_flag(config, "split_special_tokens", &family->splits_special, error);
+}
+
+bool spf_is_carried_key(const char *key) {
+  const char *dropped =
+      "add_bos_token add_eos_token add_prefix_space added_tokens_decoder auto_map backend custom_pipelines "
+      "extra_ids from_slow init_inputs is_local legacy local_files_only max_len max_length merges "
+      "model_input_names model_max_length name_or_path offset pad_to_multiple_of pad_token_type_id "
+      "padding_side post_processor source_spm sp_model_kwargs split_special_tokens stride target_spm "
+      "tokenizer_class tokenizer_object truncation_side truncation_strategy vocab " SPF_WRITER_KEY;
+  spf_text name = spf_text_of(key);
+  for (spf_text word; spf_next_word(&dropped, &word);)
+    if (spf_text_equal(name, word)) return false;
+  for (int role = 0; role < SPF_ROLE_COUNT; role++)
+    if (strcmp(key, spf_role_keys[role]) == 0) return false;
+  return key[0] != '_' && !spf_text_ends_with(name, SPF_LITERAL("_file")) &&
+         !spf_text_ends_with(name, SPF_LITERAL("_files"));
+}
+
+typedef struct member {
+  const cJSON *item;
+  size_t position;
+} member;
+
+static int compare_members(const void *left, const void *right) {
+  const member *a = left;
+  const member *b = right;
+  int order = strcmp(a->item->string, b->item->string);
+  if (order != 0) return order;
+  return a->position < b->position ? -1 : 1;
+}
+
+static void append_key(spf_buffer *out, spf_text key) {
+  if (out->size > 1) spf_buffer_append_string(out, ",");
+  spf_json_append_string(out, key);
+  spf_buffer_append_string(out, ":");
+}
+
+/* Sorted by key, so that the order in the file leaves no trace. */
+static void write_carried_keys(spf_buffer *out, spf_arena *arena, const spf_config *config,
+                               bool replaces_additional) {
+  member *members = spf_arena_allocate(arena, (size_t)cJSON_GetArraySize(config->keys), sizeof *members);
+  out->failed |= !members;
+  if (!members) return;
+  size_t count = 0;
+  const cJSON *item;
+  cJSON_ArrayForEach(item, config->keys) {
+    if (cJSON_IsNull(item) || !spf_is_carried_key(item->string)) continue;
+    if (config->chat_template.data && strcmp(item->string, "chat_template") == 0) continue;
+    if (replaces_additional && strcmp(item->string, SPF_ADDITIONAL_KEY) == 0) continue;
+    members[count] = (member){item, count};
+    count++;
+  }
+  qsort(members, count, sizeof *members, compare_members);
+  for (size_t i = 0; i < count; i++) {
+    spf_text key = spf_json_text(arena, members[i].item->string);
+    out->failed |= !key.data;
+    append_key(out, key);
+    spf_json_append_tree(out, members[i].item, false);
+  }
+}
+
+static void write_settings(spf_buffer *out, spf_arena *arena, const spf_config *config,
+                           const spf_buffer *additional) {
+  spf_buffer_append_string(out, "{");
+  if (additional && additional->size) {
+    append_key(out, SPF_LITERAL(SPF_ADDITIONAL_KEY));
+    for (size_t i = 0; i < SPF_ITEM_COUNT(spf_text, *additional); i++) {
+      spf_buffer_append_string(out, i ? "," : "[");
+      spf_json_append_string(out, SPF_ITEMS(spf_text, *additional)[i]);
+    }
+    spf_buffer_append_string(out, "]");
+  }
+  write_carried_keys(out, arena, config, additional != NULL);
+  if (config->chat_template.data) {
+    append_key(out, SPF_LITERAL("chat_template"));
+    spf_json_append_string(out, config->chat_template);
+  }
+  spf_buffer_append_string(out, "}");
+}
+
+spfast_status spf_read_settings(spf_spec *spec, const spf_config *config, const spf_buffer *additional,
+                                spfast_error *error) {
+  SPF_TRY(read_input_keys(&spec->family, config, error));
+  spf_buffer json = {.allocator = &spec->allocator};
+  write_settings(&json, &spec->arena, config, additional);
+  bool failed = json.failed;
+  if (json.size > strlen("{}")) {
+    spec->family.settings = spf_arena_copy(&spec->arena, spf_buffer_text(&json));
+    failed |= !spec->family.settings.data;
+  }
+  spf_buffer_free(&json);
+  return failed ? spf_out_of_memory(error) : SPFAST_OK;
+}

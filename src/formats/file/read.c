@@ -1,0 +1,38 @@
+#include "formats/file/read.h"
+
+#include "formats/file/model.h"
+#include "formats/file/wrong_file.h"
+#include "formats/hf_read/read.h"
+#include "formats/json/scanner.h"
+#include "formats/stored/own.h"
+
+bool spf_looks_like_json(spf_text bytes) {
+  if (bytes.size == 0) return false;
+  bytes = spf_without_bom(bytes);
+  spf_scanner scanner = spf_scanner_of(bytes, NULL);
+  char first = spf_scan_peek(&scanner);
+  if (first != '{' && first != '[') return false;
+  /* A model starts with a line feed, the size of its first piece, and that piece. Its score or its type has a
+   * tag that JSON never holds. */
+  enum { FIRST_PIECE_END = 2 + '{', SCORE_TAG = 0x15, TYPE_TAG = 0x18 };
+  size_t size = spf_min(bytes.size, FIRST_PIECE_END);
+  return !memchr(bytes.data, SCORE_TAG, size) && !memchr(bytes.data, TYPE_TAG, size);
+}
+
+spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error) {
+  SPF_TRY(spf_check_file_kind(bytes, error));
+  spf_text json = spf_without_bom(bytes);
+  spf_tables tables;
+  bool is_own = false;
+  spfast_status status = spf_tables_read(&tables, &spec->allocator, json, error);
+  if (status == SPFAST_OK) status = spf_read_own_json(spec, &tables, &is_own, error);
+  if (status == SPFAST_OK && !is_own) status = spf_read_hf_json(spec, &tables, json, error);
+  spf_tables_free(&tables);
+  return status;
+}
+
+spfast_status spf_read_one_file(spf_spec *spec, spf_text bytes, spfast_error *error) {
+  if (spf_looks_like_json(bytes)) return spf_read_tokenizer_json(spec, bytes, error);
+  SPF_TRY(spf_check_model_kind(bytes, error));
+  return spf_read_model(spec, bytes, error);
+}

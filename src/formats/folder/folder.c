@@ -1,0 +1,70 @@
+#include "formats/folder/folder.h"
+
+#include "base/file.h"
+#include "formats/file/wrong_file.h"
+
+spfast_status spf_folder_open(spf_folder *self, const spfast_allocator *allocator, const char *path,
+                              spfast_error *error) {
+  spf_buffer empty = {.allocator = allocator};
+  *self = (spf_folder){path, error, .arena.allocator = allocator, .names = empty, .contents = empty};
+  return spf_list_folder(path, &self->names, error);
+}
+
+void spf_folder_close(spf_folder *self) {
+  spf_buffer_free(&self->names);
+  spf_buffer_free(&self->contents);
+  spf_arena_free(&self->arena);
+}
+
+const char *spf_folder_next(const spf_folder *self, const char *name) {
+  size_t at = name ? (size_t)(name - self->names.data) + strlen(name) + 1 : 0;
+  return at < self->names.size ? self->names.data + at : NULL;
+}
+
+bool spf_folder_has(const spf_folder *self, const char *name) {
+  for (const char *listed = spf_folder_next(self, NULL); name && listed;
+       listed = spf_folder_next(self, listed))
+    if (strcmp(listed, name) == 0) return true;
+  return false;
+}
+
+spfast_status spf_folder_read(spf_folder *self, const char *name, spf_text *contents) {
+  const char *path = spf_path_join(&self->arena, self->path, name);
+  if (!path) return spf_out_of_memory(self->error);
+  spf_path_kind kind = spf_path_kind_of(path);
+  if (kind != SPF_PATH_FILE)
+    return spf_fail(self->error, kind == SPF_PATH_ABSENT ? SPFAST_ERROR_NOT_FOUND : SPFAST_ERROR_INVALID,
+                    "%s is %s; get the file again", spf_quote_string(name).text,
+                    kind == SPF_PATH_ABSENT ? "a broken link" : "not a regular file");
+  SPF_TRY(spf_read_file(path, &self->contents, self->error));
+  *contents = spf_buffer_text(&self->contents);
+  return SPFAST_OK;
+}
+
+spfast_status spf_folder_parse(spf_folder *self, const char *name, const char *key, cJSON **tree) {
+  if (!spf_folder_has(self, name)) return SPFAST_OK;
+  spf_text json;
+  SPF_TRY(spf_folder_read(self, name, &json));
+  SPF_TRY(spf_within(name, spf_check_file_kind(json, self->error), self->error));
+  const spfast_allocator *allocator = self->arena.allocator;
+  spfast_status status = key ? spf_parse_member(allocator, json, key, tree, self->error)
+                             : spf_json_parse_object(allocator, json, tree, self->error);
+  return spf_within(name, status, self->error);
+}
+
+spfast_status spf_folder_read_text(spf_folder *self, const char *name, spf_text *text) {
+  if (!spf_folder_has(self, name)) return SPFAST_OK;
+  spf_text file;
+  SPF_TRY(spf_folder_read(self, name, &file));
+  file = spf_without_bom(file);
+  if (spf_utf8_valid_size(file) < file.size || memchr(file.data, '\0', file.size))
+    return spf_fail(self->error, SPFAST_ERROR_INVALID, "\"%s\" is not UTF-8; save it as UTF-8", name);
+  char *copy = spf_arena_allocate(&self->arena, file.size, 1);
+  if (!copy) return spf_out_of_memory(self->error);
+  size_t size = 0;
+  for (size_t at = 0; at < file.size; at++)
+    if (!spf_text_starts_with(spf_text_slice(file, at, file.size), SPF_LITERAL("\r\n")))
+      copy[size++] = file.data[at];
+  *text = (spf_text){copy, size};
+  return SPFAST_OK;
+}

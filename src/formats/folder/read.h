@@ -1,0 +1,11 @@
+/* Finds a folder's family and its model, and reads them with the config files. No code in the folder is run,
+ * and no file name in a config is followed. */
+#ifndef SPF_FORMATS_FOLDER_READ_H
+#define SPF_FORMATS_FOLDER_READ_H
+
+#include "spec/spec.h"
+
+spfast_status spf_read_folder(spf_spec *spec, const char *path, const spfast_load_options *options,
+                              spfast_error *error);
+
+#endif
