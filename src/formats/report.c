@@ -1,83 +1,61 @@
 #include "formats/report.h"
+
 #include "formats/json/writer.h"
 
-#include "formats/json/tree.h"
-
+/* A report is a list of fields. Each has a key in JSON, and a label for a person. */
 typedef struct report {
   const spf_spec *spec;
   spf_buffer *out;
-  bool as_json;
-  size_t field_count, item_count;
-  spf_buffer line;
+  spf_json_writer *json; /* NULL for a person */
 } report;
 
 enum { LABEL_WIDTH = 21 };
 
-static void put(report *self, const char *for_json, const char *for_person) {
-  spf_buffer_append_string(self->out, self->as_json ? for_json : for_person);
-}
-
-static void start_field(report *self, const char *key, const char *label) {
-  if (self->as_json)
-    spf_buffer_format(self->out, "%s\n  \"%s\": ", self->field_count ? "," : "{", key);
-  else
-    spf_buffer_format(self->out, "%s%-*s", self->field_count ? "\n" : "", LABEL_WIDTH, label);
-  self->field_count++;
-  self->item_count = 0;
-}
-
-/* A stored name or reason comes from a stranger's file. */
-static void put_words(report *self, spf_text words) {
-  words.size = spf_utf8_valid_size(words);
-  if (self->as_json) {
-    spf_json_append_string(self->out, words);
-    return;
+static bool has_control_character(spf_text text) {
+  for (size_t at = 0; at < text.size; at++) {
+    uint8_t byte = (uint8_t)text.data[at];
+    if (byte < ' ' || byte == 0x7F || (byte == 0xC2 && (uint8_t)text.data[at + 1] < 0xA0)) return true;
   }
-  bool is_plain = true;
-  for (size_t at = 0; at < words.size; at++)
-    is_plain &= (uint8_t)words.data[at] >= ' ' && words.data[at] != 0x7F &&
-                !(words.data[at] == '\xC2' && (uint8_t)words.data[at + 1] < 0xA0);
-  if (is_plain)
-    spf_buffer_append_text(self->out, words);
-  else
-    spf_buffer_append_string(self->out, spf_quote(words).text);
+  return false;
 }
 
-static void text_field(report *self, const char *key, const char *label, spf_text words) {
-  start_field(self, key, label);
-  if (words.size)
-    put_words(self, words);
-  else
-    put(self, "null", "none");
+/* The value may come from a stranger's file. An empty one is null. */
+static void text_field(report *self, const char *key, const char *label, spf_text value) {
+  value.size = spf_utf8_valid_size(value);
+  if (self->json && value.size) {
+    spf_json_put_text(self->json, key, value);
+  } else if (self->json) {
+    spf_json_put_null(self->json, key);
+  } else if (has_control_character(value)) {
+    spf_buffer_format(self->out, "%-*s%s\n", LABEL_WIDTH, label, spf_quote(value).text);
+  } else {
+    if (!value.size) value = SPF_LITERAL("none");
+    spf_buffer_format(self->out, "%-*s%.*s\n", LABEL_WIDTH, label, (int)value.size, value.data);
+  }
 }
 
 static void count_field(report *self, const char *key, const char *label, size_t count) {
-  start_field(self, key, label);
-  spf_buffer_format(self->out, "%zu", count);
+  if (self->json)
+    spf_json_put_integer(self->json, key, (int64_t)count);
+  else
+    spf_buffer_format(self->out, "%-*s%zu\n", LABEL_WIDTH, label, count);
 }
 
 static void flag_field(report *self, const char *key, const char *label, bool flag) {
-  start_field(self, key, label);
-  put(self, flag ? "true" : "false", flag ? "yes" : "no");
+  if (self->json)
+    spf_json_put_bool(self->json, key, flag);
+  else
+    text_field(self, key, label, spf_text_of(flag ? "yes" : "no"));
 }
 
-static void add_line(report *self, const char *line) {
-  if (self->as_json)
-    spf_buffer_append_string(self->out, self->item_count ? ", " : "[");
-  else if (self->item_count)
-    spf_buffer_format(self->out, "\n%*s", LABEL_WIDTH, "");
-  self->item_count++;
-  put_words(self, spf_text_of(line));
-}
-
-static void end_lines(report *self) {
-  put(self, self->item_count ? "]" : "[]", self->item_count ? "" : "none");
-}
-
-static void lines_field(report *self, const char *key, const char *label, const spf_buffer *lines) {
-  start_field(self, key, label);
-  for (size_t at = 0; at < lines->size; at += strlen(lines->data + at) + 1) add_line(self, lines->data + at);
-  end_lines(self);
+static void list_field(report *self, const char *key, const char *label, const spf_buffer *messages) {
+  if (self->json) spf_json_open_array(self->json, key, SPF_JSON_SPACED);
+  for (size_t at = 0; at < messages->size; at += strlen(messages->data + at) + 1)
+    text_field(self, NULL, at == 0 ? label : "", spf_text_of(messages->data + at));
+  if (self->json)
+    spf_json_close(self->json);
+  else if (messages->size == 0)
+    text_field(self, NULL, label, SPF_LITERAL(""));
 }
 
 static void write_sizes(report *self) {
@@ -89,7 +67,7 @@ static void write_sizes(report *self) {
   for (size_t i = 0; i < spf_token_count(spec); i++)
     added += spec->id_sources[spf_token_at(spec, i)->id].piece < 0;
   text_field(self, "algorithm", "Algorithm",
-             spf_text_of((self->as_json ? algorithms : names)[spec->algorithm - 1]));
+             spf_text_of((self->json ? algorithms : names)[spec->algorithm - 1]));
   count_field(self, "vocab_size", "Vocabulary size", spec->id_count);
   count_field(self, "pieces", "Model's pieces", (size_t)spf_piece_count(spec));
   count_field(self, "control_pieces", "  control", counts[SPFAST_TOKEN_CONTROL]);
@@ -106,14 +84,13 @@ static void write_roles(report *self) {
                                                      "Separator", "Classifier", "Mask"};
   for (int role = 0; role < SPF_ROLE_COUNT; role++) {
     spfast_id id = self->spec->roles[role];
-    if (id < 0 && role > SPFAST_ROLE_PAD && !self->as_json) continue;
-    start_field(self, keys[role], labels[role]);
-    if (id < 0)
-      put(self, "null", "none");
-    else
-      spf_buffer_format(self->out, "%d", id);
-    if (id >= 0 && !self->as_json)
-      spf_buffer_format(self->out, " %s", spf_quote(spf_id_text(self->spec, id)).text);
+    if (id >= 0 && self->json)
+      spf_json_put_integer(self->json, keys[role], id);
+    else if (id >= 0)
+      spf_buffer_format(self->out, "%-*s%d %s\n", LABEL_WIDTH, labels[role], id,
+                        spf_quote(spf_id_text(self->spec, id)).text);
+    else if (self->json || role <= SPFAST_ROLE_PAD)
+      text_field(self, keys[role], labels[role], SPF_LITERAL(""));
   }
 }
 
@@ -123,23 +100,23 @@ static bool maps(const spf_spec *spec, const char *from, const char *to) {
          spf_text_equal(result, spf_text_of(to));
 }
 
-static void add_model_normalization(report *self) {
-  const spf_spec *spec = self->spec;
+static void describe_normalizer(const spf_spec *spec, spf_buffer *lines) {
   if (spec->normalizer.map_bytes.size) {
     bool is_nfkc = maps(spec, "\xEF\xAC\x81", "fi"); /* the ligature */
-    add_line(self, is_nfkc ? "applies a character map like NFKC" : "applies a character map of its own");
+    spf_messages_add(lines, "applies a character map %s", is_nfkc ? "like NFKC" : "of its own");
   }
-  if (maps(spec, "A", "a")) add_line(self, "the map folds case");
-  if (maps(spec, "\n", " ")) add_line(self, "the map turns line ends into spaces");
+  if (maps(spec, "A", "a")) spf_messages_add(lines, "the map folds case");
+  if (maps(spec, "\n", " ")) spf_messages_add(lines, "the map turns line ends into spaces");
   if (spec->runs_hf_steps) {
-    add_line(self, "follows the normalizers and pre-tokenizers of its tokenizer.json");
+    spf_messages_add(lines, "follows the normalizers and pre-tokenizers of its tokenizer.json");
     return;
   }
-  add_line(self, spec->normalizer.remove_extra_whitespace ? "trims spaces and collapses their runs"
-                                                          : "keeps every space");
+  spf_messages_add(lines, "%s",
+                   spec->normalizer.remove_extra_whitespace ? "trims spaces and collapses their runs"
+                                                            : "keeps every space");
   if (spec->prefix_space != SPFAST_PREFIX_NEVER)
-    add_line(self, spec->whitespace_as_suffix ? "adds a space at the end" : "adds a space at the start");
-  if (spec->denormalizer.map_bytes.size) add_line(self, "applies another map when decoding");
+    spf_messages_add(lines, "adds a space at the %s", spec->whitespace_as_suffix ? "end" : "start");
+  if (spec->denormalizer.map_bytes.size) spf_messages_add(lines, "applies another map when decoding");
 }
 
 static void write_normalization(report *self) {
@@ -156,33 +133,36 @@ static void write_normalization(report *self) {
                {SPF_STEP_SPLIT_PUNCTUATION, "encodes each punctuation mark alone"},
                {SPF_STEP_DIGIT_COMMA, "splits a comma from the digit before it"}};
   static const char *const modes[] = {"every", "first", "never"};
-  start_field(self, "normalization", "Normalization");
+  spf_buffer lines = {.allocator = self->out->allocator};
   for (size_t i = 0; i < SPF_COUNT(steps); i++)
-    if (self->spec->family.steps & steps[i].step) add_line(self, steps[i].words);
-  add_model_normalization(self);
-  end_lines(self);
+    if (self->spec->family.steps & steps[i].step) spf_messages_add(&lines, "%s", steps[i].words);
+  describe_normalizer(self->spec, &lines);
+  list_field(self, "normalization", "Normalization", &lines);
+  self->out->failed |= lines.failed;
+  spf_buffer_free(&lines);
   text_field(self, "prefix_space", "Prefix space", spf_text_of(modes[self->spec->prefix_space - 1]));
 }
 
 static void template_field(report *self, const char *key, const char *label, const spf_template *template) {
-  spf_buffer_clear(&self->line);
+  spf_buffer line = {.allocator = self->out->allocator};
   for (size_t i = 0; i < template->count; i++) {
     spf_template_item item = template->items[i];
-    if (i > 0) spf_buffer_append_string(&self->line, " ");
+    if (i > 0) spf_buffer_append_string(&line, " ");
     if (item.id < 0)
-      spf_buffer_append_string(&self->line, item.id == SPF_SLOT_FIRST ? "$A" : "$B");
+      spf_buffer_append_string(&line, item.id == SPF_SLOT_FIRST ? "$A" : "$B");
     else
-      spf_buffer_append_text(&self->line, spf_id_text(self->spec, item.id));
-    if (item.type_id) spf_buffer_format(&self->line, ":%d", item.type_id);
+      spf_buffer_append_text(&line, spf_id_text(self->spec, item.id));
+    if (item.type_id) spf_buffer_format(&line, ":%d", item.type_id);
   }
-  self->out->failed |= self->line.failed;
-  text_field(self, key, label, spf_buffer_text(&self->line));
+  text_field(self, key, label, spf_buffer_text(&line));
+  self->out->failed |= line.failed;
+  spf_buffer_free(&line);
 }
 
 static void write_family(report *self) {
   const spf_family_spec *family = &self->spec->family;
-  spf_text reason = self->spec->runs_hf_steps ? SPF_LITERAL("a tokenizer.json says all for itself")
-                                              : SPF_LITERAL("a bare model does not say which it is of");
+  spf_text reason = self->spec->original.json.size ? SPF_LITERAL("a tokenizer.json says all for itself")
+                                                   : SPF_LITERAL("a bare model does not say which it is of");
   text_field(self, "family", "Family", family->name);
   text_field(self, "family_reason", "  because", family->reason.size ? family->reason : reason);
   template_field(self, "template", "Template", &family->single);
@@ -196,13 +176,16 @@ static void write_family(report *self) {
 
 void spf_write_report(const spf_spec *spec, const spf_buffer *conversion_warnings, bool as_json,
                       spf_buffer *out) {
-  report self = {spec, out, as_json, .line = {.allocator = &spec->allocator}};
+  spf_json_writer json = {.out = out};
+  report self = {spec, out, as_json ? &json : NULL};
+  if (as_json) spf_json_open_object(&json, NULL, SPF_JSON_INDENTED);
   write_sizes(&self);
   write_roles(&self);
   write_normalization(&self);
   write_family(&self);
-  lines_field(&self, "load_warnings", "Load warnings", &spec->warnings);
-  lines_field(&self, "conversion_warnings", "Conversion warnings", conversion_warnings);
-  put(&self, "\n}\n", "\n");
-  spf_buffer_free(&self.line);
+  list_field(&self, "load_warnings", "Load warnings", &spec->warnings);
+  list_field(&self, "conversion_warnings", "Conversion warnings", conversion_warnings);
+  if (!as_json) return;
+  spf_json_close(&json);
+  spf_buffer_append_string(out, "\n");
 }

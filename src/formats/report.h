@@ -4,7 +4,7 @@
 
 #include "spec/spec.h"
 
-/* `conversion_warnings` holds lines. A failed allocation marks `out` as failed. */
+/* `conversion_warnings` is a list as by spf_messages_add. A failed allocation marks `out` as failed. */
 void spf_write_report(const spf_spec *spec, const spf_buffer *conversion_warnings, bool as_json,
                       spf_buffer *out);
 

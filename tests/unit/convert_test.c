@@ -1,9 +1,10 @@
-/* Conversion from C: every allocation failing in turn, the way back, and the printing of scores. */
+/* Conversion from C: every allocation failing in turn, the way back, and the printing of scores and trees. */
 #include <math.h>
 #include <string.h>
 
 #include "check.h"
 #include "formats/json/encodings.h"
+#include "formats/json/writer.h"
 
 typedef struct ledger {
   size_t calls, failing_call, live;
@@ -109,8 +110,25 @@ static void test_scores_come_back(void) {
   spf_buffer_free(&text);
 }
 
+/* The expected text is what Python's json.dumps gives, but that a whole number loses its ".0". */
+static void test_a_tree_is_copied(void) {
+  static const char source[] = "{\"a\\n\\u0000\": [1.0, -0.25, 1e30, 0.1, 4294967296, true, null],\n"
+                               " \"b\": {}, \"c\": [[], \"\\\"\\t\\u0001\\/\"]}";
+  static const char expected[] = "{\"a\\n\\u0000\":[1,-0.25,1e+30,0.1,4294967296,true,null],"
+                                 "\"b\":{},\"c\":[[],\"\\\"\\t\\u0001/\"]}";
+  spfast_allocator standard = {0};
+  spf_buffer text = {.allocator = &standard};
+  cJSON *tree;
+  CHECK_OK(spf_json_parse(&standard, SPF_LITERAL(source), &tree, NULL));
+  spf_json_put_tree(&(spf_json_writer){.out = &text}, NULL, tree);
+  CHECK(is_same(spf_buffer_text(&text), SPF_LITERAL(expected)));
+  spf_json_free(tree);
+  spf_buffer_free(&text);
+}
+
 int main(void) {
   for (size_t i = 0; i < FIXTURE_COUNT; i++) test_fixture(i);
   test_scores_come_back();
+  test_a_tree_is_copied();
   return 0;
 }

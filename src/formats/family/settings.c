@@ -69,17 +69,11 @@ static int compare_members(const void *left, const void *right) {
   return a->position < b->position ? -1 : 1;
 }
 
-static void append_key(spf_buffer *out, spf_text key) {
-  if (out->size > 1) spf_buffer_append_string(out, ",");
-  spf_json_append_string(out, key);
-  spf_buffer_append_string(out, ":");
-}
-
 /* Sorted by key, so that the order in the file leaves no trace. */
-static void write_carried_keys(spf_buffer *out, spf_arena *arena, const spf_config *config,
+static void write_carried_keys(spf_json_writer *json, spf_arena *arena, const spf_config *config,
                                bool replaces_additional) {
   member *members = spf_arena_allocate(arena, (size_t)cJSON_GetArraySize(config->keys), sizeof *members);
-  out->failed |= !members;
+  json->out->failed |= !members;
   if (!members) return;
   size_t count = 0;
   const cJSON *item;
@@ -93,29 +87,25 @@ static void write_carried_keys(spf_buffer *out, spf_arena *arena, const spf_conf
   qsort(members, count, sizeof *members, compare_members);
   for (size_t i = 0; i < count; i++) {
     spf_text key = spf_json_text(arena, members[i].item->string);
-    out->failed |= !key.data;
-    append_key(out, key);
-    spf_json_append_tree(out, members[i].item, false);
+    json->out->failed |= !key.data;
+    spf_json_put_key(json, key);
+    spf_json_put_tree(json, NULL, members[i].item);
   }
 }
 
 static void write_settings(spf_buffer *out, spf_arena *arena, const spf_config *config,
                            const spf_buffer *additional) {
-  spf_buffer_append_string(out, "{");
+  spf_json_writer json = {.out = out};
+  spf_json_open_object(&json, NULL, SPF_JSON_COMPACT);
   if (additional && additional->size) {
-    append_key(out, SPF_LITERAL(SPF_ADDITIONAL_KEY));
-    for (size_t i = 0; i < SPF_ITEM_COUNT(spf_text, *additional); i++) {
-      spf_buffer_append_string(out, i ? "," : "[");
-      spf_json_append_string(out, SPF_ITEMS(spf_text, *additional)[i]);
-    }
-    spf_buffer_append_string(out, "]");
+    spf_json_open_array(&json, SPF_ADDITIONAL_KEY, SPF_JSON_COMPACT);
+    for (size_t i = 0; i < SPF_ITEM_COUNT(spf_text, *additional); i++)
+      spf_json_put_text(&json, NULL, SPF_ITEMS(spf_text, *additional)[i]);
+    spf_json_close(&json);
   }
-  write_carried_keys(out, arena, config, additional != NULL);
-  if (config->chat_template.data) {
-    append_key(out, SPF_LITERAL("chat_template"));
-    spf_json_append_string(out, config->chat_template);
-  }
-  spf_buffer_append_string(out, "}");
+  write_carried_keys(&json, arena, config, additional != NULL);
+  if (config->chat_template.data) spf_json_put_text(&json, "chat_template", config->chat_template);
+  spf_json_close(&json);
 }
 
 spfast_status spf_read_settings(spf_spec *spec, const spf_config *config, const spf_buffer *additional,

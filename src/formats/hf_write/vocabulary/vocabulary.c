@@ -162,7 +162,7 @@ spf_digest spf_write_vocabulary(spf_writer *self) {
       spf_put(self, "\n");
       spf_json_append_string(self->out, entry->name);
       spf_put(self, ":");
-      spf_append_count(self->out, id);
+      spf_append_integer(self->out, (int64_t)id);
       spf_put(self, ",");
     }
   }
