@@ -1,7 +1,5 @@
-/* Fails each allocation in turn, ours and cJSON's. Every call must then report it or give the right result
+/* Fails each allocation in turn. Every call must then report it or give the right result
  * anyway, and nothing may leak. */
-#include <cJSON.h>
-#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -12,28 +10,17 @@ enum { ROOM = 1 << 16 };
 static atomic_long made, live;
 static long doomed;
 
-static void *allocate_for_json(size_t size) {
-  if (made++ == doomed) {
-    errno = ENOMEM;
-    return NULL;
-  }
+static void *allocate(void *context, size_t size) {
+  (void)context;
+  if (made++ == doomed) return NULL;
   live++;
   return malloc(size);
 }
 
-static void release_for_json(void *memory) {
-  live -= memory != NULL;
-  free(memory);
-}
-
-static void *allocate(void *context, size_t size) {
-  (void)context;
-  return allocate_for_json(size);
-}
-
 static void release(void *context, void *memory) {
   (void)context;
-  release_for_json(memory);
+  live -= memory != NULL;
+  free(memory);
 }
 
 static const spfast_allocator allocator = {allocate, release, NULL};
@@ -145,7 +132,6 @@ static void fail_each(const char *path, const char *family) {
 
 /* With arguments, tries those sources instead. */
 int main(int argc, char **argv) {
-  cJSON_InitHooks(&(cJSON_Hooks){allocate_for_json, release_for_json});
   for (int i = 1; i < argc; i++) fail_each(argv[i], NULL);
   if (argc > 1) return 0;
   fail_each("tests/fuzz/sources/bpe.model", "llama");

@@ -16,14 +16,12 @@ typedef struct reader {
 
 typedef bool (*item_reader)(reader *self);
 
-static bool read_items(reader *self, char open, item_reader read_item) {
-  char close = open == '[' ? ']' : '}';
-  if (!spf_scan_byte(&self->scanner, open)) return false;
-  if (spf_scan_byte(&self->scanner, close)) return true;
-  do {
+static bool read_items(reader *self, char opening, item_reader read_item) {
+  char closing = opening == '[' ? ']' : '}';
+  for (bool more = spf_scan_open(&self->scanner, opening); more;
+       more = spf_scan_more(&self->scanner, closing))
     if (!read_item(self)) return false;
-  } while (spf_scan_byte(&self->scanner, ','));
-  return spf_scan_byte(&self->scanner, close);
+  return !self->scanner.problem;
 }
 
 static inline bool add_row(reader *self, spf_buffer *table, const void *row, size_t size) {
@@ -32,15 +30,12 @@ static inline bool add_row(reader *self, spf_buffer *table, const void *row, siz
   return !self->is_over_limit && !table->failed;
 }
 
-static bool read_key(reader *self, spf_text *key) {
-  return spf_scan_string(&self->scanner, key) && spf_scan_byte(&self->scanner, ':');
-}
-
 /* "piece": id */
 static bool read_numbered(reader *self) {
   spf_entry entry = {0};
   double id;
-  if (!read_key(self, &entry.text) || !spf_scan_number(&self->scanner, &id) || id < 0 || id > INT32_MAX)
+  if (!spf_scan_key(&self->scanner, &entry.text) || !spf_scan_number(&self->scanner, &id) || id < 0 ||
+      id > INT32_MAX)
     return false;
   entry.id = (int32_t)id;
   return entry.id == id && add_row(self, &self->tables->entries, &entry, sizeof entry);
@@ -78,12 +73,13 @@ static bool read_pair(reader *self) {
   return add_row(self, &self->tables->pairs, &pair, sizeof pair);
 }
 
-static bool lift_table(reader *self, const char *key, spf_buffer *table, item_reader read_item) {
-  char open = *self->scanner.next;
+/* Reads a table's items, and leaves only its brackets in `rest`. */
+static bool read_table(reader *self, const char *key, spf_buffer *table, item_reader read_item) {
+  char opening = *self->scanner.next;
   spf_buffer_append(&self->rest, self->copied, (size_t)(self->scanner.next + 1 - self->copied));
   table->size = 0;
   self->table = key;
-  if (!read_items(self, open, read_item)) return false;
+  if (!read_items(self, opening, read_item)) return false;
   self->table = NULL;
   self->copied = self->scanner.next - 1;
   return true;
@@ -91,34 +87,35 @@ static bool lift_table(reader *self, const char *key, spf_buffer *table, item_re
 
 static bool read_model_member(reader *self) {
   spf_text key;
-  if (!read_key(self, &key)) return false;
-  char open = spf_scan_peek(&self->scanner);
-  if (spf_text_equal(key, SPF_LITERAL("vocab")) && (open == '[' || open == '{'))
-    return lift_table(self, "vocab", &self->tables->entries, open == '[' ? read_scored : read_numbered);
-  if (spf_text_equal(key, SPF_LITERAL("merges")) && open == '[')
-    return lift_table(self, "merges", &self->tables->pairs, read_pair);
+  if (!spf_scan_key(&self->scanner, &key)) return false;
+  char opening = spf_scan_peek(&self->scanner);
+  if (spf_text_equal(key, SPF_LITERAL("vocab")) && (opening == '[' || opening == '{'))
+    return read_table(self, "vocab", &self->tables->entries, opening == '[' ? read_scored : read_numbered);
+  if (spf_text_equal(key, SPF_LITERAL("merges")) && opening == '[')
+    return read_table(self, "merges", &self->tables->pairs, read_pair);
   return spf_scan_past_value(&self->scanner);
 }
 
 static bool read_top_member(reader *self) {
   spf_text key;
-  if (!read_key(self, &key)) return false;
+  if (!spf_scan_key(&self->scanner, &key)) return false;
   if (!spf_text_equal(key, SPF_LITERAL("model")) || spf_scan_peek(&self->scanner) != '{')
     return spf_scan_past_value(&self->scanner);
-  self->tables->entries.size = self->tables->pairs.size = 0;
+  /* Of two models, the last counts. */
+  spf_buffer_clear(&self->tables->entries);
+  spf_buffer_clear(&self->tables->pairs);
   return read_items(self, '{', read_model_member);
 }
 
-/* The whole text goes to cJSON, so that a fault of syntax is reported with its true line. */
+/* The whole text is parsed, so that a fault of syntax is reported with its true line. */
 static spfast_status explain(const reader *self, spf_text json, spfast_error *error) {
   spf_tables *tables = self->tables;
   SPF_TRY(spf_json_parse(tables->arena.allocator, json, &tables->root, error));
   if (!self->table)
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "this JSON is not a tokenizer.json; pass the model or its folder");
-  spf_text near = {self->scanner.next, spf_min((size_t)(self->scanner.end - self->scanner.next), 24)};
   return spf_fail(error, SPFAST_ERROR_INVALID, "model.%s has a malformed entry at %s; get the file again",
-                  self->table, spf_quote(near).text);
+                  self->table, spf_quote(spf_scan_excerpt(&self->scanner)).text);
 }
 
 static spfast_status read_tables(reader *self, spf_text json, spfast_error *error) {
@@ -140,7 +137,7 @@ spfast_status spf_tables_read(spf_tables *tables, const spfast_allocator *alloca
                               spfast_error *error) {
   *tables = (spf_tables){
       .entries.allocator = allocator, .pairs.allocator = allocator, .arena.allocator = allocator};
-  reader self = {.scanner = {.next = json.data, .end = json.data + json.size, .arena = &tables->arena},
+  reader self = {.scanner = spf_scanner_of(json, &tables->arena),
                  .tables = tables,
                  .rest.allocator = allocator,
                  .copied = json.data};
@@ -150,7 +147,7 @@ spfast_status spf_tables_read(spf_tables *tables, const spfast_allocator *alloca
 }
 
 void spf_tables_free(spf_tables *tables) {
-  cJSON_Delete(tables->root);
+  spf_json_free(tables->root);
   spf_buffer_free(&tables->entries);
   spf_buffer_free(&tables->pairs);
   spf_arena_free(&tables->arena);

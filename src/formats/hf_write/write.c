@@ -136,7 +136,7 @@ static spfast_status digest_head(spf_writer *self, size_t start, spf_digests *di
   digests->pipeline = spf_digest_pipeline(head);
   digests->added_tokens = spf_digest_added_tokens(head, self->spec->id_count);
   digests->post_processor = spf_digest_tree(spf_json_get(head, "post_processor"));
-  cJSON_Delete(head);
+  spf_json_free(head);
   return SPFAST_OK;
 }
 

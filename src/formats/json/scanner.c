@@ -1,5 +1,8 @@
 #include "formats/json/scanner.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <utf8proc.h>
 
 enum { MAX_SKIPPED_DEPTH = 256 };
@@ -13,6 +16,10 @@ static bool fail(spf_scanner *self, const char *problem) {
 
 bool spf_scan_reject(spf_scanner *self) {
   return fail(self, self->next == self->end ? "it ends early" : "a character is out of place");
+}
+
+spf_text spf_scan_excerpt(const spf_scanner *self) {
+  return (spf_text){self->next, spf_min((size_t)(self->end - self->next), 24)};
 }
 
 bool spf_scan_word(spf_scanner *self, const char *word) {
@@ -156,34 +163,61 @@ static inline bool scan_digits(spf_scanner *self, digits *number) {
   return true;
 }
 
-static double times_power_of_ten(double value, long exponent) {
+/* A number's first 19 digits, times a power of ten. */
+typedef struct decimal {
+  bool is_negative;
+  uint64_t mantissa;
+  long exponent;
+} decimal;
+
+static inline bool scan_decimal(spf_scanner *self, decimal *number) {
+  enum { HUGE_EXPONENT = INT32_MAX / 2 };
+  number->is_negative = spf_scan_byte(self, '-');
+  digits mantissa = {0};
+  if (!scan_digits(self, &mantissa)) return false;
+  number->exponent = mantissa.dropped;
+  if (take(self, '.')) {
+    if (!scan_digits(self, &mantissa)) return false;
+    number->exponent -= mantissa.kept;
+  }
+  number->mantissa = mantissa.value;
+  if (!take(self, 'e') && !take(self, 'E')) return true;
+  long sign = take(self, '-') ? -1 : 1;
+  if (sign > 0) take(self, '+');
+  digits written = {0};
+  if (!scan_digits(self, &written)) return false;
+  number->exponent += sign * (written.value < HUGE_EXPONENT ? (long)written.value : HUGE_EXPONENT);
+  return true;
+}
+
+static double approximate(decimal number) {
   double power = 1;
   double square = 10;
-  for (long rest = exponent < 0 ? -exponent : exponent; rest > 0; rest /= 2) {
+  for (long rest = labs(number.exponent); rest > 0; rest /= 2) {
     if (rest % 2) power *= square;
     square *= square;
   }
-  return exponent < 0 || value == 0 ? value / power : value * power;
+  double value = number.is_negative ? -(double)number.mantissa : (double)number.mantissa;
+  return number.exponent < 0 || value == 0 ? value / power : value * power;
 }
 
 bool spf_scan_number(spf_scanner *self, double *value) {
-  enum { HUGE_EXPONENT = INT32_MAX / 2 };
-  bool is_negative = spf_scan_byte(self, '-');
-  digits mantissa = {0};
-  if (!scan_digits(self, &mantissa)) return false;
-  long exponent = mantissa.dropped;
-  if (take(self, '.')) {
-    if (!scan_digits(self, &mantissa)) return false;
-    exponent -= mantissa.kept;
-  }
-  if (take(self, 'e') || take(self, 'E')) {
-    long sign = take(self, '-') ? -1 : 1;
-    if (sign > 0) take(self, '+');
-    digits written = {0};
-    if (!scan_digits(self, &written)) return false;
-    exponent += sign * (written.value < HUGE_EXPONENT ? (long)written.value : HUGE_EXPONENT);
-  }
-  *value = times_power_of_ten(is_negative ? -(double)mantissa.value : (double)mantissa.value, exponent);
+  decimal number;
+  if (!scan_decimal(self, &number)) return false;
+  *value = approximate(number);
+  return true;
+}
+
+bool spf_scan_double(spf_scanner *self, double *value) {
+  decimal number;
+  if (!scan_decimal(self, &number)) return false;
+  *value = approximate(number);
+  if (number.exponent == 0) return true;
+  /* Without a decimal point, a number reads the same in every locale. */
+  char text[48];
+  (void)snprintf(text, sizeof text, "%s%" PRIu64 "e%ld", number.is_negative ? "-" : "", number.mantissa,
+                 number.exponent);
+  *value = strtod(text, NULL);
   return true;
 }
 
@@ -194,8 +228,8 @@ static bool skip_word_or_number(spf_scanner *self) {
   char first = spf_scan_peek(self);
   for (size_t i = 0; i < SPF_COUNT(words); i++)
     if (first == words[i][0] && spf_scan_word(self, words[i])) return true;
-  double ignored;
-  return spf_scan_number(self, &ignored);
+  decimal ignored;
+  return scan_decimal(self, &ignored);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)

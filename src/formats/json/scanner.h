@@ -44,6 +44,8 @@ static inline bool spf_scan_byte(spf_scanner *self, char byte) {
 
 /* Notes that what comes next does not belong there, and gives false. */
 bool spf_scan_reject(spf_scanner *self);
+/* The next few bytes, to show in a message. */
+spf_text spf_scan_excerpt(const spf_scanner *self);
 
 static inline bool spf_scan_expect(spf_scanner *self, char byte) {
   return spf_scan_byte(self, byte) || spf_scan_reject(self);
@@ -68,6 +70,8 @@ bool spf_scan_string(spf_scanner *self, spf_text *text);
 bool spf_scan_key(spf_scanner *self, spf_text *key);
 /* Within a few units of a double's last place, so a float that was printed in full comes back exactly. */
 bool spf_scan_number(spf_scanner *self, double *value);
+/* Slower, but a double that was printed in full comes back exactly too. */
+bool spf_scan_double(spf_scanner *self, double *value);
 /* Checks any value, and moves past it and the white space after it. It lets pass what Python writes: NaN,
  * Infinity, and half of a surrogate pair. */
 bool spf_scan_past_value(spf_scanner *self);

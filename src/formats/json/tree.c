@@ -1,75 +1,93 @@
 #include "formats/json/tree.h"
 
-#include <errno.h>
+#include <limits.h>
 
 #include "base/limits.h"
 #include "formats/json/scanner.h"
 
 /* cJSON ends a string at U+0000, so its trees hold these bytes instead. Valid UTF-8 never has them. */
 #define NUL_STAND_IN "\xC0\x80"
-#define NUL_ESCAPE "\\u0000"
 
-/* cJSON spends about 100 bytes on a value, however short. */
+/* A value takes about 100 bytes in a tree, however short it is in the text. */
 #define MOST_VALUES (SPF_MAX_IDS * 4)
+
+/* The root comes first, so that its address leads to the arena, which holds this and every other node. */
+typedef struct tree {
+  cJSON root;
+  spf_arena arena;
+} tree;
+
+typedef struct builder {
+  spf_scanner scanner;
+  spf_arena arena;
+  bool is_too_deep;
+} builder;
+
+static void *allocate(builder *self, size_t count, size_t size) {
+  void *memory = spf_arena_allocate(&self->arena, count, size);
+  if (!memory) self->scanner.is_out_of_memory = true;
+  return memory;
+}
+
+static bool read_string(builder *self, char **string) {
+  spf_text text;
+  if (!spf_scan_string(&self->scanner, &text)) return false;
+  bool has_nul = memchr(text.data, '\0', text.size) != NULL;
+  char *next = allocate(self, text.size + 1, has_nul ? strlen(NUL_STAND_IN) : 1);
+  if (!next) return false;
+  *string = next;
+  if (!has_nul) memcpy(next, text.data, text.size);
+  for (size_t at = 0; has_nul && at < text.size; at++) {
+    spf_text part = text.data[at] ? spf_text_slice(text, at, at + 1) : SPF_LITERAL(NUL_STAND_IN);
+    memcpy(next, part.data, part.size);
+    next += part.size;
+  }
+  return true;
+}
+
+static bool read_word_or_number(spf_scanner *scanner, cJSON *node) {
+  node->type = spf_scan_word(scanner, "true")    ? cJSON_True
+               : spf_scan_word(scanner, "false") ? cJSON_False
+               : spf_scan_word(scanner, "null")  ? cJSON_NULL
+                                                 : cJSON_Number;
+  if (node->type != cJSON_Number) return true;
+  if (!spf_scan_double(scanner, &node->valuedouble)) return false;
+  double value = node->valuedouble;
+  node->valueint = value >= INT_MAX ? INT_MAX : value <= INT_MIN ? INT_MIN : (int)value;
+  return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool read_value(builder *self, cJSON *node, size_t depth) {
+  spf_scanner *scanner = &self->scanner;
+  char first = spf_scan_peek(scanner);
+  if (first == '"') {
+    node->type = cJSON_String;
+    return read_string(self, &node->valuestring);
+  }
+  if (first != '[' && first != '{') return read_word_or_number(scanner, node);
+  self->is_too_deep = depth > SPF_MAX_JSON_DEPTH;
+  if (self->is_too_deep) return false;
+  bool is_object = first == '{';
+  node->type = is_object ? cJSON_Object : cJSON_Array;
+  for (bool more = spf_scan_open(scanner, first); more;
+       more = spf_scan_more(scanner, is_object ? '}' : ']')) {
+    cJSON *item = allocate(self, 1, sizeof *item);
+    if (!item) return false;
+    cJSON_AddItemToArray(node, item); /* it only links them */
+    if (is_object && !(read_string(self, &item->string) && spf_scan_expect(scanner, ':'))) return false;
+    if (!read_value(self, item, depth + 1)) return false;
+  }
+  return !scanner->problem;
+}
 
 static size_t line_at(spf_text text, size_t at) {
   size_t line = 1;
-  for (size_t i = 0; i < at && i < text.size; i++) line += text.data[i] == '\n';
+  for (size_t i = 0; i < at; i++) line += text.data[i] == '\n';
   return line;
 }
 
-/* Skips the string that opens at `at`, and returns where it closes. With a NUL escape, the text up to it
- * moves to `patched`, followed by the stand-in. */
-static size_t skip_string(spf_text text, size_t at, spf_buffer *patched, size_t *copied) {
-  for (at++; at < text.size && text.data[at] != '"'; at++) {
-    if (text.data[at] != '\\') continue;
-    if (spf_text_starts_with(spf_text_slice(text, at, text.size), SPF_LITERAL(NUL_ESCAPE))) {
-      spf_buffer_append_text(patched, spf_text_slice(text, *copied, at));
-      spf_buffer_append_string(patched, NUL_STAND_IN);
-      *copied = at + strlen(NUL_ESCAPE);
-    }
-    at++;
-  }
-  return at;
-}
-
-static spfast_status check_and_patch(spf_text text, spf_buffer *patched, spfast_error *error) {
-  size_t depth = 0, values = 0, copied = 0;
-  for (size_t at = 0; at < text.size; at++) {
-    char byte = text.data[at];
-    if (byte == '"') at = skip_string(text, at, patched, &copied);
-    if (byte == '[' || byte == '{') depth++;
-    if ((byte == ']' || byte == '}') && depth > 0) depth--;
-    values += byte == ',' || byte == '[' || byte == '{';
-    if (depth > SPF_MAX_JSON_DEPTH)
-      return spf_fail(error, SPFAST_ERROR_LIMIT, "the JSON nests deeper than the limit of %zu, on line %zu",
-                      SPF_MAX_JSON_DEPTH, line_at(text, at));
-  }
-  if (values > MOST_VALUES)
-    return spf_fail(error, SPFAST_ERROR_LIMIT, "the JSON has more than the limit of %zu values", MOST_VALUES);
-  if (copied) spf_buffer_append_text(patched, spf_text_slice(text, copied, text.size));
-  return patched->failed ? spf_out_of_memory(error) : SPFAST_OK;
-}
-
-static spfast_status parse_checked(spf_text text, cJSON **root, spfast_error *error) {
-  const char *end = text.data;
-  errno = 0;
-  *root = cJSON_ParseWithLengthOpts(text.data, text.size, &end, false);
-  if (!*root && errno == ENOMEM) return spf_out_of_memory(error);
-  size_t at = (size_t)(end - text.data);
-  while (*root && at < text.size && strchr(" \t\r\n", text.data[at])) at++;
-  if (*root && at == text.size) return SPFAST_OK;
-  cJSON_Delete(*root);
-  *root = NULL;
-  return spf_fail(error, SPFAST_ERROR_INVALID,
-                  "the JSON is cut or malformed on line %zu, at %s; fix it or get it again",
-                  line_at(text, at), spf_quote(spf_text_slice(text, at, spf_min(at + 24, text.size))).text);
-}
-
-spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
-                             spfast_error *error) {
-  *root = NULL;
-  if (spf_text_starts_with(text, SPF_LITERAL("\xEF\xBB\xBF"))) text = spf_text_slice(text, 3, text.size);
+static spfast_status check_text(spf_text text, spfast_error *error) {
   if (text.size == 0) return spf_fail(error, SPFAST_ERROR_INVALID, "the file is empty; get it again");
   if (memchr(text.data, '\0', text.size))
     return spf_fail(error, SPFAST_ERROR_INVALID,
@@ -78,12 +96,39 @@ spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, c
   if (valid_size < text.size)
     return spf_fail(error, SPFAST_ERROR_INVALID, "the JSON is cut or not UTF-8 on line %zu; save it as UTF-8",
                     line_at(text, valid_size));
-  spf_buffer patched = {.allocator = allocator};
-  spfast_status status = check_and_patch(text, &patched, error);
-  if (status == SPFAST_OK)
-    status = parse_checked(patched.size ? spf_buffer_text(&patched) : text, root, error);
-  spf_buffer_free(&patched);
-  return status;
+  spf_scanner counter = spf_scanner_of(text, NULL);
+  spf_scan_past_value(&counter);
+  if (counter.skipped_count <= MOST_VALUES) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_LIMIT, "the JSON has more than the limit of %zu values", MOST_VALUES);
+}
+
+static spfast_status explain(const builder *self, spf_text text, spfast_error *error) {
+  if (self->scanner.is_out_of_memory) return spf_out_of_memory(error);
+  size_t line = line_at(text, (size_t)(self->scanner.next - text.data));
+  if (self->is_too_deep)
+    return spf_fail(error, SPFAST_ERROR_LIMIT, "the JSON nests deeper than the limit of %zu, on line %zu",
+                    SPF_MAX_JSON_DEPTH, line);
+  return spf_fail(error, SPFAST_ERROR_INVALID,
+                  "the JSON is cut or malformed on line %zu, at %s: %s; fix it or get it again", line,
+                  spf_quote(spf_scan_excerpt(&self->scanner)).text, self->scanner.problem);
+}
+
+spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
+                             spfast_error *error) {
+  *root = NULL;
+  text = spf_without_bom(text);
+  SPF_TRY(check_text(text, error));
+  builder self = {.scanner = spf_scanner_of(text, &self.arena), .arena.allocator = allocator};
+  tree *built = allocate(&self, 1, sizeof *built);
+  bool is_read = built && read_value(&self, &built->root, 1);
+  if (is_read && spf_scan_peek(&self.scanner) != '\0') is_read = spf_scan_reject(&self.scanner);
+  if (!is_read) {
+    spf_arena_free(&self.arena);
+    return explain(&self, text, error);
+  }
+  built->arena = self.arena;
+  *root = &built->root;
+  return SPFAST_OK;
 }
 
 spfast_status spf_json_parse_object(const spfast_allocator *allocator, spf_text text, cJSON **root,
@@ -111,7 +156,9 @@ spfast_status spf_parse_member(const spfast_allocator *allocator, spf_text text,
 }
 
 void spf_json_free(cJSON *root) {
-  cJSON_Delete(root);
+  if (!root) return;
+  spf_arena arena = ((tree *)root)->arena; /* a copy, as it frees the memory that it is in */
+  spf_arena_free(&arena);
 }
 
 const cJSON *spf_json_get(const cJSON *object, const char *key) {
@@ -127,11 +174,11 @@ spf_text spf_json_text(spf_arena *arena, const char *parsed) {
   char *copy = spf_arena_allocate(arena, text.size + 1, 1);
   if (!copy) return (spf_text){0};
   size_t size = 0;
-  for (size_t at = 0; at < text.size; at++, size++)
-    if (text.data[at] == NUL_STAND_IN[0])
-      at++;
-    else
-      copy[size] = text.data[at];
+  for (size_t at = 0; at < text.size; size++) {
+    bool is_nul = text.data[at] == NUL_STAND_IN[0];
+    if (!is_nul) copy[size] = text.data[at];
+    at += is_nul ? strlen(NUL_STAND_IN) : 1;
+  }
   return (spf_text){copy, size};
 }
 

@@ -1,4 +1,6 @@
-/* JSON through cJSON, with its gaps closed: limits, UTF-8, NUL in strings, and bulk output. */
+/* JSON as a tree of cJSON's nodes. Our scanner builds it with the caller's allocator, because cJSON's own
+ * parser writes a global error pointer, calls the host program's hooks and reads numbers by the locale. Use
+ * only those cJSON functions that neither allocate nor free. */
 #ifndef SPF_FORMATS_JSON_TREE_H
 #define SPF_FORMATS_JSON_TREE_H
 
@@ -6,7 +8,8 @@
 
 #include "base/buffer.h"
 
-/* Accepts a BOM. The caller frees `*root` with spf_json_free. The message does not name the file. */
+/* Accepts a BOM. The caller frees `*root` with spf_json_free, while `allocator` still exists. The message
+ * does not name the file. */
 spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
                              spfast_error *error);
 /* As spf_json_parse, but it refuses any JSON that is not an object. */

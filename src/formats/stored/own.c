@@ -88,12 +88,10 @@ spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, bool *
   cJSON *decoder = cJSON_GetObjectItemCaseSensitive(tables->root, "decoder");
   cJSON *block = cJSON_DetachItemFromObjectCaseSensitive(decoder, "spfast");
   cJSON *carrier = block ? NULL : detach_carrier(cJSON_GetObjectItemCaseSensitive(decoder, "decoders"));
-  spfast_status status = SPFAST_OK;
-  if (carrier)
-    status = spf_json_parse(&spec->allocator, spf_text_of(spf_json_get(carrier, "content")->valuestring),
-                            &block, error);
-  if (block) status = read_with_block(spec, tables, block, !carrier, is_own, error);
-  cJSON_Delete(block);
-  cJSON_Delete(carrier);
+  if (!carrier) return block ? read_with_block(spec, tables, block, true, is_own, error) : SPFAST_OK;
+  SPF_TRY(spf_json_parse(&spec->allocator, spf_text_of(spf_json_get(carrier, "content")->valuestring), &block,
+                         error));
+  spfast_status status = read_with_block(spec, tables, block, false, is_own, error);
+  spf_json_free(block);
   return status;
 }

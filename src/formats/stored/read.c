@@ -167,7 +167,7 @@ static spfast_status check_settings(const block_reader *self, spf_text settings)
   cJSON *tree;
   spfast_status status = spf_json_parse(&self->spec->allocator, settings, &tree, self->error);
   bool is_object = cJSON_IsObject(tree);
-  cJSON_Delete(tree);
+  spf_json_free(tree);
   return is_object || status == SPFAST_ERROR_MEMORY ? status : damaged(self, "settings");
 }
 
