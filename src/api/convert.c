@@ -1,6 +1,6 @@
 /* Conversion to tokenizer.json. */
 #include "api/objects.h"
-#include "base/file.h"
+#include "base/transaction.h"
 #include "formats/folder/write.h"
 #include "formats/hf_write/write.h"
 

@@ -17,6 +17,12 @@ bool spf_buffer_grow(spf_buffer *buffer, size_t extra) {
   return true;
 }
 
+void spf_buffer_drop_front(spf_buffer *buffer, size_t size) {
+  if (size == 0) return;
+  buffer->size -= size;
+  memmove(buffer->data, buffer->data + size, buffer->size);
+}
+
 SPF_PRINTF(3, 0)
 static void append_formatted(spf_buffer *buffer, bool keep_nul, const char *format, va_list arguments) {
   va_list again;

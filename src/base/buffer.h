@@ -56,6 +56,8 @@ static inline void *spf_buffer_scratch(spf_buffer *buffer, size_t size) {
   return spf_buffer_reserve(buffer, size);
 }
 
+/* Moves the rest of the contents to the front. */
+void spf_buffer_drop_front(spf_buffer *buffer, size_t size);
 void spf_buffer_format(spf_buffer *buffer, const char *format, ...) SPF_PRINTF(2, 3);
 void spf_buffer_append_character(spf_buffer *buffer, int32_t code_point);
 /* The contents with a NUL after them; NULL if the buffer has failed. */

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,7 +9,7 @@
 #include "base/os.h"
 #include "base/pages.h"
 
-static spfast_status fail_with_errno(spfast_error *error, const char *action, const char *path) {
+spfast_status spf_fail_with_errno(spfast_error *error, const char *action, const char *path) {
   int cause = errno;
   if (cause == ENOMEM) return spf_out_of_memory(error);
   return spf_fail(error, cause == ENOENT ? SPFAST_ERROR_NOT_FOUND : SPFAST_ERROR_IO, "cannot %s %s: %s",
@@ -23,18 +24,43 @@ const char *spf_path_join(spf_arena *arena, const char *folder, const char *name
   return path;
 }
 
-static spfast_status read_stream(FILE *file, const char *path, spf_buffer *contents, spfast_error *error) {
+/* macOS and Windows refuse a transfer of 2 GB or more. */
+static unsigned one_transfer(size_t size) {
+  return (unsigned)spf_min(size, (size_t)1 << 30);
+}
+
+ptrdiff_t spf_read_some(int file, char *data, size_t size) {
+  for (;;) {
+    ptrdiff_t got = read(file, data, one_transfer(size));
+    if (got >= 0 || errno != EINTR) return got;
+  }
+}
+
+bool spf_write_all(int file, spf_text text) {
+  for (size_t done = 0; done < text.size;) {
+    ptrdiff_t written = write(file, text.data + done, one_transfer(text.size - done));
+    if (written > 0)
+      done += (size_t)written;
+    else if (written == 0 || errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+static spfast_status read_to_end(int file, const char *path, spf_buffer *contents, spfast_error *error) {
+  enum { PIPE_READ_SIZE = 65536 };
   struct stat info;
-  size_t expected = fstat(fileno(file), &info) == 0 ? (size_t)info.st_size : 0;
+  size_t expected = fstat(file, &info) == 0 ? (size_t)info.st_size : 0;
   while (expected <= SPF_MAX_FILE_SIZE) {
-    size_t wanted = spf_max(expected - contents->size + 1, 65536);
-    char *room = spf_buffer_reserve(contents, wanted);
+    /* Once a file is all there, one more read finds its end, and that should not move the buffer. */
+    size_t missing = expected - contents->size;
+    char *room = spf_buffer_reserve(contents, expected > 0 ? missing : PIPE_READ_SIZE);
     if (!room) return spf_out_of_memory(error);
-    spf_pages_touch(room, expected - contents->size);
-    size_t got = fread(room, 1, wanted, file);
-    contents->size += got;
-    if (got < wanted) return ferror(file) ? fail_with_errno(error, "read", path) : SPFAST_OK;
-    expected = contents->size;
+    spf_pages_touch(room, missing);
+    ptrdiff_t got = spf_read_some(file, room, contents->capacity - contents->size);
+    if (got <= 0) return got == 0 ? SPFAST_OK : spf_fail_with_errno(error, "read", path);
+    contents->size += (size_t)got;
+    expected = spf_max(expected, contents->size);
   }
   return spf_fail(error, SPFAST_ERROR_LIMIT, "%s is over the limit of %zu MB for a tokenizer file",
                   spf_quote_string(path).text, SPF_MAX_FILE_SIZE >> 20);
@@ -42,10 +68,10 @@ static spfast_status read_stream(FILE *file, const char *path, spf_buffer *conte
 
 spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error *error) {
   spf_buffer_clear(contents);
-  FILE *file = spf_os_open(path);
-  if (!file) return fail_with_errno(error, "open", path);
-  spfast_status status = read_stream(file, path, contents, error);
-  (void)fclose(file);
+  int file = spf_os_open(path);
+  if (file < 0) return spf_fail_with_errno(error, "open", path);
+  spfast_status status = read_to_end(file, path, contents, error);
+  (void)close(file);
   return status;
 }
 
@@ -54,66 +80,6 @@ static void add_name(void *names, const char *name) {
 }
 
 spfast_status spf_list_folder(const char *path, spf_buffer *names, spfast_error *error) {
-  if (!spf_os_list(path, add_name, names)) return fail_with_errno(error, "list", path);
+  if (!spf_os_list(path, add_name, names)) return spf_fail_with_errno(error, "list", path);
   return names->failed ? spf_out_of_memory(error) : SPFAST_OK;
-}
-
-static spfast_status write_temporary(spf_arena *arena, const spf_output *output, const char **temporary,
-                                     spfast_error *error) {
-  size_t size = strlen(output->path) + 64;
-  char *path = spf_arena_allocate(arena, size, 1);
-  if (!path) return spf_out_of_memory(error);
-  FILE *file = NULL;
-  for (int attempt = 0; !file; attempt++) {
-    (void)snprintf(path, size, "%s.%ld-%d.tmp", output->path, (long)getpid(), attempt);
-    file = spf_os_create(path);
-    if (!file && errno != EEXIST) return fail_with_errno(error, "write", output->path);
-  }
-  *temporary = path;
-  bool written = fwrite(output->contents.data, 1, output->contents.size, file) == output->contents.size;
-  return fclose(file) == 0 && written ? SPFAST_OK : fail_with_errno(error, "write", output->path);
-}
-
-static spfast_status check_targets(const spf_output *files, size_t count, bool overwrite,
-                                   spfast_error *error) {
-  for (size_t i = 0; i < count; i++) {
-    spf_path_kind kind = spf_path_kind_of(files[i].path);
-    if (kind == SPF_PATH_FOLDER || kind == SPF_PATH_OTHER)
-      return spf_fail(error, SPFAST_ERROR_IO,
-                      "cannot write %s: it is not a regular file; choose another name",
-                      spf_quote_string(files[i].path).text);
-    if (kind == SPF_PATH_FILE && !overwrite)
-      return spf_fail(error, SPFAST_ERROR_EXISTS,
-                      "%s exists already; choose another name or force overwriting",
-                      spf_quote_string(files[i].path).text);
-  }
-  return SPFAST_OK;
-}
-
-static spfast_status write_then_rename(spf_arena *arena, const spf_output *files, size_t count,
-                                       spfast_error *error) {
-  const char **temporaries = spf_arena_allocate(arena, count, sizeof *temporaries);
-  if (!temporaries) return spf_out_of_memory(error);
-  spfast_status status = SPFAST_OK;
-  for (size_t i = 0; i < count && status == SPFAST_OK; i++)
-    status = write_temporary(arena, &files[i], &temporaries[i], error);
-  for (size_t i = 0; i < count && temporaries[i]; i++) {
-    if (status == SPFAST_OK && !spf_os_rename(temporaries[i], files[i].path))
-      status = fail_with_errno(error, "write", files[i].path);
-    if (status != SPFAST_OK) (void)spf_os_remove(temporaries[i]);
-  }
-  return status;
-}
-
-spfast_status spf_write_files(const spfast_allocator *allocator, const char *folder, const spf_output *files,
-                              size_t count, bool overwrite, spfast_error *error) {
-  SPF_TRY(check_targets(files, count, overwrite, error));
-  bool creates_folder = folder && spf_path_kind_of(folder) != SPF_PATH_FOLDER;
-  if (creates_folder && !spf_os_create_folder(folder))
-    return fail_with_errno(error, "create the folder", folder);
-  spf_arena arena = {.allocator = allocator};
-  spfast_status status = write_then_rename(&arena, files, count, error);
-  spf_arena_free(&arena);
-  if (status != SPFAST_OK && creates_folder) (void)spf_os_remove_folder(folder);
-  return status;
 }

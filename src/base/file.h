@@ -16,14 +16,10 @@ spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error
 /* Adds the names in a folder, in no set order, to `names` as by spf_messages_add. */
 spfast_status spf_list_folder(const char *path, spf_buffer *names, spfast_error *error);
 
-typedef struct spf_output {
-  const char *path;
-  spf_text contents;
-} spf_output;
-
-/* Writes every file under a temporary name and only then renames them, so that a failure leaves nothing
- * new and old files intact. `folder`, unless NULL, is created first if it is absent. */
-spfast_status spf_write_files(const spfast_allocator *allocator, const char *folder, const spf_output *files,
-                              size_t count, bool overwrite, spfast_error *error);
+/* Reads as much as is there, up to `size`, from a file descriptor. Gives 0 at the end and -1 on failure. */
+ptrdiff_t spf_read_some(int file, char *data, size_t size);
+bool spf_write_all(int file, spf_text text);
+/* Fills `error` with "cannot ACTION PATH" and what errno says. */
+spfast_status spf_fail_with_errno(spfast_error *error, const char *action, const char *path);
 
 #endif

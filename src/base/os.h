@@ -2,15 +2,26 @@
 #ifndef SPF_BASE_OS_H
 #define SPF_BASE_OS_H
 
-#include <stdio.h>
-
 #include "base/file.h"
 
-FILE *spf_os_open(const char *path);
-/* For writing. Fails with EEXIST if the path is taken. */
-FILE *spf_os_create(const char *path);
+enum { SPF_PATH_CAPACITY = 4096 };
+
+/* Each gives a file descriptor, or -1. */
+int spf_os_open(const char *path);
+/* For writing to a device or a named pipe. */
+int spf_os_open_device(const char *path);
+/* For writing. Fails with EEXIST if `path` is taken. The permissions are those of `replaced`, if it exists. */
+int spf_os_create(const char *path, const char *replaced);
+
+/* Where a chain of symbolic links ends, which need not exist; `path` itself if it is no link. */
+bool spf_os_follow_links(const char *path, char end[SPF_PATH_CAPACITY]);
+/* The open file descriptor that a path such as /dev/stdout stands for, or -1. */
+int spf_os_descriptor_at(const char *path);
+
 /* Replaces `to` in one step. */
 bool spf_os_rename(const char *from, const char *to);
+/* Gives a file a second name. Not every file system can. */
+bool spf_os_link(const char *from, const char *to);
 bool spf_os_remove(const char *path);
 bool spf_os_create_folder(const char *path);
 bool spf_os_remove_folder(const char *path);

@@ -8,52 +8,97 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
-#include <sys/stat.h>
 #include <windows.h>
 
-enum { LONGEST_PATH = 4096 };
+typedef wchar_t wide_path[SPF_PATH_CAPACITY];
 
-typedef wchar_t wide_path[LONGEST_PATH];
-
-static bool widen(const char *path, wide_path wide) {
-  if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, LONGEST_PATH)) return true;
-  errno = GetLastError() == ERROR_INSUFFICIENT_BUFFER ? ENAMETOOLONG : EILSEQ;
+/* Sets errno from the system's last error, and gives false. */
+static bool fail(void) {
+  switch (GetLastError()) {
+  case ERROR_FILE_NOT_FOUND:
+  case ERROR_PATH_NOT_FOUND:
+  case ERROR_INVALID_NAME: errno = ENOENT; break;
+  case ERROR_FILE_EXISTS:
+  case ERROR_ALREADY_EXISTS: errno = EEXIST; break;
+  case ERROR_DISK_FULL: errno = ENOSPC; break;
+  case ERROR_INSUFFICIENT_BUFFER: errno = ENAMETOOLONG; break;
+  case ERROR_NO_UNICODE_TRANSLATION: errno = EILSEQ; break;
+  default: errno = EACCES;
+  }
   return false;
 }
 
+static bool widen(const char *path, wide_path wide) {
+  return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, SPF_PATH_CAPACITY) || fail();
+}
+
+/* Shared for deletion, so that an interrupt can remove a file that is still open. */
+static HANDLE open_handle(const char *path, DWORD access, DWORD disposition, DWORD flags) {
+  wide_path wide;
+  if (!widen(path, wide)) return INVALID_HANDLE_VALUE;
+  DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+  return CreateFileW(wide, access, sharing, NULL, disposition, flags, NULL);
+}
+
+static int open_file(const char *path, DWORD access, DWORD disposition) {
+  HANDLE handle = open_handle(path, access, disposition, FILE_ATTRIBUTE_NORMAL);
+  if (handle != INVALID_HANDLE_VALUE) return _open_osfhandle((intptr_t)handle, _O_BINARY);
+  fail();
+  return -1;
+}
+
 spf_path_kind spf_path_kind_of(const char *path) {
-  wide_path wide;
-  if (!widen(path, wide)) return SPF_PATH_ABSENT;
-  DWORD attributes = GetFileAttributesW(wide);
-  if (attributes == INVALID_FILE_ATTRIBUTES) return SPF_PATH_ABSENT;
-  return attributes & FILE_ATTRIBUTE_DIRECTORY ? SPF_PATH_FOLDER : SPF_PATH_FILE;
+  HANDLE handle = open_handle(path, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+  if (handle == INVALID_HANDLE_VALUE) return SPF_PATH_ABSENT;
+  BY_HANDLE_FILE_INFORMATION information;
+  spf_path_kind kind = SPF_PATH_OTHER;
+  if (GetFileType(handle) == FILE_TYPE_DISK && GetFileInformationByHandle(handle, &information))
+    kind = information.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? SPF_PATH_FOLDER : SPF_PATH_FILE;
+  CloseHandle(handle);
+  return kind;
 }
 
-FILE *spf_os_open(const char *path) {
-  wide_path wide;
-  return widen(path, wide) ? _wfopen(wide, L"rb") : NULL;
+int spf_os_open(const char *path) {
+  return open_file(path, GENERIC_READ, OPEN_EXISTING);
 }
 
-/* msvcrt's fopen has no "x" mode. */
-FILE *spf_os_create(const char *path) {
+int spf_os_open_device(const char *path) {
+  return open_file(path, GENERIC_WRITE, OPEN_EXISTING);
+}
+
+int spf_os_create(const char *path, const char *replaced) {
+  (void)replaced; /* permissions come from the folder */
+  return open_file(path, GENERIC_WRITE, CREATE_NEW);
+}
+
+bool spf_os_follow_links(const char *path, char end[SPF_PATH_CAPACITY]) {
   wide_path wide;
-  if (!widen(path, wide)) return NULL;
-  int descriptor = _wopen(wide, _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
-  if (descriptor < 0) return NULL;
-  FILE *file = _fdopen(descriptor, "wb");
-  if (!file) {
-    (void)_close(descriptor);
-    (void)_wunlink(wide);
+  DWORD size = 0;
+  HANDLE handle = open_handle(path, 0, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL);
+  if (handle != INVALID_HANDLE_VALUE) {
+    size = GetFinalPathNameByHandleW(handle, wide, SPF_PATH_CAPACITY, 0);
+    CloseHandle(handle);
   }
-  return file;
+  bool has_final_path = size > 0 && size < SPF_PATH_CAPACITY;
+  if (!has_final_path && !widen(path, wide)) return false;
+  return WideCharToMultiByte(CP_UTF8, 0, wide, -1, end, SPF_PATH_CAPACITY, NULL, NULL) || fail();
+}
+
+int spf_os_descriptor_at(const char *path) {
+  (void)path;
+  return -1;
 }
 
 bool spf_os_rename(const char *from, const char *to) {
   wide_path wide_from, wide_to;
   if (!widen(from, wide_from) || !widen(to, wide_to)) return false;
-  if (MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING)) return true;
-  errno = GetLastError() == ERROR_ACCESS_DENIED || GetLastError() == ERROR_SHARING_VIOLATION ? EACCES : EIO;
-  return false;
+  return MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING) || fail();
+}
+
+bool spf_os_link(const char *from, const char *to) {
+  wide_path wide_from, wide_to;
+  if (!widen(from, wide_from) || !widen(to, wide_to)) return false;
+  return CreateHardLinkW(wide_to, wide_from, NULL) || fail();
 }
 
 bool spf_os_remove(const char *path) {
@@ -75,7 +120,7 @@ bool spf_os_list(const char *path, void (*visit)(void *context, const char *name
   wide_path wide;
   _WDIR *folder = widen(path, wide) ? _wopendir(wide) : NULL;
   if (!folder) return false;
-  for (const struct _wdirent *entry; (entry = _wreaddir(folder));) {
+  for (const struct _wdirent *entry = _wreaddir(folder); entry; entry = _wreaddir(folder)) {
     char name[3 * MAX_PATH];
     if (WideCharToMultiByte(CP_UTF8, 0, entry->d_name, -1, name, sizeof name, NULL, NULL))
       visit(context, name);

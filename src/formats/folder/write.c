@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/file.h"
+#include "base/transaction.h"
 #include "formats/family/settings.h"
 #include "formats/json/writer.h"
 
