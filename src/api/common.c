@@ -26,14 +26,34 @@ size_t spfast_default_threads(void) {
   return spf_processor_count();
 }
 
+static spfast_status read_struct_size(const void *theirs, size_t *size, spfast_error *error) {
+  enum { LARGEST_STRUCT = 4096 }; /* above it, the field was surely left unset */
+  *size = *(const size_t *)theirs;
+  if (*size >= sizeof *size && *size <= LARGEST_STRUCT) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_ARGUMENT, "a struct's struct_size is %zu; set it to its sizeof", *size);
+}
+
 spfast_status spf_read_options(void *ours, size_t our_size, const void *theirs, spfast_error *error) {
   memset(ours, 0, our_size);
   if (!theirs) return SPFAST_OK;
-  size_t their_size = *(const size_t *)theirs;
-  if (their_size < sizeof(size_t))
-    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
-                    "an option struct's struct_size is not set; set it to its sizeof");
+  size_t their_size;
+  SPF_TRY(read_struct_size(theirs, &their_size, error));
+  for (size_t at = our_size; at < their_size; at++)
+    if (((const char *)theirs)[at] != 0)
+      return spf_fail(error, SPFAST_ERROR_ARGUMENT,
+                      "the option at byte %zu of a struct is unknown to spfast " SPFAST_VERSION
+                      "; leave it zero or use a newer library",
+                      at);
   memcpy(ours, theirs, spf_min(our_size, their_size));
+  return SPFAST_OK;
+}
+
+spfast_status spf_write_options(void *theirs, const void *ours, size_t our_size, spfast_error *error) {
+  size_t their_size;
+  SPF_TRY(read_struct_size(theirs, &their_size, error));
+  memset(theirs, 0, their_size);
+  memcpy(theirs, ours, spf_min(our_size, their_size));
+  *(size_t *)theirs = their_size;
   return SPFAST_OK;
 }
 

@@ -12,9 +12,8 @@ struct spfast_conversion {
 
 static spfast_status refuse_inexact(spfast_conversion *conversion, spfast_error *error) {
   spf_buffer causes = {.allocator = &conversion->spec->allocator};
-  const char *line;
-  for (size_t i = 0; (line = spf_messages_get(&conversion->warnings, i)); i++)
-    spf_buffer_format(&causes, "%s%s", i ? "; " : "", line);
+  for (size_t i = 0; spfast_conversion_warning(conversion, i); i++)
+    spf_buffer_format(&causes, "%s%s", i ? "; " : "", spfast_conversion_warning(conversion, i));
   const char *text = spf_buffer_string(&causes);
   spfast_status status =
       text ? spf_fail(error, SPFAST_ERROR_INEXACT,

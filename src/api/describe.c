@@ -1,5 +1,6 @@
 /* What a tokenizer is, and which families there are. */
 #include "api/objects.h"
+#include "formats/arrays.h"
 #include "formats/family/families.h"
 #include "formats/hf_write/write.h"
 #include "formats/report.h"
@@ -23,7 +24,8 @@ static spfast_status find_conversion_warnings(const spf_spec *spec, spf_buffer *
 spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, char *text, size_t capacity,
                               size_t *size, spfast_error *error) {
   SPF_REQUIRE(tokenizer && size && (text || capacity == 0));
-  spf_buffer warnings = {.allocator = &tokenizer->spec.allocator}, report = warnings;
+  spf_buffer warnings = {.allocator = &tokenizer->spec.allocator};
+  spf_buffer report = {.allocator = &tokenizer->spec.allocator};
   spfast_status status = find_conversion_warnings(&tokenizer->spec, &warnings, error);
   if (status == SPFAST_OK) {
     spf_write_report(&tokenizer->spec, &warnings, as_json, &report);
@@ -34,4 +36,23 @@ spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, c
   spf_buffer_free(&warnings);
   spf_buffer_free(&report);
   return status;
+}
+
+spfast_status spfast_get_arrays(const spfast_tokenizer *tokenizer, spfast_text *pieces, float *scores,
+                                int32_t *types, size_t capacity, spfast_arrays *arrays, spfast_error *error) {
+  SPF_REQUIRE(tokenizer && arrays && arrays->struct_size >= SPF_SMALLEST_ARRAYS);
+  spfast_arrays ours;
+  SPF_TRY(spf_write_array_settings(&tokenizer->spec, &ours, error));
+  SPF_TRY(spf_write_options(arrays, &ours, sizeof ours, error));
+  SPF_TRY(spf_check_room(ours.count, capacity, error));
+  SPF_REQUIRE(pieces && scores && types);
+  for (spfast_id id = 0; (size_t)id < ours.count; id++) {
+    pieces[id] = spf_id_text(&tokenizer->spec, id);
+    scores[id] = spfast_id_score(tokenizer, id);
+    types[id] = (int32_t)spf_id_type(&tokenizer->spec, id);
+  }
+  arrays->pieces = pieces;
+  arrays->scores = scores;
+  arrays->types = types;
+  return SPFAST_OK;
 }

@@ -58,8 +58,7 @@ spfast_status spfast_get_input_defaults(const spfast_tokenizer *tokenizer, spfas
                                 .takes_type_ids = family->gives_type_ids,
                                 .takes_attention_mask = !family->gives_no_mask,
                                 .parses_special = !family->splits_special};
-  memcpy(defaults, &ours, spf_min(ours.struct_size, sizeof ours));
-  return SPFAST_OK;
+  return spf_write_options(defaults, &ours, sizeof ours, error);
 }
 
 typedef struct id_run {

@@ -11,14 +11,18 @@ struct spfast_tokenizer {
   spf_surfaces surfaces;
 };
 
-/* Copies as much of a caller's option struct, which may be NULL, as both sides know; the rest is zero. */
-spfast_status spf_read_options(void *ours, size_t our_size, const void *theirs, spfast_error *error);
+/* Every public struct starts with its size, and the caller's may come from an older or a newer header. So a
+ * struct grows only by fields whose zero means what it did without them. Callers need not zero padding, and
+ * we cannot tell it from a field. So a new field starts at or after the old sizeof, never in the old tail
+ * padding, and any padding among or after new fields is declared as a reserved field. */
 
-/* Fills a spec from `source`, leaving it ready for spf_spec_finish. */
-typedef spfast_status (*spf_reader)(spf_spec *spec, const void *source, const spfast_load_options *options,
-                                    spfast_error *error);
-spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
-                       spfast_tokenizer **tokenizer, spfast_error *error);
+/* Fields that the caller's struct lacks are zero, as are all if it is NULL. Refuses a non-zero field that we
+ * lack. */
+spfast_status spf_read_options(void *ours, size_t our_size, const void *theirs, spfast_error *error);
+/* The other way: fills as much as the caller's struct_size allows, with zero for fields that we lack. */
+spfast_status spf_write_options(void *theirs, const void *ours, size_t our_size, spfast_error *error);
+/* Before this point, a zero in spfast_arrays is no default: 0 is an id. */
+#define SPF_SMALLEST_ARRAYS offsetof(spfast_arrays, add_bos)
 
 /* A tokenizer of which only the spec may be used. */
 spfast_status spf_load_spec(const char *path, const spfast_load_options *options,

@@ -1,7 +1,12 @@
 /* Loading and freeing. */
 #include "api/objects.h"
 #include "engine/model/self_test.h"
+#include "formats/arrays.h"
 #include "formats/formats.h"
+
+/* Fills a spec from one kind of source. */
+typedef spfast_status (*reader)(spf_spec *spec, const void *source, const spfast_load_options *options,
+                                spfast_error *error);
 
 static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfast_error *error) {
   SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
@@ -11,7 +16,7 @@ static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfas
   return spf_run_self_test(tokenizer->pipeline.model, error);
 }
 
-static spfast_status load(spf_reader read, const void *source, const spfast_load_options *theirs,
+static spfast_status load(reader read, const void *source, const spfast_load_options *theirs,
                           bool needs_engine, spfast_tokenizer **tokenizer, spfast_error *error) {
   SPF_REQUIRE(tokenizer != NULL);
   *tokenizer = NULL;
@@ -32,11 +37,6 @@ static spfast_status load(spf_reader read, const void *source, const spfast_load
   return status;
 }
 
-spfast_status spf_load(spf_reader read, const void *source, const spfast_load_options *theirs,
-                       spfast_tokenizer **tokenizer, spfast_error *error) {
-  return load(read, source, theirs, true, tokenizer, error);
-}
-
 static spfast_status read_path(spf_spec *spec, const void *path, const spfast_load_options *options,
                                spfast_error *error) {
   SPF_REQUIRE(path != NULL);
@@ -53,6 +53,11 @@ static spfast_status read_memory(spf_spec *spec, const void *source, const spfas
   return spf_read_bytes(spec, bytes, options, error);
 }
 
+static spfast_status read_arrays(spf_spec *spec, const void *arrays, const spfast_load_options *options,
+                                 spfast_error *error) {
+  return spf_read_arrays(spec, arrays, options, error);
+}
+
 spfast_status spf_load_spec(const char *path, const spfast_load_options *options,
                             spfast_tokenizer **tokenizer, spfast_error *error) {
   return load(read_path, path, options, false, tokenizer, error);
@@ -60,12 +65,22 @@ spfast_status spf_load_spec(const char *path, const spfast_load_options *options
 
 spfast_status spfast_load_file(const char *path, const spfast_load_options *options,
                                spfast_tokenizer **tokenizer, spfast_error *error) {
-  return spf_load(read_path, path, options, tokenizer, error);
+  return load(read_path, path, options, true, tokenizer, error);
 }
 
 spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
                                  spfast_tokenizer **tokenizer, spfast_error *error) {
-  return spf_load(read_memory, &(spf_text){data, size}, options, tokenizer, error);
+  return load(read_memory, &(spf_text){data, size}, options, true, tokenizer, error);
+}
+
+spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,
+                                 spfast_tokenizer **tokenizer, spfast_error *error) {
+  if (tokenizer) *tokenizer = NULL;
+  SPF_REQUIRE(arrays && arrays->struct_size >= SPF_SMALLEST_ARRAYS);
+  SPF_REQUIRE(arrays->pieces && arrays->scores && arrays->types);
+  spfast_arrays known;
+  SPF_TRY(spf_read_options(&known, sizeof known, arrays, error));
+  return load(read_arrays, &known, options, true, tokenizer, error);
 }
 
 void spfast_free(spfast_tokenizer *tokenizer) {

@@ -10,7 +10,8 @@ enum { SPF_PATH_CAPACITY = 4096 };
 int spf_os_open(const char *path);
 /* For writing to a device or a named pipe. */
 int spf_os_open_device(const char *path);
-/* For writing. Fails with EEXIST if `path` is taken. The permissions are those of `replaced`, if it exists. */
+/* For writing. Fails with EEXIST if `path` is taken. The permissions are those of `replaced`, if it exists.
+ */
 int spf_os_create(const char *path, const char *replaced);
 
 /* Where a chain of symbolic links ends, which need not exist; `path` itself if it is no link. */

@@ -92,7 +92,8 @@ bool spf_os_remove_folder(const char *path) {
 bool spf_os_list(const char *path, void (*visit)(void *context, const char *name), void *context) {
   DIR *folder = opendir(path);
   if (!folder) return false;
-  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) visit(context, entry->d_name);
+  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+    visit(context, entry->d_name);
   (void)closedir(folder);
   return true;
 }

@@ -28,8 +28,8 @@ typedef struct spf_output {
   spf_text contents;
 } spf_output;
 
-/* One whole transaction. Unless `folder` is NULL, every path starts with it, as from spf_path_join, and it and
- * its sub-folders on those paths are created if they are absent. Other files in them stay. */
+/* One whole transaction. Unless `folder` is NULL, every path starts with it, as from spf_path_join, and it
+ * and its sub-folders on those paths are created if they are absent. Other files in them stay. */
 spfast_status spf_write_files(const spfast_allocator *allocator, const char *folder, const spf_output *files,
                               size_t count, bool overwrite, spfast_error *error);
 
