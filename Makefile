@@ -6,7 +6,7 @@ LIBRARY := $(CURDIR)/build/libspfast.$(if $(filter Darwin,$(shell uname)),dylib,
 IN_TREE := SPFAST_LIBRARY="$(LIBRARY)" SPFAST_CLI="$(CURDIR)/build/spfast" PYTHONPATH="$(CURDIR)/src/python"
 PROTO_OUT ?= proto
 
-.PHONY: build demo test bench lint format proto wheel clean
+.PHONY: build demo test expected bench lint format proto wheel clean
 
 build:
 	@.ci/install build
@@ -22,6 +22,11 @@ test: build
 	@.ci/install python test
 	ctest --test-dir build --output-on-failure --no-tests=error
 	$(IN_TREE) "$(SPFAST_ENVS)/test/bin/python" -m pytest -n auto --dist worksteal $(ARGS)
+
+# Records the oracles' ids in fixtures/expected again.
+expected:
+	@.ci/install python test && .ci/install python slow
+	"$(SPFAST_ENVS)/test/bin/python" tests/python/expected_ids.py
 
 bench: build
 	$(IN_TREE) tests/bench/run $(ARGS)

@@ -6,9 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from transformers_oracle import Oracle
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "fixtures"
+ENVS = Path(os.environ.get("SPFAST_ENVS", ROOT / ".venvs"))
 DATA = Path(os.environ["SPFAST_TEST_DATA"]) if os.environ.get("SPFAST_TEST_DATA") else None
 
 FIXTURE_MODELS = sorted(FIXTURES.glob("*.model"))
@@ -66,12 +68,27 @@ def python_with():
     """Gives the interpreter of the environment that tests/requirements/NAME.txt describes."""
 
     def find(name):
-        python = Path(os.environ.get("SPFAST_ENVS", ROOT / "build/envs"), name, "bin/python")
+        python = ENVS / name / "bin/python"
         return (
             str(python) if python.exists() else missing(f"the environment {name} (.ci/install python {name})")
         )
 
     return find
+
+
+@pytest.fixture(scope="session")
+def oracle_in(python_with):
+    """Gives the transformers of an environment, which is started once."""
+    started = {}
+
+    def find(name):
+        if name not in started:
+            started[name] = Oracle(python_with(name))
+        return started[name]
+
+    yield find
+    for oracle in started.values():
+        oracle.close()
 
 
 @pytest.fixture(scope="session")

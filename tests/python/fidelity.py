@@ -21,7 +21,7 @@ from sentencepiece import sentencepiece_model_pb2 as schema
 
 import spfast
 
-NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE = 1, 2, 3, 4, 6
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = 1, 2, 3, 4, 5, 6
 
 # The nearest class, with no tokens of its own: Llama's for BPE, else T5's.
 TRANSFORMERS = """
@@ -78,30 +78,28 @@ def reference_ids(path, texts, older_python=None):
     )
 
 
-def is_rounding(model, theirs, ours):
-    """Whether two Unigram paths spell one text, with scores that float32 sums cannot tell apart."""
-    if model.trainer_spec.model_type != model.trainer_spec.UNIGRAM or max(ours, default=0) >= len(
-        model.pieces
-    ):
-        return False
-    paths = [[model.pieces[i] for i in ids] for ids in (theirs, ours)]
-    if (
-        len(
-            {
-                "".join(p.piece if p.type in (NORMAL, USER_DEFINED) else f"\0{p.piece}" for p in path)
-                for path in paths
-            }
-        )
-        > 1
-    ):
-        return False
-    a, b = (
-        sum(0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path)
-        for path in paths
-    )
+def paths_tie(theirs, ours):
+    """Whether two lists of Unigram pieces spell one text, with scores that float32 sums cannot tell apart."""
+
+    def spelling(path):
+        return "".join(p.piece if p.type in (NORMAL, USER_DEFINED) else f"\0{p.piece}" for p in path)
+
+    def score(path):
+        return sum(0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path)
+
     # An unknown character costs up to 40, and each addition errs by half a unit in the last place.
-    total = abs(a) + 40 * sum(p.type in (UNKNOWN, BYTE) for p in paths[0])
-    return abs(a - b) <= total * 2**-23 * 8
+    total = abs(score(theirs)) + 40 * sum(p.type in (UNKNOWN, BYTE) for p in theirs)
+    return spelling(theirs) == spelling(ours) and abs(score(theirs) - score(ours)) <= total * 2**-23 * 8
+
+
+def is_unigram(model):
+    return model.trainer_spec.model_type == model.trainer_spec.UNIGRAM
+
+
+def is_rounding(model, theirs, ours):
+    if not is_unigram(model) or max(ours, default=0) >= len(model.pieces):
+        return False
+    return paths_tie([model.pieces[i] for i in theirs], [model.pieces[i] for i in ours])
 
 
 def differences(model, texts, theirs, ours):

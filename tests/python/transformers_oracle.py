@@ -4,6 +4,10 @@ import json
 import subprocess
 import sys
 import traceback
+from importlib.metadata import version
+
+# SeamlessM4T pads unless it is told not to.
+UNPADDED = {"padding": False, "pad_to_multiple_of": None}
 
 
 class Oracle:
@@ -28,6 +32,9 @@ class Oracle:
     def __call__(self, *arguments, **options):
         return self.ask(arguments=arguments, options=options)
 
+    def tokenize(self, text):
+        return self.ask(tokenize=text)["pieces"]
+
     def close(self):
         self.process.communicate()
 
@@ -35,6 +42,8 @@ class Oracle:
 def facts(tokenizer):
     roles = ("unk", "bos", "eos", "pad", "sep", "cls", "mask")
     return {
+        "class": type(tokenizer).__name__,
+        "version": version("transformers"),
         "roles": {f"{role}_id": getattr(tokenizer, f"{role}_token_id") for role in roles},
         "tokens": {token.content: id_ for id_, token in tokenizer.added_tokens_decoder.items()},
         "named": sorted(tokenizer.all_special_tokens),
@@ -53,6 +62,8 @@ def serve():
             if "folder" in question:
                 tokenizer = AutoTokenizer.from_pretrained(question["folder"], **question["options"])
                 answer = facts(tokenizer)
+            elif "tokenize" in question:
+                answer = {"pieces": tokenizer.tokenize(question["tokenize"])}
             else:
                 answer = dict(tokenizer(*question["arguments"], **question["options"]))
         except Exception:

@@ -30,13 +30,17 @@ static const char *const FIXTURES[] = {"fixtures/bpe_bytes.model",
                                        "fixtures/char.model"};
 enum { FIXTURE_COUNT = sizeof FIXTURES / sizeof *FIXTURES };
 
-static inline spfast_tokenizer *load_fixture(size_t index, const spfast_load_options *options) {
+static inline spfast_tokenizer *load_path(const char *path, const spfast_load_options *options) {
   spfast_tokenizer *tokenizer;
   spfast_error error;
-  if (spfast_load_file(FIXTURES[index], options, &tokenizer, &error) != SPFAST_OK)
+  if (spfast_load_file(path, options, &tokenizer, &error) != SPFAST_OK)
     (void)fprintf(stderr, "%s\n", error.message);
   CHECK(tokenizer != NULL);
   return tokenizer;
+}
+
+static inline spfast_tokenizer *load_fixture(size_t index, const spfast_load_options *options) {
+  return load_path(FIXTURES[index], options);
 }
 
 /* From 0 to one less than `bound`. */
