@@ -13,20 +13,21 @@ from pathlib import Path
 import json_reader
 import pytest
 import sentencepiece
-from conftest import missing
-from fidelity import convert, differences, inputs_for, load_model, reference_ids
+from conftest import ENVS, missing
+from fidelity import NORMAL, UNUSED, convert, differences, inputs_for, load_model, reference_ids
 from hard_inputs import FRAGMENTS
+from merge_warnings import cure
 from sentencepiece import sentencepiece_model_pb2 as schema
 
 import spfast
 
 # Every other model must convert with no warning.
 WARNED = {
-    "bpe_unused": "unused pieces",
-    "bpe_tied_unescaped": "equal score",
-    "axlearn_qwen3": "not itself a piece",
-    "llama_ja_merged": "equal score",
-    "yuan2": "equal score",
+    "bpe_unused": ["unused pieces", "not itself a piece"],
+    "bpe_tied_unescaped": ["equal score"],
+    "axlearn_qwen3": ["not itself a piece"],
+    "llama_ja_merged": ["equal score"],
+    "yuan2": ["equal score"],
 }
 ORDINARY = ["Hello world", "The model, as it was: a word!", "hello  the world 2024.", "the text of a piece"]
 RELEASES = [None, "tokenizers020", "tokenizers023"]
@@ -45,10 +46,24 @@ def check_ids(path, texts, python=None, **options):
     return ids, decoded
 
 
+def unexplained(texts, ids, path, cured, older_python=None):
+    """The texts whose ids are neither the model's nor those that its warnings predict."""
+    references = (reference_ids(model, texts, older_python) for model in (path, cured))
+    rows = zip(texts, ids, *references, strict=True)
+    return sorted((text for text, ours, *allowed in rows if ours not in allowed), key=len)
+
+
+def check_warned_model(path, count, python, tmp_path, python_with):
+    text, said = convert(path)
+    assert all(cause in line for cause, line in zip(WARNED[path.stem], said, strict=True))
+    texts = ORDINARY + inputs_for(load_model(path), count)
+    # sentencepiece 0.2.3 refuses this model's NUL piece.
+    older = python_with("sentencepiece021") if path.stem == "axlearn_qwen3" else None
+    cured = edited(path, tmp_path, lambda model: cure(model, text, said))
+    assert unexplained(texts, json_reader.run_in(python, text, texts)[0], path, cured, older) == []
+
+
 def check_model(path, count, python=None):
-    if path.stem in WARNED:
-        assert any(WARNED[path.stem] in line for line in convert(path)[1])
-        return
     model = load_model(path)
     ids, decoded = check_ids(path, inputs_for(model, count), python)
     if model.denormalizer_spec.precompiled_charsmap:
@@ -58,12 +73,18 @@ def check_model(path, count, python=None):
     assert [text for _, text in known] == [oracle.decode(sequence) for sequence, _ in known]
 
 
-def test_fixtures_give_sentencepiece_ids_and_text(fixture_model, release):
-    check_model(fixture_model, 300, release)
+def test_fixtures_give_sentencepiece_ids_and_text(fixture_model, release, tmp_path, python_with):
+    if fixture_model.stem in WARNED:
+        check_warned_model(fixture_model, 300, release, tmp_path, python_with)
+    else:
+        check_model(fixture_model, 300, release)
 
 
-def test_real_models_give_sentencepiece_ids_and_text(real_model):
-    check_model(real_model, 150)
+def test_real_models_give_sentencepiece_ids_and_text(real_model, tmp_path, python_with):
+    if real_model.stem in WARNED:
+        check_warned_model(real_model, 300, None, tmp_path, python_with)
+    else:
+        check_model(real_model, 150)
 
 
 @pytest.mark.parametrize("name", ["llama2", "t5", "yi"])
@@ -193,15 +214,22 @@ def test_the_input_in_a_warning_shows_a_difference(fixtures, name, style):
         assert ours != theirs
 
 
-def test_the_standard_style_is_plain_and_right_or_warned(fixture_model):
+def test_the_standard_style_is_plain_and_right_or_warned(fixture_model, tmp_path):
     text, said = convert(fixture_model, style="standard")
     model = load_model(fixture_model)
     normalizer = json.dumps(json.loads(text)["normalizer"], ensure_ascii=False)
     assert not re.search("[\ufdd0-\ufdef]", normalizer)
     texts = ORDINARY if said else inputs_for(model, 300)
-    # The others have tied scores, unused pieces or unknown words, which ordinary text meets.
-    if fixture_model.stem not in (*WARNED, "unigram_bytes", "word"):
-        ids, _ = json_reader.run(text, texts)
+    if any(piece.type == UNUSED for piece in model.pieces):
+        # This style mistreats characters that are unused pieces or none, and warns of it.
+        usable = {piece.piece for piece in model.pieces if piece.type == NORMAL}
+        texts = [word for word in " ".join(texts).split() if usable.issuperset(word)]
+    assert texts
+    ids, _ = json_reader.run(text, texts)
+    if fixture_model.stem in WARNED:
+        cured = edited(fixture_model, tmp_path, lambda model: cure(model, text, said))
+        assert unexplained(texts, ids, fixture_model, cured) == []
+    else:
         assert differences(model, texts, reference_ids(fixture_model, texts), ids)["other"] == []
 
 
@@ -215,7 +243,7 @@ def test_both_styles_are_one_conventional_file(data, name):
 
 
 def check_npm(path):
-    folder = Path(os.environ.get("SPFAST_ENVS", Path(__file__).parents[2] / "build/envs"), "npm/node_modules")
+    folder = ENVS / "npm/node_modules"
     if not shutil.which("node") or not folder.is_dir():
         missing("node and the packages of tests/requirements/package.json")
     oracle = sentencepiece.SentencePieceProcessor(str(path))
