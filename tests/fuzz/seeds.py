@@ -2,7 +2,8 @@
 changing one byte of a large vocabulary.
 
 usage: seeds.py DIRECTORY SPFAST_CLI
-       seeds.py                         writes tests/fuzz/sources again, which the C tests load
+       seeds.py                         writes again what the C tests load: tests/fuzz/sources, and the
+                                        first inputs in tests/fuzz/kept
 """
 
 import json
@@ -78,6 +79,10 @@ def folders():
             yield b"\n====\n".join([*parts, b"", tiny.model()])
 
 
+def texts():
+    return [bytes([i % 20, i // 20 * i, i * 37 % 256]) + TEXTS[i % 3].encode() for i in range(40)]
+
+
 def write(directory, inputs):
     directory.mkdir(parents=True)
     for number, contents in enumerate(inputs):
@@ -100,6 +105,26 @@ def write_sources():
     (sources / "folder/special_tokens_map.json").write_text('{"pad_token": {"content": "<pad>"}}\n')
 
 
+def write_kept():
+    """For each target an input that loads and, where there is such a thing, one that is refused."""
+    model = list(models())[-2]
+    file = json.dumps(tiny.shapes()["digits"], ensure_ascii=False).encode()
+    folder = next(folders())
+    inputs = {
+        "model/byte-fallback": model,
+        "model/cut-short": model[:100],
+        "json/with-bom": b"\xef\xbb\xbf" + file,
+        "json/cut-short": file[:100],
+        "folder/llama": folder,
+        "folder/no-model": folder.rpartition(b"\n====\n")[0],
+        **{f"text/hard-{number}": text for number, text in enumerate(texts()[20:23])},
+    }
+    for name, contents in inputs.items():
+        path = ROOT / "tests/fuzz/kept" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents)
+
+
 def main(directory, cli):
     shutil.rmtree(directory, ignore_errors=True)
     fixtures = [path.read_bytes() for path in sorted(ROOT.glob("fixtures/*.model"))]
@@ -111,10 +136,7 @@ def main(directory, cli):
         )
     write(directory / "json", files)
     write(directory / "folder", [*folders(), b"\n====\n" * 5 + files[0]])
-    write(
-        directory / "text",
-        [bytes([i % 20, i // 20 * i, i * 37 % 256]) + TEXTS[i % 3].encode() for i in range(40)],
-    )
+    write(directory / "text", texts())
 
 
 if __name__ == "__main__":
@@ -122,3 +144,4 @@ if __name__ == "__main__":
         main(Path(sys.argv[1]), sys.argv[2])
     else:
         write_sources()
+        write_kept()

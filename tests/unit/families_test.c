@@ -1,8 +1,9 @@
-/* For every family that a bare model can take: the fast path, the trace and a document in parts agree, the
- * bound on ids holds, and plain text gives no special id. */
+/* For every family on every fixture: the fast path, the trace and a document in parts agree, the bound on
+ * ids holds, and plain text gives no special id. */
 #include <string.h>
 
 #include "check.h"
+#include "scratch.h"
 
 enum { MOST_TEXT = 1024, MOST_IDS = 16384 };
 
@@ -80,14 +81,22 @@ static void check_text(const spfast_tokenizer *tokenizer, spfast_encoder *encode
         memcmp(ids, again, count * sizeof *ids) == 0);
 }
 
-static void check_family(const char *family, size_t fixture, uint64_t *state) {
+/* A family that takes its ids from a vocab.json refuses a bare model, and gets a folder instead. */
+static spfast_tokenizer *load_as(const char *family, size_t fixture, scratch_folder *folder) {
   spfast_load_options options = {.struct_size = sizeof options, .family = family};
   spfast_tokenizer *tokenizer;
   spfast_error error;
-  if (spfast_load_file(FIXTURES[fixture], &options, &tokenizer, &error) != SPFAST_OK) {
-    CHECK(strstr(error.message, "vocab.json"));
-    return;
-  }
+  if (spfast_load_file(FIXTURES[fixture], &options, &tokenizer, &error) == SPFAST_OK) return tokenizer;
+  CHECK(strstr(error.message, "vocab.json"));
+  scratch_copy(folder, "tokenizer.model", FIXTURES[fixture]);
+  scratch_copy(folder, "vocab.json", "fixtures/expected/vocab.json");
+  tokenizer = load_path(folder->path, &options);
+  scratch_clear(folder);
+  return tokenizer;
+}
+
+static void check_family(const char *family, size_t fixture, scratch_folder *folder, uint64_t *state) {
+  spfast_tokenizer *tokenizer = load_as(family, fixture, folder);
   spfast_encoder *encoder;
   CHECK_OK(spfast_encoder_new(tokenizer, NULL, &encoder, NULL));
   for (uint32_t round = 0; round < 40; round++) {
@@ -126,10 +135,12 @@ static void check_padding(void) {
 
 int main(int argc, char **argv) {
   uint64_t state = 1;
+  scratch_folder folder;
+  scratch_open(&folder, argv[0]);
   for (long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1; rounds > 0; rounds--)
     for (size_t family = 0; spfast_family_name(family); family++)
       for (size_t fixture = 0; fixture < FIXTURE_COUNT; fixture++)
-        check_family(spfast_family_name(family), fixture, &state);
+        check_family(spfast_family_name(family), fixture, &folder, &state);
   check_padding();
   return 0;
 }
