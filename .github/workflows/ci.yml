@@ -24,6 +24,38 @@ jobs:
       - run: make demo
       - run: make test
 
+  # With transformers installed, the tests also check that the recorded ids are what it gives.
+  transformers:
+    runs-on: ubuntu-24.04
+    env:
+      SPFAST_ENVS: ${{ github.workspace }}/.venvs
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: for name in slow auto4 auto457 auto5; do .ci/install python "$name"; done
+      - run: make test ARGS='tests/python/test_expected_ids.py tests/python/test_families.py'
+
+  # On Debian 12, since other versions of clang-format and clang-tidy judge differently.
+  checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [make lint, .ci/run asan, .ci/run tsan, .ci/run fuzz]
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git make python3
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE" # the linter asks git for the files
+      - run: ${{ matrix.command }}
+      - if: failure() && matrix.command == '.ci/run fuzz'
+        uses: actions/upload-artifact@v4
+        with:
+          name: fuzz-findings
+          path: build-fuzz/findings
+
   windows:
     runs-on: windows-2022
     steps:
