@@ -54,7 +54,9 @@ size_t spf_trailing_space_size(spf_text text) {
 }
 
 size_t spf_find_space_mark(spf_text text, size_t from) {
-  for (const char *found; (found = memchr(text.data + from, SPF_SPACE_MARK[0], text.size - from)); from++) {
+  for (; from < text.size; from++) {
+    const char *found = memchr(text.data + from, SPF_SPACE_MARK[0], text.size - from);
+    if (!found) break;
     from = (size_t)(found - text.data);
     if (spf_text_starts_with(spf_text_slice(text, from, text.size), SPF_LITERAL(SPF_SPACE_MARK))) return from;
   }

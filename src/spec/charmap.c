@@ -21,19 +21,23 @@ static spfast_status damaged(spfast_error *error, const char *cause) {
                   cause);
 }
 
-/* A unit's label says which base it is a child of, so one pass lists the children of every base. */
+/* A unit's label says which base it is a child of, so a counting sort lists the children of every base. The
+ * counts go two places up: summing moves each start to one place up, and filling moves it to its own. */
 static bool list_children(spf_charmap *map, spf_arena *arena) {
   uint32_t *starts = spf_arena_allocate(arena, (size_t)map->unit_count + 2, sizeof *starts);
   uint8_t *bytes = spf_arena_allocate(arena, map->unit_count, 1);
   if (!starts || !bytes) return false;
   for (uint32_t index = 0; index < map->unit_count; index++) {
-    uint32_t label = spf_charmap_unit(map, index) & 0x800000FFU;
-    if (label - 1 < 255) starts[(index ^ label) + 2]++;
+    uint32_t label = spf_charmap_unit(map, index) & SPF_UNIT_LABEL;
+    if (label >= 1 && label <= UINT8_MAX) starts[(index ^ label) + 2]++;
   }
   for (uint32_t base = 0; base < map->unit_count; base++) starts[base + 2] += starts[base + 1];
   for (uint32_t index = 0; index < map->unit_count; index++) {
-    uint32_t label = spf_charmap_unit(map, index) & 0x800000FFU;
-    if (label - 1 < 255) bytes[starts[(index ^ label) + 1]++] = (uint8_t)label;
+    uint32_t label = spf_charmap_unit(map, index) & SPF_UNIT_LABEL;
+    if (label < 1 || label > UINT8_MAX) continue;
+    uint32_t *next = &starts[(index ^ label) + 1];
+    bytes[*next] = (uint8_t)label;
+    *next += 1;
   }
   map->child_starts = starts;
   map->child_bytes = bytes;
@@ -41,7 +45,7 @@ static bool list_children(spf_charmap *map, spf_arena *arena) {
 }
 
 static spfast_status check_result(checker *check, spf_charmap_node node, size_t rule_size) {
-  size_t offset = spf_charmap_unit(check->map, node.base) & 0x7FFFFFFFU;
+  size_t offset = spf_charmap_unit(check->map, node.base) & ~SPF_UNIT_IS_RESULT;
   if (offset >= check->results_size || spf_utf8_is_trail(check->map->results[offset]))
     return damaged(check->error, "a rule's result is out of place");
   const char *result = check->map->results + offset;
@@ -56,8 +60,8 @@ static spfast_status check_result(checker *check, spf_charmap_node node, size_t 
   return SPFAST_OK;
 }
 
-/* A base is seen again only by a shorter way, which can raise the expansion. The limit on depth ends loops.
- */
+/* Checks the rules that pass through a base. It is checked again only when a shorter way leads to it, as that
+ * can raise the expansion. The limit on depth ends any loop. */
 static spfast_status check_below(checker *check, uint32_t base, size_t depth) {
   const spf_charmap *map = check->map;
   if (depth + spf_max(check->heights[base], 1) - 1 > SPF_MAX_RULE_SIZE)
@@ -93,25 +97,28 @@ spfast_status spf_charmap_open(spf_charmap *map, spf_text bytes, spf_arena *aren
       .units = bytes.data + 4, .unit_count = (uint32_t)(trie_size / 4), .results = results.data};
   map->root = spf_charmap_offset(spf_charmap_unit(map, 0));
   if (map->root >= map->unit_count) return damaged(error, "an offset points outside it");
-  uint8_t *marks =
-      list_children(map, arena) ? spf_allocate_zeroed(arena->allocator, map->unit_count, 2) : NULL;
-  if (!marks) return spf_out_of_memory(error);
-  checker check = {map, results.size, marks, marks + map->unit_count, error};
+  if (!list_children(map, arena)) return spf_out_of_memory(error);
+  uint8_t *heights = spf_allocate_zeroed(arena->allocator, map->unit_count, 2); /* and the depths */
+  if (!heights) return spf_out_of_memory(error);
+  checker check = {map, results.size, heights, heights + map->unit_count, error};
   spfast_status status = check_below(&check, map->root, 0);
-  map->longest_rule = spf_max(marks[map->root], 1) - 1;
-  spf_release(arena->allocator, marks);
+  map->longest_rule = spf_max(heights[map->root], 1) - 1;
+  spf_release(arena->allocator, heights);
   return status;
 }
 
 size_t spf_charmap_match(const spf_charmap *map, spf_text text, spf_text *result) {
   if (!map->units) return 0;
-  spf_charmap_node node = {map->root, false}, longest = node;
-  size_t size = 0, found = 0;
+  spf_charmap_node node = {map->root, false};
+  spf_charmap_node longest = node;
+  size_t size = 0;
+  size_t found = 0;
   for (size_t at = 0; at < text.size && spf_charmap_step(map, &node, (uint8_t)text.data[at]); at++) {
     if (!node.ends_rule) continue;
     longest = node;
     size = at + 1;
-    if (++found == MOST_NESTED_RULES) break;
+    found++;
+    if (found == MOST_NESTED_RULES) break;
   }
   if (size) *result = spf_text_of(spf_charmap_result(map, longest));
   return size;

@@ -31,15 +31,22 @@ static inline uint32_t spf_charmap_unit(const spf_charmap *map, uint32_t index) 
   return spf_load32(map->units + (size_t)index * 4);
 }
 
+/* A unit is either a node or, if its top bit is set, the position of a rule's result. A node has the byte
+ * that leads to it in its lowest 8 bits, then two flags, then the offset from its own index to its base. */
+#define SPF_UNIT_IS_RESULT 0x80000000U
+#define SPF_UNIT_LABEL (SPF_UNIT_IS_RESULT | 0xFFU) /* so that no byte equals the label of a result */
+enum { SPF_UNIT_ENDS_RULE = 1 << 8, SPF_UNIT_IS_FAR = 1 << 9, SPF_UNIT_OFFSET_SHIFT = 10 };
+
 static inline uint32_t spf_charmap_offset(uint32_t unit) {
-  return (unit >> 10) << ((unit & 512) >> 6);
+  return (unit >> SPF_UNIT_OFFSET_SHIFT) << (unit & SPF_UNIT_IS_FAR ? 8 : 0);
 }
 
 /* Moves `node` on by one byte; false if no rule goes that way. Start from {map->root}. */
 static inline bool spf_charmap_step(const spf_charmap *map, spf_charmap_node *node, uint8_t byte) {
-  uint32_t index = node->base ^ byte, unit = spf_charmap_unit(map, index);
-  if ((unit & 0x800000FFU) != byte || byte == 0) return false;
-  *node = (spf_charmap_node){index ^ spf_charmap_offset(unit), (unit & 256) != 0};
+  uint32_t index = node->base ^ byte;
+  uint32_t unit = spf_charmap_unit(map, index);
+  if ((unit & SPF_UNIT_LABEL) != byte || byte == 0) return false;
+  *node = (spf_charmap_node){index ^ spf_charmap_offset(unit), (unit & SPF_UNIT_ENDS_RULE) != 0};
   return true;
 }
 
@@ -50,7 +57,7 @@ static inline bool spf_charmap_goes_on(const spf_charmap *map, spf_charmap_node 
 
 /* For a node that ends a rule. */
 static inline const char *spf_charmap_result(const spf_charmap *map, spf_charmap_node node) {
-  return map->results + (spf_charmap_unit(map, node.base) & 0x7FFFFFFFU);
+  return map->results + (spf_charmap_unit(map, node.base) & ~SPF_UNIT_IS_RESULT);
 }
 
 /* The size of the longest rule that starts `text`, or 0. */

@@ -1,8 +1,15 @@
-/* The caller's half of the spec: tokens, and the numbering of ids. */
+/* What surrounds the model in a spec: the tokens, and which token or piece each id stands for. */
 #include "spec/spec.h"
 
+spfast_status spf_check_id(const char *kind, spf_text text, spfast_id id, spfast_error *error) {
+  if (id >= 0 && (size_t)id < SPF_MAX_IDS) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_LIMIT, "the %s %s has the id %d, outside the limit of 0 to %zu", kind,
+                  spf_quote(text).text, id, SPF_MAX_IDS - 1);
+}
+
 spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error) {
-  if (token.match != SPF_MATCH_NEVER && spec->matched_token_count++ >= SPF_MAX_TOKENS)
+  if (token.match != SPF_MATCH_NEVER) spec->matched_token_count++;
+  if (spec->matched_token_count > SPF_MAX_TOKENS || spf_token_count(spec) >= SPF_MAX_IDS)
     return spf_fail(error, SPFAST_ERROR_LIMIT,
                     "there are more than the limit of %zu added and control tokens", SPF_MAX_TOKENS);
   if (token.text.size > SPF_MAX_PIECE_SIZE)
@@ -11,25 +18,17 @@ spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *
   if (token.text.size == 0 || spf_utf8_valid_size(token.text) != token.text.size)
     return spf_fail(error, SPFAST_ERROR_INVALID, "the token %s with id %d is empty or not UTF-8",
                     spf_quote(token.text).text, token.id);
-  if (token.id < 0 || (size_t)token.id >= SPF_MAX_IDS || spf_token_count(spec) >= SPF_MAX_IDS)
-    return spf_fail(error, SPFAST_ERROR_LIMIT, "the token %s has the id %d, outside the limit of 0 to %zu",
-                    spf_quote(token.text).text, token.id, SPF_MAX_IDS - 1);
+  SPF_TRY(spf_check_id("token", token.text, token.id, error));
   token.text = spf_arena_copy(&spec->arena, token.text);
   if (token.text.data) spf_buffer_append(&spec->tokens, &token, sizeof token);
   return token.text.data && !spec->tokens.failed ? SPFAST_OK : spf_out_of_memory(error);
-}
-
-static inline spf_text token_key(const void *spec, int32_t index) {
-  return spf_token_at(spec, (size_t)index)->text;
 }
 
 static spfast_status count_ids(const spf_spec *spec, size_t *count, spfast_error *error) {
   *count = spec->piece_ids ? 0 : (size_t)spf_piece_count(spec);
   for (int32_t piece = 0; spec->piece_ids && piece < spf_piece_count(spec); piece++) {
     spfast_id id = spec->piece_ids[piece];
-    if (id < 0 || (size_t)id >= SPF_MAX_IDS)
-      return spf_fail(error, SPFAST_ERROR_LIMIT, "the piece %s has the id %d, outside the limit of 0 to %zu",
-                      spf_quote(spf_piece_text(spec, piece)).text, id, SPF_MAX_IDS - 1);
+    SPF_TRY(spf_check_id("piece", spf_piece_text(spec, piece), id, error));
     *count = spf_max(*count, (size_t)id + 1);
   }
   for (size_t i = 0; i < spf_token_count(spec); i++)
@@ -38,14 +37,15 @@ static spfast_status count_ids(const spf_spec *spec, size_t *count, spfast_error
 }
 
 static spfast_status add_missing_controls(spf_spec *spec, spf_arena *scratch, spfast_error *error) {
-  size_t id_count, token_count = spf_token_count(spec);
+  size_t token_count = spf_token_count(spec);
+  size_t id_count;
   SPF_TRY(count_ids(spec, &id_count, error));
   spf_index spellings;
   bool *is_taken = spf_arena_allocate(scratch, id_count, sizeof *is_taken);
   if (!is_taken || !spf_index_init(&spellings, scratch, token_count)) return spf_out_of_memory(error);
   for (size_t i = 0; i < token_count; i++) {
     is_taken[spf_token_at(spec, i)->id] = true;
-    spf_index_enter(&spellings, token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
+    spf_index_enter(&spellings, spf_token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
   }
   spfast_id unknown_id = spf_piece_id(spec, spec->unknown_piece);
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
@@ -54,7 +54,7 @@ static spfast_status add_missing_controls(spf_spec *spec, spf_arena *scratch, sp
     spf_token token = {spf_piece_text(spec, piece), spf_piece_id(spec, piece), SPF_MATCH_WHEN_PARSED,
                        .special = true};
     if (is_taken[token.id] || (token.id == unknown_id && !is_unknown) ||
-        spf_index_enter(&spellings, token_key, spec, token.text, -1) >= 0)
+        spf_index_enter(&spellings, spf_token_key, spec, token.text, -1) >= 0)
       continue;
     is_taken[token.id] = true;
     SPF_TRY(spf_spec_add_token(spec, token, error));
@@ -71,11 +71,12 @@ spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
 
 static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
   SPF_TRY(count_ids(spec, &spec->id_count, error));
-  spf_id_source *sources = spec->id_sources =
-      spf_arena_allocate(&spec->arena, spec->id_count, sizeof *sources);
+  spf_id_source *sources = spf_arena_allocate(&spec->arena, spec->id_count, sizeof *sources);
+  spec->id_sources = sources;
   if (!sources || !spf_index_init(&spec->token_index, &spec->arena, spf_token_count(spec)))
     return spf_out_of_memory(error);
-  memset(sources, 0xFF, spec->id_count * sizeof *sources);
+  memset(sources, -1, spec->id_count * sizeof *sources);
+  /* An id that pieces share stands for the unknown piece if that is one of them, else for the first. */
   for (int32_t piece = spf_piece_count(spec) - 1; piece >= 0; piece--)
     sources[spf_piece_id(spec, piece)].piece = piece;
   sources[spf_piece_id(spec, spec->unknown_piece)].piece = spec->unknown_piece;
@@ -86,7 +87,7 @@ static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
                       spf_quote(spf_id_text(spec, token->id)).text, spf_quote(token->text).text, token->id);
     sources[token->id].token = (int32_t)i;
     /* Of two ids with one spelling, the first listed is the one that text gives. */
-    spf_index_enter(&spec->token_index, token_key, spec, token->text, (int32_t)i);
+    spf_index_enter(&spec->token_index, spf_token_key, spec, token->text, (int32_t)i);
   }
   return SPFAST_OK;
 }
@@ -95,7 +96,8 @@ static spfast_status check_template(const spf_spec *spec, spf_template *template
                                     spfast_error *error) {
   if (template->count == 0)
     *template = (spf_template){{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 1}}, is_pair ? 2 : 1};
-  size_t firsts = 0, seconds = 0;
+  size_t firsts = 0;
+  size_t seconds = 0;
   for (size_t i = 0; i < template->count; i++) {
     spfast_id id = template->items[i].id;
     firsts += id == SPF_SLOT_FIRST;
@@ -139,7 +141,7 @@ spfast_token_type spf_id_type(const spf_spec *spec, spfast_id id) {
 }
 
 spfast_id spf_find_id(const spf_spec *spec, spf_text text) {
-  int32_t token = spf_index_enter(&spec->token_index, token_key, spec, text, -1);
+  int32_t token = spf_index_enter(&spec->token_index, spf_token_key, spec, text, -1);
   if (token >= 0) return spf_token_at(spec, (size_t)token)->id;
   int32_t piece = spf_find_piece(spec, text);
   if (piece < 0) return SPFAST_NO_ID;

@@ -1,4 +1,4 @@
-/* The model's half of the spec: its pieces and their validation. */
+/* The model in a spec: its pieces, and their validation. */
 #include <math.h>
 
 #include "spec/spec.h"
@@ -7,11 +7,14 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
   *spec = (spf_spec){.algorithm = SPFAST_UNIGRAM, .unknown_piece = -1};
   if (allocator) spec->allocator = *allocator;
   spec->arena.allocator = &spec->allocator;
-  spec->pieces = spec->piece_text = spec->tokens = spec->warnings =
-      (spf_buffer){.allocator = &spec->allocator};
-  spec->normalizer = spec->denormalizer = (spf_normalizer_spec){
+  spec->pieces.allocator = &spec->allocator;
+  spec->piece_text.allocator = &spec->allocator;
+  spec->tokens.allocator = &spec->allocator;
+  spec->warnings.allocator = &spec->allocator;
+  spec->normalizer = (spf_normalizer_spec){
       .add_dummy_prefix = true, .remove_extra_whitespace = true, .escape_whitespace = true};
-  spec->unknown_surface = SPF_LITERAL(" \xE2\x81\x87 ");
+  spec->denormalizer = spec->normalizer;
+  spec->unknown_surface = SPF_LITERAL(" \xE2\x81\x87 "); /* U+2047 between spaces */
   for (int role = 0; role < SPF_ROLE_COUNT; role++) spec->roles[role] = SPFAST_NO_ID;
 }
 
@@ -59,7 +62,8 @@ int32_t spf_find_piece(const spf_spec *spec, spf_text text) {
 int spf_byte_of_spelling(spf_text text) {
   static const char digits[] = "0123456789ABCDEF";
   if (text.size != 6 || memcmp(text.data, "<0x", 3) != 0 || text.data[5] != '>') return -1;
-  const char *high = memchr(digits, text.data[3], 16), *low = memchr(digits, text.data[4], 16);
+  const char *high = memchr(digits, text.data[3], 16);
+  const char *low = memchr(digits, text.data[4], 16);
   return high && low ? (int)((high - digits) * 16 + (low - digits)) : -1;
 }
 
@@ -72,8 +76,8 @@ static spfast_status check_piece(spf_spec *spec, int32_t number, size_t *byte_co
   spf_piece *piece = SPF_ITEMS(spf_piece, spec->pieces) + number;
   spf_text text = spf_piece_text(spec, number);
   if (!isfinite(piece->score)) return bad_piece(spec, number, "has a score that is not finite", error);
-  if (spf_index_enter(&spec->piece_index, piece_key, spec, text, number) >= 0)
-    return bad_piece(spec, number, "is a duplicate of an earlier piece", error);
+  int32_t earlier = spf_index_enter(&spec->piece_index, piece_key, spec, text, number);
+  if (earlier >= 0) return bad_piece(spec, number, "is a duplicate of an earlier piece", error);
   /* As SentencePiece does, so that a NUL in the text becomes the byte piece. */
   if (text.data[0] == '\0' && text.size == 1 && spec->byte_fallback && !spec->keeps_nul_piece)
     piece->type = SPFAST_TOKEN_UNUSED;
@@ -96,8 +100,8 @@ static spfast_status check_pieces(spf_spec *spec, spfast_error *error) {
   if (count == 0) return spf_fail(error, SPFAST_ERROR_INVALID, "the model has no pieces; get it again");
   if (!spf_index_init(&spec->piece_index, &spec->arena, (size_t)count)) return spf_out_of_memory(error);
   /* The NUL after each piece keeps a character from running into the next piece. */
-  size_t valid_size = spf_utf8_valid_size((spf_text){spec->piece_text.data, spec->piece_text.size}),
-         byte_count = 0;
+  size_t valid_size = spf_utf8_valid_size(spf_buffer_text(&spec->piece_text));
+  size_t byte_count = 0;
   for (int32_t number = 0; number < count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
     if (piece->offset + (size_t)piece->size > valid_size)

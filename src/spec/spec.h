@@ -120,6 +120,8 @@ spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int
                                  spfast_error *error);
 /* Copies the text. */
 spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error);
+/* Refuses an id outside the limit. `kind` and `text` say whose it is. */
+spfast_status spf_check_id(const char *kind, spf_text text, spfast_id id, spfast_error *error);
 /* Adds a special token for each control and unknown piece whose id and spelling no token has yet. */
 spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error);
 
@@ -151,6 +153,11 @@ static inline size_t spf_token_count(const spf_spec *spec) {
 
 static inline const spf_token *spf_token_at(const spf_spec *spec, size_t index) {
   return SPF_ITEMS(const spf_token, spec->tokens) + index;
+}
+
+/* For an spf_index of tokens. */
+static inline spf_text spf_token_key(const void *spec, int32_t index) {
+  return spf_token_at(spec, (size_t)index)->text;
 }
 
 /* After spf_spec_check_model: the piece's number, or -1. */

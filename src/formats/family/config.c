@@ -1,5 +1,7 @@
 #include "formats/family/config.h"
 
+#include "formats/hf_read/parts.h"
+
 const char *const spf_role_keys[SPF_ROLE_COUNT] = {"unk_token", "bos_token", "eos_token", "pad_token",
                                                    "sep_token", "cls_token", "mask_token"};
 
@@ -43,15 +45,9 @@ spfast_status spf_read_config_token(spf_arena *arena, const cJSON *item, const c
   const char *content = cJSON_GetStringValue(token->has_flags ? spf_json_get(item, "content") : item);
   if (!content)
     return spf_bad_key(file, key, "made of tokens, each a string or an object with \"content\"", error);
-  bool special = spf_member_is_true(item, "special");
-  token->token = (spf_token){.text = spf_json_text(arena, content),
-                             .id = SPFAST_NO_ID,
-                             .match = special ? SPF_MATCH_WHEN_PARSED : SPF_MATCH_ALWAYS,
-                             .special = special,
-                             .lstrip = spf_member_is_true(item, "lstrip"),
-                             .rstrip = spf_member_is_true(item, "rstrip"),
-                             .single_word = spf_member_is_true(item, "single_word"),
-                             .normalized = !special && !cJSON_IsFalse(spf_json_get(item, "normalized"))};
+  token->token = spf_token_flags(item);
+  token->token.text = spf_json_text(arena, content);
+  token->token.normalized = !token->token.special && !cJSON_IsFalse(spf_json_get(item, "normalized"));
   return token->token.text.data ? SPFAST_OK : spf_out_of_memory(error);
 }
 

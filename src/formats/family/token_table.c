@@ -69,10 +69,7 @@ static void store(spf_token_table *self, int32_t number, spf_token_row row) {
 }
 
 spfast_status spf_token_table_set(spf_token_table *self, spf_token token, const char *file) {
-  if (token.id < 0 || (size_t)token.id >= SPF_MAX_IDS)
-    return spf_fail(self->error, SPFAST_ERROR_LIMIT,
-                    "the token %s has the id %d, outside the limit of 0 to %zu", spf_quote(token.text).text,
-                    token.id, SPF_MAX_IDS - 1);
+  SPF_TRY(spf_check_id("token", token.text, token.id, self->error));
   if (token.text.size == 0) return SPFAST_OK;
   SPF_TRY(make_room(self, token.id));
   const spf_token_row *other = spf_token_table_at(self, token.id);

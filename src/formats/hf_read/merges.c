@@ -1,3 +1,4 @@
+/* BPE's merges, which the file lists by spelling, become triples of piece numbers. */
 #include "formats/hf_read/parts.h"
 
 static inline spf_text pair_key(const void *merges, int32_t index) {
@@ -24,7 +25,8 @@ static bool is_text(const spf_spec *spec, int32_t piece) {
 static spfast_status read_merges(spf_spec *spec, const spf_tables *tables, spf_arena *scratch,
                                  spfast_error *error) {
   const spf_pair *pairs = SPF_ITEMS(const spf_pair, tables->pairs);
-  size_t count = SPF_ITEM_COUNT(spf_pair, tables->pairs), first = count;
+  size_t count = SPF_ITEM_COUNT(spf_pair, tables->pairs);
+  size_t first = count; /* of the merges that are kept, which fill the array from its end */
   spf_merge *merges = spf_arena_allocate(&spec->arena, count + 1, sizeof *merges);
   spf_index seen;
   if (!merges || !spf_index_init(&seen, scratch, count)) return spf_out_of_memory(error);
@@ -37,9 +39,10 @@ static spfast_status read_merges(spf_spec *spec, const spf_tables *tables, spf_a
                       spf_quote(pairs[i].left).text, spf_quote(pairs[i].right).text);
     spf_piece *joined = SPF_ITEMS(spf_piece, spec->pieces) + merge->joined;
     if (joined->type == SPFAST_TOKEN_CONTROL) joined->type = SPFAST_TOKEN_NORMAL;
-    if (is_text(spec, merge->left) && is_text(spec, merge->right) && is_text(spec, merge->joined) &&
-        spf_index_enter(&seen, pair_key, merges, pair_key(merges, at), at) < 0)
-      first--;
+    if (!is_text(spec, merge->left) || !is_text(spec, merge->right) || !is_text(spec, merge->joined))
+      continue;
+    int32_t later = spf_index_enter(&seen, pair_key, merges, pair_key(merges, at), at);
+    if (later < 0) first--;
   }
   spec->merges = merges + first;
   spec->merge_count = count - first;

@@ -1,8 +1,8 @@
 /* The small regular expressions that converters write, such as " {2,}" and "\s{2,}|[\n\r\t]": alternatives of
  * characters, sets and anchors, where no repeat has to give back what it took. */
-#include <stdio.h>
+#include "formats/hf_read/pattern.h"
 
-#include "formats/hf_read/parts.h"
+#include <stdio.h>
 
 typedef struct parser {
   spf_text rest;
@@ -17,15 +17,18 @@ static bool take(parser *self, const char *spelling) {
   return true;
 }
 
+/* Adds one character to the set. `operators` are those that mean something else here, unless escaped. */
 static bool take_character(parser *self, const char *operators, spf_atom *set) {
-  static const char names[] = "nrtfv", meanings[] = "\n\r\t\f\v", quotable[] = "\\.^$|?*+()[]{}-/ ";
+  static const char names[] = "nrtfv";
+  static const char meanings[] = "\n\r\t\f\v";
+  static const char escapable[] = "\\.^$|?*+()[]{}-/ ";
   bool is_escaped = take(self, "\\");
   if (self->rest.size == 0) return false;
   char first = self->rest.data[0];
   const char *name = is_escaped ? memchr(names, first, sizeof names - 1) : NULL;
-  if (!name &&
-      (is_escaped ? !memchr(quotable, first, sizeof quotable - 1) : strchr(operators, first) != NULL))
-    return false;
+  bool is_itself =
+      is_escaped ? memchr(escapable, first, sizeof escapable - 1) != NULL : !strchr(operators, first);
+  if (!name && !is_itself) return false;
   size_t size = spf_utf8_size(first);
   memcpy(self->characters, name ? meanings + (name - names) : self->rest.data, size);
   self->characters += size;
@@ -47,12 +50,12 @@ static bool take_atom(parser *self, spf_atom *atom) {
   static const struct {
     const char *spelling;
     spf_atom_kind kind;
-  } marks[] = {{"^", SPF_ATOM_LINE_START}, {"$", SPF_ATOM_LINE_END}, {"\\A", SPF_ATOM_TEXT_START},
-               {"\\z", SPF_ATOM_TEXT_END}, {"|", SPF_ATOM_ACCEPT},   {"\\s", SPF_ATOM_SPACE}};
+  } symbols[] = {{"^", SPF_ATOM_LINE_START}, {"$", SPF_ATOM_LINE_END}, {"\\A", SPF_ATOM_TEXT_START},
+                 {"\\z", SPF_ATOM_TEXT_END}, {"|", SPF_ATOM_ACCEPT},   {"\\s", SPF_ATOM_SPACE}};
   *atom = (spf_atom){.kind = SPF_ATOM_SET, .text = {self->characters, 0}, .least = 1};
-  for (size_t i = 0; i < SPF_COUNT(marks); i++) {
-    if (!take(self, marks[i].spelling)) continue;
-    atom->kind = marks[i].kind;
+  for (size_t i = 0; i < SPF_COUNT(symbols); i++) {
+    if (!take(self, symbols[i].spelling)) continue;
+    atom->kind = symbols[i].kind;
     return true;
   }
   if (!take(self, "[")) return take_character(self, ".?*+()[]{}", atom);
@@ -71,6 +74,7 @@ static bool share_a_character(spf_text a, spf_text b) {
   return false;
 }
 
+/* Whether the repeat can take all that it finds, without ever robbing `next` of a match. */
 static bool may_follow_repeat(const spf_atom *repeat, const spf_atom *next) {
   if (next->kind == SPF_ATOM_ACCEPT || next->kind == SPF_ATOM_TEXT_END) return true;
   if (repeat->kind != SPF_ATOM_SET) return false;
@@ -105,28 +109,31 @@ static void mark_starts(const spf_atom *atom, bool *starts) {
     for (size_t at = 0; at < atom->text.size; at += spf_utf8_size(atom->text.data[at]))
       starts[(uint8_t)atom->text.data[at]] = true;
   } else {
-    for (unsigned byte = 0; byte < 256; byte++)
-      if (!spf_utf8_is_trail((char)byte) && (byte | 0x20) - 'a' >= 26) starts[byte] = true;
+    for (unsigned byte = 0; byte < 256; byte++) {
+      bool is_letter = (byte >= 'A' && byte <= 'Z') || (byte >= 'a' && byte <= 'z');
+      if (!is_letter && !spf_utf8_is_trail((char)byte)) starts[byte] = true;
+    }
   }
 }
 
-static spfast_status keep(spf_spec *spec, const spf_atom *atoms, size_t count, spf_pattern *pattern,
-                          spfast_error *error) {
+static spfast_status compile(spf_spec *spec, const spf_atom *atoms, size_t count, spf_pattern *pattern,
+                             spfast_error *error) {
   spf_atom *kept = spf_arena_allocate(&spec->arena, count, sizeof *kept);
   bool *starts = spf_arena_allocate(&spec->arena, 256, sizeof *starts);
   char *lead = spf_arena_allocate(&spec->arena, 2, 1);
   if (!kept || !starts || !lead) return spf_out_of_memory(error);
   memcpy(kept, atoms, count * sizeof *kept);
   *pattern = (spf_pattern){.atoms = kept, .count = count, .starts = starts};
-  size_t alternatives = 0, marked = 0;
+  size_t finished = 0; /* alternatives */
+  size_t marked = 0;
   for (size_t i = 0; i < count; i++) {
-    if (takes_text(&atoms[i]) && marked == alternatives) {
+    if (takes_text(&atoms[i]) && marked == finished) {
       mark_starts(&atoms[i], starts);
       marked++;
     }
-    alternatives += atoms[i].kind == SPF_ATOM_ACCEPT;
+    if (atoms[i].kind == SPF_ATOM_ACCEPT) finished++;
   }
-  if (alternatives > 1) return SPFAST_OK;
+  if (finished > 1) return SPFAST_OK;
   if (atoms->kind == SPF_ATOM_LITERAL && atoms->text.size >= 2)
     pattern->lead = (spf_text){atoms->text.data, 2};
   if (atoms->kind == SPF_ATOM_SET && atoms->text.size == 1 && atoms->least >= 2)
@@ -137,13 +144,13 @@ static spfast_status keep(spf_spec *spec, const spf_atom *atoms, size_t count, s
 spfast_status spf_import_atom(spf_spec *spec, spf_atom atom, spf_pattern *pattern, spfast_error *error) {
   atom.least = 1;
   const spf_atom atoms[] = {atom, {.kind = SPF_ATOM_ACCEPT}};
-  return keep(spec, atoms, SPF_COUNT(atoms), pattern, error);
+  return compile(spec, atoms, SPF_COUNT(atoms), pattern, error);
 }
 
 spfast_status spf_import_pattern(spf_spec *spec, const char *part, const cJSON *step, spf_pattern *pattern,
                                  spfast_error *error) {
-  const cJSON *kinds = spf_json_get(step, "pattern"), *literal = spf_json_get(kinds, "String");
-  const cJSON *regex = spf_json_get(kinds, "Regex");
+  const cJSON *literal = spf_json_get(spf_json_get(step, "pattern"), "String");
+  const cJSON *regex = spf_json_get(spf_json_get(step, "pattern"), "Regex");
   if (cJSON_IsObject(regex) && !spf_member_is(regex, "syntax", "oniguruma"))
     return spf_refuse_step(part, step, "with a syntax other than oniguruma", error);
   if (cJSON_IsObject(regex)) regex = spf_json_get(regex, "pattern");
@@ -153,7 +160,7 @@ spfast_status spf_import_pattern(spf_spec *spec, const char *part, const cJSON *
     return spf_import_atom(spec, (spf_atom){.kind = SPF_ATOM_LITERAL, .text = text}, pattern, error);
   parser self = {.rest = text, .characters = spf_arena_allocate(&spec->arena, text.size + 1, 1)};
   if (!self.characters) return spf_out_of_memory(error);
-  if (parse(&self)) return keep(spec, self.atoms, self.count, pattern, error);
+  if (parse(&self)) return compile(spec, self.atoms, self.count, pattern, error);
   char detail[sizeof(spf_quoted) + 32];
   snprintf(detail, sizeof detail, "with the pattern %s", spf_quote(text).text);
   return spf_refuse_step(part, step, detail, error);

@@ -2,9 +2,10 @@
 
 #include "formats/hf_read/parts.h"
 
-/* Old files name no type, and are told by the shape of their vocabulary. */
+/* Old files name no type, and are told by whether their vocabulary is a list or an object. */
 static spfast_status read_algorithm(spf_spec *spec, const cJSON *root, spfast_error *error) {
-  const cJSON *model = spf_json_get(root, "model"), *vocab = spf_json_get(model, "vocab");
+  const cJSON *model = spf_json_get(root, "model");
+  const cJSON *vocab = spf_json_get(model, "vocab");
   if (!cJSON_IsObject(model) || (!vocab && !spf_json_get(model, "type")))
     return spf_fail(
         error, SPFAST_ERROR_INVALID,
@@ -32,7 +33,8 @@ static spfast_id special_named(const spf_spec *spec, const char *name) {
   return SPFAST_NO_ID;
 }
 
-/* Only version 2 of the format can name roles, so they mostly go by the usual spellings. */
+/* Only version 2.0 of the format can name roles, under the key that starts each row. Else they go by the
+ * usual spellings. */
 static void read_roles(spf_spec *spec, const cJSON *root) {
   static const char *const names[SPF_ROLE_COUNT][4] = {
       [SPFAST_ROLE_BOS] = {"bos_token", "<s>", "<bos>"},
@@ -50,7 +52,8 @@ static void read_roles(spf_spec *spec, const cJSON *root) {
 }
 
 void spf_import_input_defaults(spf_spec *spec, const cJSON *root) {
-  const cJSON *truncation = spf_json_get(root, "truncation"), *padding = spf_json_get(root, "padding");
+  const cJSON *truncation = spf_json_get(root, "truncation");
+  const cJSON *padding = spf_json_get(root, "padding");
   int32_t value;
   if (spf_json_int(spf_json_get(truncation, "max_length"), &value) && value > 0)
     spec->family.max_length = (size_t)value;

@@ -2,8 +2,11 @@
  * worked out: a special token's piece is a control piece, unless the model can make it from text. */
 #include "formats/hf_read/parts.h"
 
-/* In place of a type, for an entry that is no piece and whose id an added token has. */
-enum { NAMED_BY_TOKEN = 0xFF };
+/* In place of a type, for an entry that is no piece. */
+enum {
+  UNREACHABLE = SPFAST_TOKEN_INVALID, /* it is empty, or another entry has its spelling */
+  NAMED_BY_TOKEN = 0xFF               /* the same, but an added token has its id */
+};
 
 typedef struct reader {
   spf_spec *spec;
@@ -14,7 +17,7 @@ typedef struct reader {
   size_t count;
   spf_arena scratch;
   spf_index spellings; /* of the entries; the last of two alike counts */
-  uint8_t *types;      /* of each entry; SPFAST_TOKEN_INVALID for one that only names its id */
+  uint8_t *types;      /* of each entry */
   int32_t unknown;     /* an entry */
   spf_buffer piece_ids;
 } reader;
@@ -33,15 +36,16 @@ static spfast_status index_entries(reader *self) {
     return spf_out_of_memory(self->error);
   for (int32_t i = (int32_t)self->count - 1; i >= 0; i--) {
     spf_text text = self->entries[i].text;
-    if (spf_index_enter(&self->spellings, entry_key, self->entries, text, i) < 0 && text.size > 0)
-      self->types[i] = SPFAST_TOKEN_NORMAL;
+    int32_t later = spf_index_enter(&self->spellings, entry_key, self->entries, text, i);
+    self->types[i] = later < 0 && text.size > 0 ? SPFAST_TOKEN_NORMAL : UNREACHABLE;
   }
   return SPFAST_OK;
 }
 
 static spfast_status read_bpe_settings(reader *self) {
   static const char *const affixes[] = {"continuing_subword_prefix", "end_of_word_suffix"};
-  const cJSON *model = self->model, *dropout = spf_json_get(model, "dropout");
+  const cJSON *model = self->model;
+  const cJSON *dropout = spf_json_get(model, "dropout");
   if (dropout && cJSON_GetNumberValue(dropout) != 0)
     return spf_refuse_step("model", model, "with dropout", self->error);
   for (size_t i = 0; i < SPF_COUNT(affixes); i++)
@@ -66,18 +70,20 @@ static spf_text byte_spelling(unsigned byte, char room[static 6]) {
 
 /* Converters set byte_fallback without any byte pieces, and put a tab in place of Gemma's <0x09>. */
 static spfast_status find_byte_pieces(reader *self) {
-  size_t found = 0, lacking = 0;
-  for (unsigned byte = 0; byte < 256 && spf_member_is_true(self->model, "byte_fallback"); byte++) {
-    char room[6], character = (char)byte;
+  if (!spf_member_is_true(self->model, "byte_fallback")) return SPFAST_OK;
+  bool lacks_one = false;
+  for (unsigned byte = 0; byte < 256; byte++) {
+    char room[6];
     int32_t entry = find_entry(self, byte_spelling(byte, room));
-    if (entry >= 0) self->types[entry] = SPFAST_TOKEN_BYTE;
-    found += entry >= 0;
-    lacking += entry < 0 && (byte >= 0x80 || find_entry(self, (spf_text){&character, 1}) < 0);
+    if (entry >= 0) {
+      self->types[entry] = SPFAST_TOKEN_BYTE;
+      self->spec->byte_fallback = true;
+    } else if (byte >= 0x80 || find_entry(self, (spf_text){&(char){(char)byte}, 1}) < 0) {
+      lacks_one = true;
+    }
   }
-  self->spec->byte_fallback = found > 0;
-  return found && lacking
-             ? spf_refuse_step("model", self->model, "with only some of the byte pieces", self->error)
-             : SPFAST_OK;
+  if (!self->spec->byte_fallback || !lacks_one) return SPFAST_OK;
+  return spf_refuse_step("model", self->model, "with only some of the byte pieces", self->error);
 }
 
 static spfast_status read_settings(reader *self) {
@@ -90,29 +96,31 @@ static spfast_status read_settings(reader *self) {
   int32_t last_alike = is_listed ? find_entry(self, self->entries[self->unknown].text) : -1;
   if (last_alike < 0 || self->types[last_alike] != SPFAST_TOKEN_NORMAL)
     return spf_refuse_step("model", self->model, "without an unknown token in its vocabulary", self->error);
-  self->types[last_alike] = SPFAST_TOKEN_INVALID;
+  self->types[last_alike] = UNREACHABLE;
   self->types[self->unknown] = SPFAST_TOKEN_UNKNOWN;
   self->spec->unknown_surface = spf_arena_copy(&self->spec->arena, self->entries[self->unknown].text);
   return self->spec->unknown_surface.data ? SPFAST_OK : spf_out_of_memory(self->error);
 }
 
+spf_token spf_token_flags(const cJSON *item) {
+  bool special = spf_member_is_true(item, "special");
+  return (spf_token){.id = SPFAST_NO_ID,
+                     .match = special ? SPF_MATCH_WHEN_PARSED : SPF_MATCH_ALWAYS,
+                     .special = special,
+                     .lstrip = spf_member_is_true(item, "lstrip"),
+                     .rstrip = spf_member_is_true(item, "rstrip"),
+                     .single_word = spf_member_is_true(item, "single_word"),
+                     .normalized = spf_member_is_true(item, "normalized")};
+}
+
 spfast_status spf_import_token(spf_spec *spec, const cJSON *item, spf_token *token, spfast_error *error) {
   const char *content = cJSON_GetStringValue(spf_json_get(item, "content"));
-  *token = (spf_token){.special = spf_member_is_true(item, "special"),
-                       .lstrip = spf_member_is_true(item, "lstrip"),
-                       .rstrip = spf_member_is_true(item, "rstrip"),
-                       .single_word = spf_member_is_true(item, "single_word"),
-                       .normalized = spf_member_is_true(item, "normalized")};
+  *token = spf_token_flags(item);
   if (!content || !spf_json_int(spf_json_get(item, "id"), &token->id))
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "an item of added_tokens lacks its content or id; fix the file");
-  token->match = token->special ? SPF_MATCH_WHEN_PARSED : SPF_MATCH_ALWAYS;
   token->text = spf_json_text(&spec->arena, content);
   return token->text.data ? SPFAST_OK : spf_out_of_memory(error);
-}
-
-static inline spf_text token_key(const void *spec, int32_t index) {
-  return spf_token_at(spec, (size_t)index)->text;
 }
 
 /* `tokenizers` ignores the ids in the list: a token has its piece's id, or else the next one free. */
@@ -129,7 +137,7 @@ static spfast_status read_tokens(reader *self) {
     spf_token token;
     SPF_TRY(spf_import_token(spec, item, &token, self->error));
     if (token.text.size == 0) continue;
-    int32_t twin = spf_index_enter(&seen, token_key, spec, token.text, (int32_t)spf_token_count(spec));
+    int32_t twin = spf_index_enter(&seen, spf_token_key, spec, token.text, (int32_t)spf_token_count(spec));
     if (twin >= 0) {
       spf_token *first = SPF_ITEMS(spf_token, spec->tokens) + twin;
       token.id = first->id;
@@ -139,25 +147,29 @@ static spfast_status read_tokens(reader *self) {
     }
     int32_t entry = find_entry(self, token.text);
     spfast_id listed_id = token.id;
-    token.id = entry >= 0 ? self->entries[entry].id : next_id++;
+    token.id = entry >= 0 ? self->entries[entry].id : next_id;
+    if (entry < 0) next_id++;
     if (token.id != listed_id && spec->warnings.size == 0)
       spf_messages_add(&spec->warnings,
                        "added_tokens lists %s as id %d, but tokenizers makes it %d, and so does spfast",
                        spf_quote(token.text).text, listed_id, token.id);
     SPF_TRY(spf_spec_add_token(spec, token, self->error));
   }
-  for (size_t i = 0; i < spf_token_count(spec); i++) {
-    const spf_token *token = spf_token_at(spec, i);
+  return SPFAST_OK;
+}
+
+static void retype_entries_of_tokens(reader *self) {
+  for (size_t i = 0; i < spf_token_count(self->spec); i++) {
+    const spf_token *token = spf_token_at(self->spec, i);
     int32_t entry = find_entry(self, token->text);
     if (entry < 0) continue;
-    if (self->types[entry] == SPFAST_TOKEN_INVALID) self->types[entry] = NAMED_BY_TOKEN;
-    /* A merge may yet prove it an ordinary piece. */
+    if (self->types[entry] == UNREACHABLE) self->types[entry] = NAMED_BY_TOKEN;
+    /* Converters give control pieces the score 0. A merge may yet prove one ordinary. */
     bool is_ordinary =
         self->entries[entry].score < 0 || spf_utf8_size(token->text.data[0]) == token->text.size;
     if (self->types[entry] == SPFAST_TOKEN_NORMAL && token->special && !is_ordinary)
       self->types[entry] = SPFAST_TOKEN_CONTROL;
   }
-  return SPFAST_OK;
 }
 
 static spfast_status add_piece(reader *self, spf_entry entry, int32_t type) {
@@ -170,7 +182,7 @@ static spfast_status add_pieces(reader *self) {
   for (size_t i = 0; i < self->count; i++) {
     spf_entry entry = self->entries[i];
     if (self->types[i] == NAMED_BY_TOKEN) continue;
-    if (self->types[i] != SPFAST_TOKEN_INVALID)
+    if (self->types[i] != UNREACHABLE)
       SPF_TRY(add_piece(self, entry, self->types[i]));
     else if (entry.text.size > 0 && spec->algorithm == SPFAST_UNIGRAM)
       SPF_TRY(spf_spec_add_token(spec, (spf_token){.text = entry.text, .id = entry.id}, self->error));
@@ -182,13 +194,12 @@ static spfast_status add_pieces(reader *self) {
     if (find_entry(self, entry.text) < 0) SPF_TRY(add_piece(self, entry, SPFAST_TOKEN_BYTE));
   }
   if (self->piece_ids.failed) return spf_out_of_memory(self->error);
-  int32_t same = 0, count = spf_piece_count(spec);
+  int32_t count = spf_piece_count(spec);
+  int32_t same = 0;
   while (same < count && SPF_ITEMS(spfast_id, self->piece_ids)[same] == same) same++;
   if (same == count) return SPFAST_OK;
-  spec->piece_ids = spf_arena_allocate(&spec->arena, (size_t)count, sizeof *spec->piece_ids);
-  if (!spec->piece_ids) return spf_out_of_memory(self->error);
-  memcpy(spec->piece_ids, self->piece_ids.data, self->piece_ids.size);
-  return SPFAST_OK;
+  spec->piece_ids = (void *)spf_arena_copy(&spec->arena, spf_buffer_text(&self->piece_ids)).data;
+  return spec->piece_ids ? SPFAST_OK : spf_out_of_memory(self->error);
 }
 
 static spfast_status check_ids(reader *self) {
@@ -216,6 +227,7 @@ static spfast_status read_vocabulary(reader *self) {
   SPF_TRY(index_entries(self));
   SPF_TRY(read_settings(self));
   SPF_TRY(read_tokens(self));
+  retype_entries_of_tokens(self);
   SPF_TRY(add_pieces(self));
   SPF_TRY(spf_spec_check_model(self->spec, self->error));
   self->spec->roles[SPFAST_ROLE_UNK] = self->entries[self->unknown].id;

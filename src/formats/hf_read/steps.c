@@ -1,4 +1,4 @@
-#include "formats/hf_read/parts.h"
+#include "formats/hf_read/steps.h"
 
 spfast_status spf_refuse_step(const char *part, const cJSON *step, const char *detail, spfast_error *error) {
   const char *type = cJSON_GetStringValue(spf_json_get(step, "type"));
@@ -62,7 +62,8 @@ static bool decode_base64(spf_text text, char *bytes, size_t *size) {
   uint8_t values[256] = {0}; /* one more than the digit's */
   for (uint8_t i = 0; i < 64; i++) values[(uint8_t)digits[i]] = i + 1;
   while (text.size > 0 && text.data[text.size - 1] == '=') text.size--;
-  uint32_t bits = 0, bit_count = 0;
+  uint32_t bits = 0;
+  uint32_t bit_count = 0;
   for (size_t at = 0; at < text.size; at++) {
     uint32_t value = values[(uint8_t)text.data[at]];
     if (value == 0) return false;
@@ -70,7 +71,8 @@ static bool decode_base64(spf_text text, char *bytes, size_t *size) {
     bit_count += 6;
     if (bit_count < 8) continue;
     bit_count -= 8;
-    bytes[(*size)++] = (char)(bits >> bit_count);
+    bytes[*size] = (char)(bits >> bit_count);
+    *size += 1;
   }
   return true;
 }
