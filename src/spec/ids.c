@@ -36,13 +36,13 @@ static spfast_status count_ids(const spf_spec *spec, size_t *count, spfast_error
   return SPFAST_OK;
 }
 
-static spfast_status add_missing_controls(spf_spec *spec, spf_arena *scratch, spfast_error *error) {
+spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
   size_t token_count = spf_token_count(spec);
   size_t id_count;
   SPF_TRY(count_ids(spec, &id_count, error));
   spf_index spellings;
-  bool *is_taken = spf_arena_allocate(scratch, id_count, sizeof *is_taken);
-  if (!is_taken || !spf_index_init(&spellings, scratch, token_count)) return spf_out_of_memory(error);
+  bool *is_taken = spf_arena_allocate(&spec->scratch, id_count, sizeof *is_taken);
+  if (!is_taken || !spf_index_init(&spellings, &spec->scratch, token_count)) return spf_out_of_memory(error);
   for (size_t i = 0; i < token_count; i++) {
     is_taken[spf_token_at(spec, i)->id] = true;
     spf_index_enter(&spellings, spf_token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
@@ -60,13 +60,6 @@ static spfast_status add_missing_controls(spf_spec *spec, spf_arena *scratch, sp
     SPF_TRY(spf_spec_add_token(spec, token, error));
   }
   return SPFAST_OK;
-}
-
-spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
-  spf_arena scratch = {.allocator = &spec->allocator};
-  spfast_status status = add_missing_controls(spec, &scratch, error);
-  spf_arena_free(&scratch);
-  return status;
 }
 
 static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
@@ -112,6 +105,7 @@ static spfast_status check_template(const spf_spec *spec, spf_template *template
 }
 
 spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
+  spf_arena_free(&spec->scratch);
   if (spec->prefix_space == SPFAST_PREFIX_DEFAULT)
     spec->prefix_space = spec->normalizer.add_dummy_prefix ? SPFAST_PREFIX_EVERY : SPFAST_PREFIX_NEVER;
   SPF_TRY(number_ids(spec, error));

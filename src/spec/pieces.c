@@ -7,6 +7,7 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
   *spec = (spf_spec){.algorithm = SPFAST_UNIGRAM, .unknown_piece = -1};
   if (allocator) spec->allocator = *allocator;
   spec->arena.allocator = &spec->allocator;
+  spec->scratch.allocator = &spec->allocator;
   spec->pieces.allocator = &spec->allocator;
   spec->piece_text.allocator = &spec->allocator;
   spec->tokens.allocator = &spec->allocator;
@@ -24,6 +25,7 @@ void spf_spec_free(spf_spec *spec) {
   spf_buffer_free(&spec->tokens);
   spf_buffer_free(&spec->warnings);
   spf_arena_free(&spec->arena);
+  spf_arena_free(&spec->scratch);
 }
 
 spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type,
@@ -117,17 +119,6 @@ static spfast_status check_pieces(spf_spec *spec, spfast_error *error) {
   return SPFAST_OK;
 }
 
-static spfast_status check_merges(const spf_spec *spec, spfast_error *error) {
-  uint32_t count = (uint32_t)spf_piece_count(spec);
-  for (size_t i = 0; i < spec->merge_count; i++) {
-    spf_merge merge = spec->merges[i];
-    if ((uint32_t)merge.left >= count || (uint32_t)merge.right >= count || (uint32_t)merge.joined >= count)
-      return spf_fail(error, SPFAST_ERROR_INVALID, "merge %zu names a piece that is not in the vocabulary",
-                      i);
-  }
-  return SPFAST_OK;
-}
-
 spfast_status spf_spec_check_model(spf_spec *spec, spfast_error *error) {
   if (spec->algorithm < SPFAST_UNIGRAM || spec->algorithm > SPFAST_CHAR)
     return spf_fail(error, SPFAST_ERROR_INVALID, "the model type %d is not Unigram, BPE, word or char",
@@ -137,7 +128,6 @@ spfast_status spf_spec_check_model(spf_spec *spec, spfast_error *error) {
     return spf_fail(error, SPFAST_ERROR_INVALID, "the unknown surface %s is too long or not UTF-8",
                     spf_quote(spec->unknown_surface).text);
   SPF_TRY(check_pieces(spec, error));
-  SPF_TRY(check_merges(spec, error));
   SPF_TRY(spf_charmap_open(&spec->normalizer.map, spec->normalizer.map_bytes, &spec->arena, error));
   SPF_TRY(spf_charmap_open(&spec->denormalizer.map, spec->denormalizer.map_bytes, &spec->arena, error));
   spec->roles[SPFAST_ROLE_UNK] = spec->unknown_piece;

@@ -70,6 +70,7 @@ typedef struct spf_original {
 typedef struct spf_spec {
   spfast_allocator allocator;
   spf_arena arena;
+  spf_arena scratch; /* for what only the readers need; spf_spec_finish frees it */
 
   /* The SentencePiece model. */
   spfast_algorithm algorithm;

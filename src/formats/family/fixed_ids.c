@@ -24,7 +24,7 @@ static spfast_status numbered_name(const spf_setup *setup, const char *start, in
                                    spf_text *name) {
   char text[32];
   (void)snprintf(text, sizeof text, "%s%d>", start, number);
-  *name = spf_arena_copy(&setup->spec->arena, spf_text_of(text));
+  *name = spf_arena_copy(&setup->spec->scratch, spf_text_of(text));
   return name->data ? SPFAST_OK : spf_out_of_memory(setup->error);
 }
 
@@ -95,8 +95,8 @@ spfast_status spf_add_sentinels(spf_layout *self) {
 spfast_status spf_add_reserved_tokens(spf_layout *self) {
   const spf_setup *setup = self->setup;
   spf_config_token given;
-  SPF_TRY(
-      spf_config_special_token(setup->config, &setup->spec->arena, "mask_token_sent", &given, setup->error));
+  SPF_TRY(spf_config_special_token(setup->config, &setup->spec->scratch, "mask_token_sent", &given,
+                                   setup->error));
   spf_text sentence_mask = given.file ? given.token.text : SPF_LITERAL("<mask_1>");
   spfast_id id = 2; /* after <pad> and </s> */
   if (sentence_mask.size) {

@@ -12,7 +12,7 @@ static spfast_status read_id_map(spf_layout *self, const cJSON *object, const ch
   spfast_error *error = self->setup->error;
   const cJSON *item;
   cJSON_ArrayForEach(item, object) {
-    spf_token token = {spf_json_text(&spec->arena, item->string), .match = match,
+    spf_token token = {spf_json_text(&spec->scratch, item->string), .match = match,
                        .normalized = match == SPF_MATCH_ALWAYS};
     if (!token.text.data) return spf_out_of_memory(error);
     if (!spf_json_int(item, &token.id)) return spf_bad_key(file, item->string, "a whole number", error);
@@ -68,7 +68,7 @@ static spfast_status read_token_list(spf_layout *self, const cJSON *list, const 
     return spf_bad_key(file, key, is_keyed ? "an object" : "a list", error);
   for (const cJSON *item = list->child; item; item = item->next) {
     spf_config_token listed;
-    SPF_TRY(spf_read_config_token(&self->setup->spec->arena, item, file, key, &listed, error));
+    SPF_TRY(spf_read_config_token(&self->setup->spec->scratch, item, file, key, &listed, error));
     spfast_id *id = &listed.token.id;
     bool has_id = is_keyed ? read_decimal(item->string, id) : spf_json_int(spf_json_get(item, "id"), id);
     if (!has_id) return spf_bad_key(file, key, "made of tokens with whole numbers as ids", error);
@@ -96,7 +96,8 @@ static spfast_status read_additional(spf_layout *self, const cJSON *object, cons
   self->has_additional_list = true;
   for (const cJSON *item = list->child; item; item = item->next) {
     spf_config_token token;
-    SPF_TRY(spf_read_config_token(&setup->spec->arena, item, file, SPF_ADDITIONAL_KEY, &token, setup->error));
+    SPF_TRY(
+        spf_read_config_token(&setup->spec->scratch, item, file, SPF_ADDITIONAL_KEY, &token, setup->error));
     spf_buffer_append(&self->additional, &token, sizeof token);
   }
   return SPFAST_OK;
@@ -127,7 +128,7 @@ static spf_text default_role(const spf_setup *setup, int role) {
 static spfast_status declare_role(spf_layout *self, int role) {
   const spf_setup *setup = self->setup;
   spf_config_token given;
-  SPF_TRY(spf_config_special_token(setup->config, &setup->spec->arena, spf_role_keys[role], &given,
+  SPF_TRY(spf_config_special_token(setup->config, &setup->spec->scratch, spf_role_keys[role], &given,
                                    setup->error));
   /* Null or "" switches off a role that is optional; for the others it reads as if the key were absent. */
   bool is_optional = role == SPFAST_ROLE_PAD || role == SPFAST_ROLE_MASK;

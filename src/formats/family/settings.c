@@ -112,7 +112,7 @@ spfast_status spf_read_settings(spf_spec *spec, const spf_config *config, const 
                                 spfast_error *error) {
   SPF_TRY(read_input_keys(&spec->family, config, error));
   spf_buffer json = {.allocator = &spec->allocator};
-  write_settings(&json, &spec->arena, config, additional);
+  write_settings(&json, &spec->scratch, config, additional);
   bool failed = json.failed;
   if (json.size > strlen("{}")) {
     spec->family.settings = spf_arena_copy(&spec->arena, spf_buffer_text(&json));

@@ -63,7 +63,8 @@ spfast_status spf_apply_config_roles(const spf_setup *setup) {
   spf_spec *spec = setup->spec;
   for (int role = 0; role < SPF_ROLE_COUNT; role++) {
     spf_config_token named;
-    SPF_TRY(spf_config_special_token(setup->config, &spec->arena, spf_role_keys[role], &named, setup->error));
+    SPF_TRY(
+        spf_config_special_token(setup->config, &spec->scratch, spf_role_keys[role], &named, setup->error));
     if (named.token.text.size == 0) continue;
     spec->roles[role] = spf_search_id(spec, named.token.text);
     if (spec->roles[role] < 0)

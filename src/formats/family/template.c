@@ -31,7 +31,7 @@ spf_text spf_language_token(const spf_setup *setup, spf_text code) {
   const spf_languages *languages = spf_languages_of(setup);
   if (!languages->before || spf_text_starts_with(code, spf_text_of(languages->before))) return code;
   size_t size = strlen(languages->before) + code.size + strlen(languages->after);
-  char *token = spf_arena_allocate(&setup->spec->arena, size + 1, 1);
+  char *token = spf_arena_allocate(&setup->spec->scratch, size + 1, 1);
   if (token)
     (void)snprintf(token, size + 1, "%s%.*s%s", languages->before, (int)code.size, code.data,
                    languages->after);

@@ -2,13 +2,12 @@
 
 spf_token_table spf_token_table_new(spf_spec *spec, spfast_error *error) {
   spf_buffer empty = {.allocator = &spec->allocator};
-  return (spf_token_table){spec, error, .rows = empty, .by_id = empty, .arena.allocator = &spec->allocator};
+  return (spf_token_table){spec, error, .rows = empty, .by_id = empty};
 }
 
 void spf_token_table_free(spf_token_table *self) {
   spf_buffer_free(&self->rows);
   spf_buffer_free(&self->by_id);
-  spf_arena_free(&self->arena);
 }
 
 static int32_t row_count(const spf_token_table *self) {
@@ -55,7 +54,8 @@ static spfast_status make_room(spf_token_table *self, spfast_id id) {
   }
   bool is_index_half_full = count * 2 + 2 >= (size_t)1 << self->by_text.bits;
   if (!is_index_half_full) return SPFAST_OK;
-  if (!spf_index_init(&self->by_text, &self->arena, count * 2 + 64)) return spf_out_of_memory(self->error);
+  if (!spf_index_init(&self->by_text, &self->spec->scratch, count * 2 + 64))
+    return spf_out_of_memory(self->error);
   for (int32_t number = 0; number < row_count(self); number++)
     spf_index_enter(&self->by_text, row_text, self, row_text(self, number), number);
   return SPFAST_OK;

@@ -17,7 +17,6 @@ typedef struct spf_token_table {
   spf_buffer rows;  /* spf_token_row; they move when one is added */
   spf_buffer by_id; /* int32_t: the number of the id's row, or -1 */
   spf_index by_text;
-  spf_arena arena;
   spfast_id next_id; /* for a token that is given no id; 0 until one is needed */
 } spf_token_table;
 

@@ -3,17 +3,15 @@
 #include "base/file.h"
 #include "formats/file/wrong_file.h"
 
-spfast_status spf_folder_open(spf_folder *self, const spfast_allocator *allocator, const char *path,
-                              spfast_error *error) {
-  spf_buffer empty = {.allocator = allocator};
-  *self = (spf_folder){path, error, .arena.allocator = allocator, .names = empty, .contents = empty};
+spfast_status spf_folder_open(spf_folder *self, spf_arena *arena, const char *path, spfast_error *error) {
+  spf_buffer empty = {.allocator = arena->allocator};
+  *self = (spf_folder){path, error, arena, .names = empty, .contents = empty};
   return spf_list_folder(path, &self->names, error);
 }
 
 void spf_folder_close(spf_folder *self) {
   spf_buffer_free(&self->names);
   spf_buffer_free(&self->contents);
-  spf_arena_free(&self->arena);
 }
 
 const char *spf_folder_next(const spf_folder *self, const char *name) {
@@ -29,7 +27,7 @@ bool spf_folder_has(const spf_folder *self, const char *name) {
 }
 
 spfast_status spf_folder_read(spf_folder *self, const char *name, spf_text *contents) {
-  const char *path = spf_path_join(&self->arena, self->path, name);
+  const char *path = spf_path_join(self->arena, self->path, name);
   if (!path) return spf_out_of_memory(self->error);
   spf_path_kind kind = spf_path_kind_of(path);
   if (kind != SPF_PATH_FILE)
@@ -46,7 +44,7 @@ spfast_status spf_folder_parse(spf_folder *self, const char *name, const char *k
   spf_text json;
   SPF_TRY(spf_folder_read(self, name, &json));
   SPF_TRY(spf_within(name, spf_check_file_kind(json, self->error), self->error));
-  const spfast_allocator *allocator = self->arena.allocator;
+  const spfast_allocator *allocator = self->arena->allocator;
   spfast_status status = key ? spf_parse_member(allocator, json, key, tree, self->error)
                              : spf_json_parse_object(allocator, json, tree, self->error);
   return spf_within(name, status, self->error);
@@ -59,12 +57,14 @@ spfast_status spf_folder_read_text(spf_folder *self, const char *name, spf_text 
   file = spf_without_bom(file);
   if (spf_utf8_valid_size(file) < file.size || memchr(file.data, '\0', file.size))
     return spf_fail(self->error, SPFAST_ERROR_INVALID, "\"%s\" is not UTF-8; save it as UTF-8", name);
-  char *copy = spf_arena_allocate(&self->arena, file.size, 1);
+  char *copy = spf_arena_allocate(self->arena, file.size, 1);
   if (!copy) return spf_out_of_memory(self->error);
   size_t size = 0;
-  for (size_t at = 0; at < file.size; at++)
-    if (!spf_text_starts_with(spf_text_slice(file, at, file.size), SPF_LITERAL("\r\n")))
-      copy[size++] = file.data[at];
+  for (size_t at = 0; at < file.size; at++) {
+    if (spf_text_starts_with(spf_text_slice(file, at, file.size), SPF_LITERAL("\r\n"))) continue;
+    copy[size] = file.data[at];
+    size++;
+  }
   *text = (spf_text){copy, size};
   return SPFAST_OK;
 }

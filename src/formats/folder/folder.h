@@ -7,14 +7,13 @@
 typedef struct spf_folder {
   const char *path;
   spfast_error *error;
-  spf_arena arena;
+  spf_arena *arena;
   spf_buffer names;    /* of its files, as by spf_messages_add */
   spf_buffer contents; /* of the file last read */
 } spf_folder;
 
 /* Close it even after a failure. */
-spfast_status spf_folder_open(spf_folder *self, const spfast_allocator *allocator, const char *path,
-                              spfast_error *error);
+spfast_status spf_folder_open(spf_folder *self, spf_arena *arena, const char *path, spfast_error *error);
 void spf_folder_close(spf_folder *self);
 
 /* The name after `name` in the listing, or the first after NULL; NULL at the end. */

@@ -185,7 +185,7 @@ static spfast_status read_folder(reader *self) {
 spfast_status spf_read_folder(spf_spec *spec, const char *path, const spfast_load_options *options,
                               spfast_error *error) {
   reader self = {.setup = {.spec = spec, .config = &self.config, .options = options, .error = error}};
-  spfast_status status = spf_folder_open(&self.folder, &spec->allocator, path, error);
+  spfast_status status = spf_folder_open(&self.folder, &spec->scratch, path, error);
   if (status == SPFAST_OK) status = read_folder(&self);
   spf_json_free(self.config.keys);
   spf_json_free(self.config.special_map);

@@ -22,14 +22,13 @@ static bool is_text(const spf_spec *spec, int32_t piece) {
 }
 
 /* From the last pair up, because a pair that is listed twice has its later rank. */
-static spfast_status read_merges(spf_spec *spec, const spf_tables *tables, spf_arena *scratch,
-                                 spfast_error *error) {
+spfast_status spf_import_merges(spf_spec *spec, const spf_tables *tables, spfast_error *error) {
   const spf_pair *pairs = SPF_ITEMS(const spf_pair, tables->pairs);
   size_t count = SPF_ITEM_COUNT(spf_pair, tables->pairs);
   size_t first = count; /* of the merges that are kept, which fill the array from its end */
   spf_merge *merges = spf_arena_allocate(&spec->arena, count + 1, sizeof *merges);
   spf_index seen;
-  if (!merges || !spf_index_init(&seen, scratch, count)) return spf_out_of_memory(error);
+  if (!merges || !spf_index_init(&seen, &spec->scratch, count)) return spf_out_of_memory(error);
   for (size_t i = count; i-- > 0;) {
     int32_t at = (int32_t)first - 1;
     spf_merge *merge = &merges[at];
@@ -50,11 +49,4 @@ static spfast_status read_merges(spf_spec *spec, const spf_tables *tables, spf_a
   for (size_t i = spec->merge_count; i-- > 0;)
     SPF_ITEMS(spf_piece, spec->pieces)[spec->merges[i].joined].score = -(float)(i + 1);
   return SPFAST_OK;
-}
-
-spfast_status spf_import_merges(spf_spec *spec, const spf_tables *tables, spfast_error *error) {
-  spf_arena scratch = {.allocator = &spec->allocator};
-  spfast_status status = read_merges(spec, tables, &scratch, error);
-  spf_arena_free(&scratch);
-  return status;
 }

@@ -35,7 +35,7 @@ spfast_status spf_list_steps(const cJSON *root, const char *part, const char *li
 spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step, const cJSON *string,
                             spf_text *text, spfast_error *error) {
   if (!cJSON_IsString(string)) return spf_refuse_step(part, step, "without its text", error);
-  *text = spf_json_text(&spec->arena, string->valuestring);
+  *text = spf_json_text(&spec->scratch, string->valuestring);
   if (text->size > SPF_MAX_PATTERN_SIZE) return spf_refuse_step(part, step, "with so long a text", error);
   if (text->data) *text = spf_arena_copy(&spec->arena, *text);
   return text->data ? SPFAST_OK : spf_out_of_memory(error);

@@ -11,15 +11,13 @@ enum {
 typedef struct reader {
   spf_spec *spec;
   spfast_error *error;
-  const spf_tables *tables;
   const cJSON *model;
   const spf_entry *entries;
   size_t count;
-  spf_arena scratch;
   spf_index spellings; /* of the entries; the last of two alike counts */
   uint8_t *types;      /* of each entry */
   int32_t unknown;     /* an entry */
-  spf_buffer piece_ids;
+  spfast_id *piece_ids;
 } reader;
 
 static inline spf_text entry_key(const void *entries, int32_t index) {
@@ -31,8 +29,8 @@ static int32_t find_entry(const reader *self, spf_text text) {
 }
 
 static spfast_status index_entries(reader *self) {
-  self->types = spf_arena_allocate(&self->scratch, self->count + 1, 1);
-  if (!self->types || !spf_index_init(&self->spellings, &self->scratch, self->count))
+  self->types = spf_arena_allocate(&self->spec->scratch, self->count + 1, 1);
+  if (!self->types || !spf_index_init(&self->spellings, &self->spec->scratch, self->count))
     return spf_out_of_memory(self->error);
   for (int32_t i = (int32_t)self->count - 1; i >= 0; i--) {
     spf_text text = self->entries[i].text;
@@ -54,7 +52,7 @@ static spfast_status read_bpe_settings(reader *self) {
   self->spec->hf.ignores_merges = spf_member_is_true(model, "ignore_merges");
   /* Under byte fallback nothing is unknown, so converters may leave the name out. */
   const char *name = cJSON_GetStringValue(spf_json_get(model, "unk_token"));
-  spf_text text = spf_json_text(&self->scratch, name ? name : "<unk>");
+  spf_text text = spf_json_text(&self->spec->scratch, name ? name : "<unk>");
   if (!text.data) return spf_out_of_memory(self->error);
   if (name || self->spec->byte_fallback) self->unknown = find_entry(self, text);
   if (self->unknown >= 0 && !self->spec->byte_fallback && !spf_member_is_true(model, "fuse_unk"))
@@ -119,18 +117,17 @@ spfast_status spf_import_token(spf_spec *spec, const cJSON *item, spf_token *tok
   if (!content || !spf_json_int(spf_json_get(item, "id"), &token->id))
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "an item of added_tokens lacks its content or id; fix the file");
-  token->text = spf_json_text(&spec->arena, content);
+  token->text = spf_json_text(&spec->scratch, content);
   return token->text.data ? SPFAST_OK : spf_out_of_memory(error);
 }
 
 /* `tokenizers` ignores the ids in the list: a token has its piece's id, or else the next one free. */
-static spfast_status read_tokens(reader *self) {
+static spfast_status read_tokens(reader *self, const cJSON *list) {
   spf_spec *spec = self->spec;
-  const cJSON *list = spf_json_get(self->tables->root, "added_tokens");
   if (list && !cJSON_IsArray(list))
     return spf_fail(self->error, SPFAST_ERROR_INVALID, "added_tokens is not a list; fix the file");
   spf_index seen;
-  if (!spf_index_init(&seen, &self->scratch, spf_min((size_t)cJSON_GetArraySize(list), SPF_MAX_TOKENS)))
+  if (!spf_index_init(&seen, &self->spec->scratch, spf_min((size_t)cJSON_GetArraySize(list), SPF_MAX_TOKENS)))
     return spf_out_of_memory(self->error);
   spfast_id next_id = (spfast_id)self->count;
   for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
@@ -173,12 +170,15 @@ static void retype_entries_of_tokens(reader *self) {
 }
 
 static spfast_status add_piece(reader *self, spf_entry entry, int32_t type) {
-  spf_buffer_append(&self->piece_ids, &entry.id, sizeof entry.id);
+  self->piece_ids[spf_piece_count(self->spec)] = entry.id;
   return spf_spec_add_piece(self->spec, entry.text, entry.score, type, self->error);
 }
 
 static spfast_status add_pieces(reader *self) {
+  enum { ASCII_COUNT = 0x80 };
   spf_spec *spec = self->spec;
+  self->piece_ids = spf_arena_allocate(&spec->scratch, self->count + ASCII_COUNT, sizeof *self->piece_ids);
+  if (!self->piece_ids) return spf_out_of_memory(self->error);
   for (size_t i = 0; i < self->count; i++) {
     spf_entry entry = self->entries[i];
     if (self->types[i] == NAMED_BY_TOKEN) continue;
@@ -188,18 +188,19 @@ static spfast_status add_pieces(reader *self) {
       SPF_TRY(spf_spec_add_token(spec, (spf_token){.text = entry.text, .id = entry.id}, self->error));
   }
   /* Stand-ins for byte pieces that no text needs. */
-  for (unsigned byte = 0; byte < 0x80 && spec->byte_fallback; byte++) {
+  for (unsigned byte = 0; byte < ASCII_COUNT && spec->byte_fallback; byte++) {
     char room[6];
     spf_entry entry = {.text = byte_spelling(byte, room), .id = self->entries[self->unknown].id};
     if (find_entry(self, entry.text) < 0) SPF_TRY(add_piece(self, entry, SPFAST_TOKEN_BYTE));
   }
-  if (self->piece_ids.failed) return spf_out_of_memory(self->error);
   int32_t count = spf_piece_count(spec);
   int32_t same = 0;
-  while (same < count && SPF_ITEMS(spfast_id, self->piece_ids)[same] == same) same++;
+  while (same < count && self->piece_ids[same] == same) same++;
   if (same == count) return SPFAST_OK;
-  spec->piece_ids = (void *)spf_arena_copy(&spec->arena, spf_buffer_text(&self->piece_ids)).data;
-  return spec->piece_ids ? SPFAST_OK : spf_out_of_memory(self->error);
+  spec->piece_ids = spf_arena_allocate(&spec->arena, (size_t)count, sizeof *spec->piece_ids);
+  if (!spec->piece_ids) return spf_out_of_memory(self->error);
+  memcpy(spec->piece_ids, self->piece_ids, (size_t)count * sizeof *spec->piece_ids);
+  return SPFAST_OK;
 }
 
 static spfast_status check_ids(reader *self) {
@@ -208,7 +209,7 @@ static spfast_status check_ids(reader *self) {
   if (limit > SPF_MAX_IDS)
     return spf_fail(self->error, SPFAST_ERROR_LIMIT, "model.vocab has the id %zu, past the limit of %zu ids",
                     limit - 1, SPF_MAX_IDS);
-  bool *is_taken = spf_arena_allocate(&self->scratch, limit + 1, sizeof *is_taken);
+  bool *is_taken = spf_arena_allocate(&self->spec->scratch, limit + 1, sizeof *is_taken);
   if (!is_taken) return spf_out_of_memory(self->error);
   for (const spf_entry *entry = self->entries; entry < self->entries + self->count; entry++) {
     if (is_taken[entry->id])
@@ -220,32 +221,22 @@ static spfast_status check_ids(reader *self) {
   return SPFAST_OK;
 }
 
-static spfast_status read_vocabulary(reader *self) {
-  if (self->count == 0)
-    return spf_fail(self->error, SPFAST_ERROR_INVALID, "model.vocab is empty; get the file again");
-  SPF_TRY(check_ids(self));
-  SPF_TRY(index_entries(self));
-  SPF_TRY(read_settings(self));
-  SPF_TRY(read_tokens(self));
-  retype_entries_of_tokens(self);
-  SPF_TRY(add_pieces(self));
-  SPF_TRY(spf_spec_check_model(self->spec, self->error));
-  self->spec->roles[SPFAST_ROLE_UNK] = self->entries[self->unknown].id;
-  return SPFAST_OK;
-}
-
 spfast_status spf_import_vocabulary(spf_spec *spec, const spf_tables *tables, spfast_error *error) {
   reader self = {.spec = spec,
                  .error = error,
-                 .tables = tables,
                  .model = spf_json_get(tables->root, "model"),
                  .entries = SPF_ITEMS(const spf_entry, tables->entries),
                  .count = SPF_ITEM_COUNT(spf_entry, tables->entries),
-                 .scratch.allocator = &spec->allocator,
-                 .unknown = -1,
-                 .piece_ids.allocator = &spec->allocator};
-  spfast_status status = read_vocabulary(&self);
-  spf_buffer_free(&self.piece_ids);
-  spf_arena_free(&self.scratch);
-  return status;
+                 .unknown = -1};
+  if (self.count == 0)
+    return spf_fail(error, SPFAST_ERROR_INVALID, "model.vocab is empty; get the file again");
+  SPF_TRY(check_ids(&self));
+  SPF_TRY(index_entries(&self));
+  SPF_TRY(read_settings(&self));
+  SPF_TRY(read_tokens(&self, spf_json_get(tables->root, "added_tokens")));
+  retype_entries_of_tokens(&self);
+  SPF_TRY(add_pieces(&self));
+  SPF_TRY(spf_spec_check_model(spec, error));
+  spec->roles[SPFAST_ROLE_UNK] = self.entries[self.unknown].id;
+  return SPFAST_OK;
 }
