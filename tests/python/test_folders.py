@@ -1,11 +1,15 @@
 """Folders as people really have them: untidy, contradictory, linked, or written by us."""
 
 import json
+import locale
+import random
+import shutil
+import subprocess
 import warnings
 
 import pytest
 import sentencepiece
-from conftest import FIXTURES
+from conftest import FIXTURES, missing
 
 import spfast
 
@@ -99,6 +103,55 @@ LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n"
 def test_a_fault_is_named_by_file_and_key(files, message, tmp_path):
     with pytest.raises(spfast.Error, match=message):
         spfast.Tokenizer.from_file(make(tmp_path, files))
+
+
+MALFORMED = [
+    b'"tokenizer_class": "LlamaTokenizer"}',
+    b'// saved by hand\n{"a": 1}',
+    b"tokenizer_class: LlamaTokenizer",
+    b"Entry not found",
+    b"{'a': 1}",
+    b'{"a": 1,}',
+    b'{"a": True}',
+    b'{"a": "\\q"}',
+    b'{"a": "\\ud800"}',
+    b'{"a": 1} {"b": 2}',
+]
+
+
+@pytest.mark.parametrize("config", MALFORMED)
+def test_a_malformed_config_is_called_that(config, tmp_path):
+    with pytest.raises(spfast.InvalidError, match=f'{CONFIG}": the JSON is cut or malformed on line 1'):
+        spfast.Tokenizer.from_file(make(tmp_path, {CONFIG: config}))
+
+
+def test_a_configs_own_values_are_carried_over(tmp_path):
+    rng = random.Random(0)
+    numbers = [rng.uniform(-1, 1) * 10 ** rng.randrange(-300, 300) for _ in range(300)]
+    own = {"numbers": [*numbers, 0.1, 1e30, -7, 2**40], "a\0b": ["\0\n\\\"/é😀", {}, [[]], None, True, False]}
+    spfast.convert(make(tmp_path / "in", {CONFIG: {**LLAMA, "own": own}}), tmp_path / "out")
+    written = json.loads((tmp_path / "out" / CONFIG).read_bytes())["own"]
+    # A double is written with 15 digits if those come within its last place.
+    assert written == {**own, "numbers": pytest.approx(own["numbers"], rel=2.3e-16, abs=0)}
+
+
+def test_the_locales_decimal_point_changes_nothing(tmp_path, monkeypatch):
+    """Pashto's is U+066B, which has two bytes."""
+    command = ["localedef", "-i", "ps_AF", "-f", "UTF-8", tmp_path / "ps_AF.UTF-8"]
+    if not shutil.which("localedef") or subprocess.run(command, capture_output=True).returncode != 0:
+        missing("localedef with the sources of the locales")
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    source = make(tmp_path / "in", {CONFIG: {**LLAMA, "own": 0.25}})
+    spfast.convert(source, tmp_path / "expected")
+    before = locale.setlocale(locale.LC_NUMERIC)
+    try:
+        locale.setlocale(locale.LC_NUMERIC, "ps_AF.UTF-8")
+        spfast.convert(source, tmp_path / "out")
+        ids = spfast.Tokenizer.from_file(tmp_path / "out").encode("the word")
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, before)
+    assert contents(tmp_path / "out") == contents(tmp_path / "expected")
+    assert ids == ORACLE.encode("the word")
 
 
 def test_a_folder_without_a_model(tmp_path):

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import resource
+import struct
 import subprocess
 import zipfile
 
@@ -241,7 +242,18 @@ def test_corrupted_models_load_soundly_or_not_at_all(fixture_model):
     assert refused > 0
 
 
+def flatbuffer(field_count):
+    """The offset of the root table, its vtable, and the table, whose fields are all 32-bit."""
+    places = [4 + 4 * i for i in range(field_count)]
+    vtable = struct.pack(f"<{2 + field_count}H", 4 + 2 * field_count, 4 + 4 * field_count, *places)
+    padded = bytes(-len(vtable) % 4) + vtable
+    return struct.pack("<I", 4 + len(padded)) + padded + struct.pack("<i", len(vtable)) + bytes(4 * field_count)
+
+
 FOREIGN = {
+    "Parquet.*pass a model": b"PAR1\x15\x04\x15\x20" + bytes(16) + b"PAR1",
+    r"Lite's \.spm\.fb.*\.model": flatbuffer(16),
+    "FlatBuffers": flatbuffer(11),
     "Git LFS pointer.*git lfs pull": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n",
     "HTML page.*raw file": b"\n\n<!DOCTYPE html>\n<html><body>Sign in</body></html>",
     "HTML": b"\xef\xbb\xbf<HTML lang=en>",
@@ -264,6 +276,22 @@ def test_wrong_files_are_named_with_the_cure(message, tmp_path):
     (tmp_path / "tokenizer.model").write_bytes(FOREIGN[message])
     with pytest.raises(spfast.InvalidError, match=message):
         spfast.Tokenizer.from_file(tmp_path / "tokenizer.model")
+
+
+@pytest.mark.parametrize("name", ["t5-small", "google/flan-t5-small", "01-ai/Yi-1.5-6B"])
+def test_a_hub_name_gets_a_hint(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError, match=rf'snapshot_download\("{name}".* returns'):
+        spfast.Tokenizer.from_file(name)
+
+
+@pytest.mark.parametrize("path", ["my.model", "here/gone", "./gone", "a/b/c", "gone/tokenizer.json"])
+def test_a_missing_path_gets_none(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "here").mkdir()
+    with pytest.raises(FileNotFoundError) as raised:
+        spfast.Tokenizer.from_file(path)
+    assert "Hub" not in str(raised.value)
 
 
 @pytest.mark.parametrize(
