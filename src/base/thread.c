@@ -21,17 +21,18 @@ typedef struct schedule {
   bool is_committing;
   spfast_status status;
   bool is_taken[MAX_SLOTS];
-  int finished_slot[MAX_SLOTS]; /* by task modulo MAX_SLOTS: its slot plus one, once worked */
+  int finished_slot[MAX_SLOTS]; /* by task modulo MAX_SLOTS: 0, or its slot plus one once its work is done */
 } schedule;
 
-typedef struct member {
+/* One of the threads. */
+typedef struct runner {
   schedule *shared;
   size_t number;
   pthread_t thread;
-} member;
+} runner;
 
 /* Runs a step without the lock. */
-static void run_step(member *self, spf_task_step step, size_t task, size_t slot) {
+static void run_step(runner *self, spf_task_step step, size_t task, size_t slot) {
   schedule *shared = self->shared;
   pthread_mutex_unlock(&shared->lock);
   spfast_status status = step(shared->context, task, self->number, slot);
@@ -40,13 +41,14 @@ static void run_step(member *self, spf_task_step step, size_t task, size_t slot)
 }
 
 /* Whoever finds the next task finished commits it, so that nobody waits for a turn. */
-static void commit_finished(member *self) {
+static void commit_finished(runner *self) {
   schedule *shared = self->shared;
   if (shared->is_committing) return;
   shared->is_committing = true;
   while (shared->status == SPFAST_OK && shared->finished_slot[shared->next_commit % MAX_SLOTS]) {
-    size_t task = shared->next_commit, slot = (size_t)shared->finished_slot[task % MAX_SLOTS] - 1;
-    run_step(self, shared->commit, task, slot);
+    size_t task = shared->next_commit;
+    size_t slot = (size_t)shared->finished_slot[task % MAX_SLOTS] - 1;
+    if (shared->commit) run_step(self, shared->commit, task, slot);
     shared->finished_slot[task % MAX_SLOTS] = 0;
     shared->is_taken[slot] = false;
     shared->next_commit++;
@@ -56,7 +58,7 @@ static void commit_finished(member *self) {
 }
 
 static void *take_tasks(void *argument) {
-  member *self = argument;
+  runner *self = argument;
   schedule *shared = self->shared;
   /* Each thread reuses its own slots, whose memory is in its processor's cache. */
   size_t first = self->number * SPF_SLOTS_PER_THREAD, end = first + SPF_SLOTS_PER_THREAD;
@@ -68,7 +70,8 @@ static void *take_tasks(void *argument) {
       pthread_cond_wait(&shared->slot_freed, &shared->lock);
       continue;
     }
-    size_t task = shared->next_task++;
+    size_t task = shared->next_task;
+    shared->next_task++;
     shared->is_taken[slot] = true;
     run_step(self, shared->work, task, slot);
     shared->finished_slot[task % MAX_SLOTS] = (int)slot + 1;
@@ -87,15 +90,15 @@ spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step 
                      .task_count = task_count,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .slot_freed = PTHREAD_COND_INITIALIZER};
-  member members[SPF_MAX_THREADS] = {{.shared = &shared}};
+  runner runners[SPF_MAX_THREADS] = {{.shared = &shared}};
   size_t started = 1;
   for (; started < spf_min(threads, task_count); started++) {
-    members[started] = (member){.shared = &shared, .number = started};
+    runners[started] = (runner){.shared = &shared, .number = started};
     /* If the system has no thread to give, fewer do the work. */
-    if (pthread_create(&members[started].thread, NULL, take_tasks, &members[started]) != 0) break;
+    if (pthread_create(&runners[started].thread, NULL, take_tasks, &runners[started]) != 0) break;
   }
-  take_tasks(&members[0]);
-  while (--started > 0) pthread_join(members[started].thread, NULL);
+  take_tasks(&runners[0]);
+  for (size_t i = 1; i < started; i++) pthread_join(runners[i].thread, NULL);
   pthread_cond_destroy(&shared.slot_freed);
   pthread_mutex_destroy(&shared.lock);
   return shared.status;

@@ -10,8 +10,8 @@ enum { SPF_MAX_THREADS = 64, SPF_SLOTS_PER_THREAD = 4 };
 typedef spfast_status (*spf_task_step)(void *context, size_t task, size_t thread, size_t slot);
 
 /* Runs `work` for each task on up to `threads` threads, the caller's (number 0) among them, and then
- * `commit`, one task at a time and in order. A task keeps its slot from one step to the other. Stops at the
- * first failure. */
+ * `commit`, one task at a time and in order, unless it is NULL. A slot is a number for the caller's storage,
+ * which a task has to itself from one step to the other. Stops at the first failure. */
 spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
                                void *context);
 

@@ -2,7 +2,6 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include "bytes.h"
 #include "options.h"
 
 void run_convert(const options *given);

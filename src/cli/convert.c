@@ -5,12 +5,8 @@
 
 static void write_stream(const spfast_conversion *conversion, const char *path) {
   output out = output_open(path, false);
-  bytes shown = {0};
-  spfast_text json = spfast_conversion_json(conversion);
-  if (out.is_terminal) bytes_append_escaped(&shown, json, ESCAPE_PROSE);
-  output_write(&out, out.is_terminal ? bytes_text(&shown) : json);
-  output_commit(&out, 1);
-  bytes_free(&shown);
+  output_write_prose(&out, spfast_conversion_json(conversion));
+  output_finish(&out);
 }
 
 static void save(const spfast_conversion *conversion, const char *path, bool overwrite) {
@@ -18,9 +14,7 @@ static void save(const spfast_conversion *conversion, const char *path, bool ove
   system_hold_interrupts(); /* so that the library can finish or remove its temporary files */
   spfast_status status = spfast_conversion_save(conversion, path, overwrite, &error);
   system_release_interrupts();
-  if (status == SPFAST_ERROR_EXISTS && !overwrite && !strstr(error.message, "--force"))
-    fail("%s (pass --force)", error.message);
-  check(status, &error);
+  check_saving(status, &error);
 }
 
 void run_convert(const options *given) {
@@ -31,13 +25,13 @@ void run_convert(const options *given) {
   check(spfast_convert_file(given->source, &given->load, &settings, &conversion, &error), &error);
   for (size_t i = 0; spfast_conversion_load_warning(conversion, i); i++)
     warn("%s", spfast_conversion_load_warning(conversion, i));
-  size_t warnings = 0;
-  for (; spfast_conversion_warning(conversion, warnings); warnings++)
-    warn("%s", spfast_conversion_warning(conversion, warnings));
-  if (given->strict && warnings > 0) fail("ids could differ, so --strict wrote nothing");
+  for (size_t i = 0; spfast_conversion_warning(conversion, i); i++)
+    warn("%s", spfast_conversion_warning(conversion, i));
+  if (given->strict && spfast_conversion_warning(conversion, 0))
+    fail("ids could differ, so --strict wrote nothing");
 
   const char *path = given->output ? given->output : "tokenizer.json";
-  if (strcmp(path, "-") == 0 || system_path_kind(path) == PATH_DEVICE)
+  if (output_is_stream(path))
     write_stream(conversion, path);
   else
     save(conversion, path, given->force);

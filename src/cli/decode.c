@@ -1,11 +1,12 @@
 #include <inttypes.h>
 
 #include "commands.h"
+#include "escape.h"
 #include "input.h"
 #include "output.h"
 #include "report.h"
 
-enum { BLOCK_SIZE = 256 << 10, BATCH_SIZE = 4096, LONGEST_WORD = 40 };
+enum { IDS_PER_STEP = 4096, LONGEST_WORD = 40 };
 
 typedef struct decoding {
   spfast_decoder *decoder;
@@ -15,8 +16,8 @@ typedef struct decoding {
   input in;
   uint64_t line;
   bool line_is_open;
-  bytes text, shown;
-  spfast_id ids[BATCH_SIZE];
+  spf_buffer text; /* decoded, and not yet written */
+  spfast_id ids[IDS_PER_STEP];
   size_t id_count;
 } decoding;
 
@@ -26,7 +27,7 @@ static void step(decoding *run, bool is_flush) {
   spfast_error error;
   spfast_status status;
   do {
-    char *room = bytes_reserve(&run->text, size);
+    char *room = spf_buffer_reserve(&run->text, size);
     status = is_flush ? spfast_decoder_flush(run->decoder, room, size, &size, &error)
                       : spfast_decoder_step(run->decoder, run->ids, run->id_count, room, size, &size, &error);
   } while (status == SPFAST_ERROR_SHORT_BUFFER);
@@ -38,30 +39,30 @@ static void step(decoding *run, bool is_flush) {
 static void end_sequence(decoding *run) {
   step(run, false);
   step(run, true);
-  if (!run->whole) bytes_append_string(&run->text, "\n");
+  if (!run->whole) spf_buffer_append_string(&run->text, "\n");
 }
 
 static void write_text(decoding *run) {
-  if (run->out.is_terminal) bytes_append_escaped(&run->shown, bytes_text(&run->text), ESCAPE_PROSE);
-  output_write(&run->out, bytes_text(run->out.is_terminal ? &run->shown : &run->text));
-  run->text.size = run->shown.size = 0;
+  output_write_prose(&run->out, spf_buffer_text(&run->text));
+  spf_buffer_clear(&run->text);
 }
 
-static void add_id(decoding *run, spfast_text word) {
+static void add_id(decoding *run, spf_text word) {
   uint64_t id = 0;
   size_t digits = 0;
   for (; digits < word.size && word.data[digits] >= '0' && word.data[digits] <= '9'; digits++)
     if (id < run->vocab_size) id = id * 10 + (uint64_t)(word.data[digits] - '0');
   if (digits < word.size || id >= run->vocab_size || word.size > LONGEST_WORD) {
     write_text(run);
-    bytes shown = {0};
+    spf_buffer shown = new_buffer();
     if (word.size > LONGEST_WORD) word.size = LONGEST_WORD;
-    bytes_append_escaped(&shown, word, ESCAPE_CONTROLS);
+    append_escaped(&shown, word, ESCAPE_CONTROLS);
     fail("%s, line %" PRIu64 ": '%.*s' is %s; ids run from 0 to %zu", run->in.name, run->line,
          (int)shown.size, shown.data, digits < word.size ? "not an id" : "out of range", run->vocab_size - 1);
   }
-  run->ids[run->id_count++] = (spfast_id)id;
-  if (run->id_count == BATCH_SIZE) step(run, false);
+  run->ids[run->id_count] = (spfast_id)id;
+  run->id_count++;
+  if (run->id_count == IDS_PER_STEP) step(run, false);
 }
 
 /* Brackets and commas too, since ids are often copied from a printed list. */
@@ -70,15 +71,16 @@ static bool is_separator(char c) {
 }
 
 /* Takes the words that are complete and returns their size. */
-static size_t take_words(decoding *run, spfast_text text) {
+static size_t take_words(decoding *run, spf_text text) {
   size_t at = 0;
   while (at < text.size) {
     size_t end = at;
     while (end < text.size && !is_separator(text.data[end])) end++;
     if (end == text.size && !run->in.at_end && end - at <= LONGEST_WORD) return at;
     bool ends_line = end < text.size && text.data[end] == '\n';
-    size_t size = end - at - (ends_line && end > at && text.data[end - 1] == '\r');
-    if (size > 0) add_id(run, (spfast_text){text.data + at, size});
+    spf_text word = spf_text_slice(text, at, end);
+    if (ends_line && spf_text_ends_with(word, SPF_LITERAL("\r"))) word.size--;
+    if (word.size > 0) add_id(run, word);
     if (ends_line && !run->whole) end_sequence(run);
     run->line += ends_line;
     run->line_is_open = !ends_line;
@@ -89,13 +91,15 @@ static size_t take_words(decoding *run, spfast_text text) {
 
 static void decode_file(decoding *run, const char *path) {
   run->in = input_open(path, false);
+  if (run->in.refusal) fail("%s %s", run->in.name, run->in.refusal);
   run->line = 1;
   run->line_is_open = false;
   for (;;) {
-    bytes_drop_front(&run->in.pending, take_words(run, bytes_text(&run->in.pending)));
+    size_t taken = take_words(run, spf_buffer_text(&run->in.pending));
+    spf_buffer_drop_front(&run->in.pending, taken);
     if (run->in.at_end) break;
     write_text(run);
-    input_read(&run->in, BLOCK_SIZE);
+    input_read(&run->in);
   }
   if (run->line_is_open || run->whole) end_sequence(run);
   write_text(run);
@@ -103,15 +107,15 @@ static void decode_file(decoding *run, const char *path) {
 }
 
 void run_decode(const spfast_tokenizer *tokenizer, const options *given) {
-  input_check_paths(given->files, given->file_count);
   decoding run = {.vocab_size = spfast_vocab_size(tokenizer),
                   .whole = given->whole,
-                  .out = output_open(given->output, given->force)};
+                  .out = output_open(given->output, given->force),
+                  .text = new_buffer()};
+  input_check_paths(given->files, given->file_count, &run.out);
   spfast_error error;
   check(spfast_decoder_new(tokenizer, given->flags, &run.decoder, &error), &error);
   for (size_t i = 0; i < given->file_count; i++) decode_file(&run, given->files[i]);
-  output_commit(&run.out, 1);
+  output_finish(&run.out);
   spfast_decoder_free(run.decoder);
-  bytes_free(&run.text);
-  bytes_free(&run.shown);
+  spf_buffer_free(&run.text);
 }

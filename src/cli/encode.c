@@ -1,97 +1,201 @@
-/* Each thread takes the next block, works on it alone, and writes the result when its turn comes. So reading,
- * parsing, printing and writing all overlap with encoding, and memory is a few blocks for each thread. */
+/* Two batches take turns. While one encoder works on the first with all its threads, which share its word
+ * cache, the second is printed and then filled again. */
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "base/thread.h"
+#include "batch_reader.h"
 #include "commands.h"
-#include "job.h"
-#include "output.h"
 #include "printing.h"
 #include "report.h"
-#include "system.h"
+
+enum { SMALLEST_BATCH_FOR_TWO_THREADS = 16 << 10 };
 
 typedef struct encoding {
   const options *given;
-  output outputs[MAX_OUTPUTS]; /* the ids, and perhaps their index */
-  size_t output_count;
-  bytes index_path;
+  size_t threads;
 
-  system_monitor *reading;
-  block_reader reader;
-  uint64_t blocks_read;
-  system_thread **helpers;
-  size_t helper_count;
+  batch *ahead; /* being encoded */
+  spfast_encoder *encoder;
+  spf_buffer held;       /* the text of a long document that the encoder has not taken yet */
+  size_t last_held_size; /* after the last attempt to encode it */
+  bool document_has_ids;
 
-  system_monitor *writing;
-  uint64_t blocks_written, lines_of_file;
+  batch *behind; /* being printed, or filled */
+  batch_reader reader;
+  spf_buffer slots[SPF_MAX_THREADS * SPF_SLOTS_PER_THREAD]; /* a section's result, until its turn comes */
+  piece_printer piece_printers[SPF_MAX_THREADS];
+  output out, index;
+  bool has_index;
+  size_t file_number;
+  uint64_t lines_of_file;
   progress done;
 } encoding;
 
-static void write_index(const encoding *run, job *work) {
-  uint64_t *ends = (uint64_t *)bytes_reserve(&work->starts, 0) + 1;
-  for (size_t i = 0; i < work->documents; i++) ends[i] += run->done.tokens;
-  output_write(&run->outputs[1], (spfast_text){(const char *)ends, work->documents * sizeof *ends});
-}
+/* ---- Splitting into documents ---- */
 
-static void write_result(encoding *run, job *work) {
-  output_write(&run->outputs[0], bytes_text(&work->printed));
-  if (run->output_count > 1) write_index(run, work);
-  run->lines_of_file = (work->block.starts_file ? 0 : run->lines_of_file) + work->lines;
-  if (work->problem)
-    fail("%s, line %" PRIu64 ": cannot read the field '%s': %s", work->block.file_name,
-         run->lines_of_file + 1, run->given->jsonl_field, work->problem);
-  run->done.bytes += work->block.input_size;
-  run->done.documents += work->documents;
-  run->done.tokens += work->tokens;
-  progress_show(&run->done, false);
-}
-
-static void work_through_blocks(void *context);
-
-/* Helpers start one at a time as blocks turn up, so a short input pays for none. */
-static bool take_block(encoding *run, block *next, uint64_t *turn) {
-  system_enter(run->reading);
-  bool has_block = read_block(&run->reader, next);
-  *turn = run->blocks_read++;
-  /* The library's threads share a long document; one helper is enough to print it meanwhile. */
-  size_t useful = next->kind == BLOCK_PART ? 1 : next->input_size >= 4096 ? SIZE_MAX : 0;
-  if (has_block && run->helper_count < useful && run->helper_count + 1 < run->given->threads) {
-    system_thread *helper = system_thread_start(work_through_blocks, run);
-    if (helper) run->helpers[run->helper_count++] = helper;
-  }
-  system_leave(run->reading);
-  return has_block;
-}
-
-static void work_through_blocks(void *context) {
+static spfast_status split(void *context, size_t task, size_t thread, size_t slot) {
+  (void)thread;
   encoding *run = context;
-  job work = {.given = run->given, .is_for_terminal = run->outputs[0].is_terminal};
-  check(spfast_encoder_new(run->reader.tokenizer, NULL, &work.encoder, &work.error), &work.error);
-  for (uint64_t turn; take_block(run, &work.block, &turn);) {
-    job_run(&work);
-    system_enter(run->writing);
-    while (run->blocks_written != turn) system_wait(run->writing);
-    write_result(run, &work);
-    run->blocks_written++;
-    system_wake_all(run->writing);
-    system_leave(run->writing);
-  }
-  job_free(&work);
+  spf_buffer_clear(&run->slots[slot]);
+  split_section(run->given, run->behind, section_at(run->behind, task), &run->slots[slot]);
+  return SPFAST_OK;
 }
 
-static void open_outputs(encoding *run) {
+static spfast_status gather_documents(void *context, size_t task, size_t thread, size_t slot) {
+  (void)thread;
+  encoding *run = context;
+  section_at(run->behind, task)->first_document = SPF_ITEM_COUNT(spf_text, run->behind->documents);
+  spf_buffer_append_text(&run->behind->documents, spf_buffer_text(&run->slots[slot]));
+  return SPFAST_OK;
+}
+
+/* ---- Encoding ---- */
+
+/* A document that is over the library's limit fills its batch, so it is in the last section. */
+static void check_encoding(const batch *self, spfast_status status, const spfast_error *error) {
+  if (status != SPFAST_OK)
+    fail("%s: %s", section_at(self, section_count(self) - 1)->file_name, error->message);
+}
+
+static void encode_documents(encoding *run, batch *self, uint64_t *starts) {
+  size_t count = SPF_ITEM_COUNT(spf_text, self->documents);
+  size_t capacity = self->text.size + 4 * count;
+  spfast_error error;
+  spfast_status status;
+  do {
+    spfast_id *ids = spf_buffer_scratch(&self->ids, capacity * sizeof *ids);
+    status = spfast_encode_batch(run->encoder, SPF_ITEMS(spf_text, self->documents), count, run->given->flags,
+                                 ids, capacity, starts, &error);
+    capacity = (size_t)starts[count];
+  } while (status == SPFAST_ERROR_SHORT_BUFFER);
+  check_encoding(self, status, &error);
+}
+
+/* Gives the number of ids. */
+static size_t encode_part(encoding *run, batch *self) {
+  spf_buffer_append_text(&run->held, spf_buffer_text(&self->text));
+  check_held_size(&run->held, section_at(self, 0)->file_name);
+  self->follows_ids = run->document_has_ids;
+  /* Waiting until it has doubled keeps the time linear for text in which the encoder finds no place to cut.
+   */
+  if (self->has_more_parts && run->held.size < 2 * run->last_held_size) return 0;
+  size_t consumed, count = run->held.size + 64;
+  spfast_error error;
+  spfast_status status;
+  do {
+    spfast_id *ids = spf_buffer_scratch(&self->ids, count * sizeof *ids);
+    status = spfast_encode_part(run->encoder, run->held.data, run->held.size, !self->has_more_parts,
+                                run->given->flags, &consumed, ids, count, &count, &error);
+  } while (status == SPFAST_ERROR_SHORT_BUFFER);
+  check_encoding(self, status, &error);
+  spf_buffer_drop_front(&run->held, consumed);
+  run->last_held_size = run->held.size;
+  run->document_has_ids = self->has_more_parts && (self->follows_ids || count > 0);
+  return count;
+}
+
+/* The library has no batch call for pieces, so those are encoded as they are printed. */
+static void encode_batch(encoding *run, batch *self) {
+  if (section_count(self) == 0 || prints_pieces(run->given)) return;
+  size_t count = SPF_ITEM_COUNT(spf_text, self->documents);
+  uint64_t *starts = spf_buffer_scratch(&self->starts, (count + 1) * sizeof *starts);
+  starts[0] = 0;
+  spf_buffer_scratch(&self->ids, 0); /* so that it is never NULL */
+  if (self->is_part)
+    starts[1] = encode_part(run, self);
+  else
+    encode_documents(run, self, starts);
+}
+
+/* ---- Printing ---- */
+
+static spfast_status print(void *context, size_t task, size_t thread, size_t slot) {
+  encoding *run = context;
+  section *current = section_at(run->behind, task);
+  spf_buffer_clear(&run->slots[slot]);
+  if (prints_pieces(run->given))
+    print_pieces(&run->piece_printers[thread], run->behind, current, &run->slots[slot]);
+  else
+    print_ids(run->given->format, run->behind, current, &run->slots[slot]);
+  return SPFAST_OK;
+}
+
+static void write_index(const encoding *run, const section *current, size_t count, spf_buffer *scratch) {
+  const uint64_t *starts = SPF_ITEMS(uint64_t, run->behind->starts) + current->first_document;
+  uint64_t *ends = spf_buffer_scratch(scratch, count * sizeof *ends);
+  for (size_t i = 0; i < count; i++) ends[i] = run->done.tokens + starts[i + 1] - starts[0];
+  output_write(&run->index, (spf_text){(const char *)ends, count * sizeof *ends});
+}
+
+static spfast_status write_printed(void *context, size_t task, size_t thread, size_t slot) {
+  (void)thread;
+  encoding *run = context;
+  const section *current = section_at(run->behind, task);
+  size_t finished_documents = run->behind->has_more_parts ? 0 : current->document_count;
+  output_write(&run->out, spf_buffer_text(&run->slots[slot]));
+  if (run->has_index) write_index(run, current, finished_documents, &run->slots[slot]);
+
+  if (current->file_number != run->file_number) run->lines_of_file = 0;
+  run->file_number = current->file_number;
+  run->lines_of_file += current->line_count;
+  if (current->problem)
+    fail("%s, line %" PRIu64 ": cannot read the field '%s': %s%s", current->file_name, run->lines_of_file + 1,
+         run->given->jsonl_field, current->problem, current->problem_detail ? current->problem_detail : "");
+  run->done.bytes += current->end - current->begin;
+  run->done.documents += finished_documents;
+  run->done.tokens += current->token_count;
+  progress_show(&run->done, false);
+  return SPFAST_OK;
+}
+
+/* ---- Taking turns ---- */
+
+/* It waits for input only when all is answered, so that a program can converse with us through pipes. */
+static void print_and_refill(encoding *run) {
+  spf_run_in_order(section_count(run->behind), run->threads, print, write_printed, run);
+  read_batch(&run->reader, run->behind, section_count(run->ahead) == 0);
+  spf_buffer_clear(&run->behind->documents);
+  spf_run_in_order(section_count(run->behind), run->threads, split, gather_documents, run);
+}
+
+static spfast_status work_on_one_batch(void *context, size_t task, size_t thread, size_t slot) {
+  (void)thread;
+  (void)slot;
+  encoding *run = context;
+  if (task == 0)
+    encode_batch(run, run->ahead);
+  else
+    print_and_refill(run);
+  return SPFAST_OK;
+}
+
+static void encode_all(encoding *run) {
+  batch batches[2];
+  for (size_t i = 0; i < 2; i++)
+    batches[i] = (batch){new_buffer(), new_buffer(), new_buffer(), new_buffer(), new_buffer()};
+  for (size_t turn = 0; turn == 0 || section_count(run->ahead) + section_count(run->behind) > 0; turn++) {
+    run->ahead = &batches[turn % 2];
+    run->behind = &batches[1 - turn % 2];
+    size_t threads = run->ahead->text.size >= SMALLEST_BATCH_FOR_TWO_THREADS ? run->threads : 1;
+    spf_run_in_order(2, threads, work_on_one_batch, NULL, run);
+  }
+  for (batch *self = batches; self < batches + 2; self++) {
+    spf_buffer *buffers[] = {&self->text, &self->sections, &self->documents, &self->ids, &self->starts};
+    for (size_t i = 0; i < SPF_COUNT(buffers); i++) spf_buffer_free(buffers[i]);
+  }
+}
+
+static void open_outputs(encoding *run, spf_buffer *index_path) {
   const options *given = run->given;
-  output *ids = &run->outputs[run->output_count++];
-  *ids = output_open(given->output, given->force);
+  run->out = output_open(given->output, given->force);
   if (given->format != FORMAT_U16 && given->format != FORMAT_U32) return;
-  if (ids->is_terminal) fail_usage("binary ids cannot go to a terminal; name a file with -o");
-  if (!ids->destination) return;
-  bytes_append_string(&run->index_path, given->output);
-  bytes_append(&run->index_path, ".idx", sizeof ".idx");
-  output *index = &run->outputs[run->output_count++];
-  *index = output_open(run->index_path.data, given->force);
+  if (run->out.is_terminal) fail_usage("binary ids cannot go to a terminal; name a file with -o");
+  if (run->out.is_stream) return;
+  spf_buffer_format(index_path, "%s.idx", given->output);
+  run->index = output_open(spf_buffer_string(index_path), given->force);
+  run->has_index = true;
   uint64_t first_start = 0;
-  output_write(index, (spfast_text){(const char *)&first_start, sizeof first_start});
+  output_write(&run->index, (spf_text){(const char *)&first_start, sizeof first_start});
 }
 
 void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
@@ -99,24 +203,31 @@ void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
     fail("a vocabulary of %zu ids does not fit in u16; use --format u32", spfast_vocab_size(tokenizer));
   if ((given->load.add_bos || given->load.add_eos) && !(given->flags & SPFAST_ADD_SPECIAL))
     warn("--bos and --eos set the template, which only --add-special applies");
-  input_check_paths(given->files, given->file_count);
-  printing_prepare();
   encoding run = {.given = given,
-                  .reading = allocated(system_monitor_new()),
-                  .reader = {.tokenizer = tokenizer, .given = given},
-                  .helpers = allocated(calloc(given->threads, sizeof(system_thread *))),
-                  .writing = allocated(system_monitor_new())};
-  open_outputs(&run);
-  run.done = progress_start(!given->text && !run.outputs[0].is_terminal);
+                  .threads = spf_min(given->threads, SPF_MAX_THREADS),
+                  .held = new_buffer(),
+                  .reader = {given}};
+  spf_buffer index_path = new_buffer();
+  open_outputs(&run, &index_path);
+  if (!given->text) input_check_paths(given->files, given->file_count, &run.out);
 
-  work_through_blocks(&run);
-  for (size_t i = 0; i < run.helper_count; i++) system_thread_join(run.helpers[i]);
-  output_commit(run.outputs, run.output_count);
+  spfast_encoder_options settings = {.struct_size = sizeof settings, .threads = run.threads};
+  spfast_error error;
+  check(spfast_encoder_new(tokenizer, &settings, &run.encoder, &error), &error);
+  printing_prepare();
+  for (size_t i = 0; i < SPF_COUNT(run.slots); i++) run.slots[i] = new_buffer();
+  for (size_t i = 0; i < run.threads; i++)
+    run.piece_printers[i] =
+        (piece_printer){tokenizer, given, run.out.is_terminal, new_buffer(), new_buffer()};
+
+  run.done = progress_start(!given->text && !run.out.is_terminal);
+  encode_all(&run);
+  output_finish(&run.out);
   progress_show(&run.done, true);
 
-  spfast_encoder_free(run.reader.encoder);
-  system_monitor_free(run.reading);
-  system_monitor_free(run.writing);
-  bytes_free(&run.index_path);
-  free(run.helpers);
+  for (size_t i = 0; i < run.threads; i++) piece_printer_free(&run.piece_printers[i]);
+  for (size_t i = 0; i < SPF_COUNT(run.slots); i++) spf_buffer_free(&run.slots[i]);
+  spfast_encoder_free(run.encoder);
+  spf_buffer_free(&run.held);
+  spf_buffer_free(&index_path);
 }

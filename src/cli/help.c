@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "output.h"
+#include "report.h"
 
 static const struct {
   const char *usage, *details, *examples;
@@ -49,41 +50,41 @@ static const char source_help[] =
     "  --target             the target side of a translation family\n"
     "  --family NAME        read the source as one of:";
 
-static void append_families(bytes *help) {
+static void append_families(spf_buffer *help) {
   enum { INDENT = 22, WIDTH = 96 };
   size_t column = WIDTH;
   for (size_t i = 0; spfast_family_name(i); i++) {
     const char *name = spfast_family_name(i);
     if (column + 1 + strlen(name) > WIDTH) {
-      bytes_append_string(help, "\n");
-      for (column = 0; column < INDENT; column++) bytes_append_string(help, " ");
+      spf_buffer_append_string(help, "\n");
+      for (column = 0; column < INDENT; column++) spf_buffer_append_string(help, " ");
     }
-    bytes_append_string(help, " ");
-    bytes_append_string(help, name);
+    spf_buffer_append_string(help, " ");
+    spf_buffer_append_string(help, name);
     column += 1 + strlen(name);
   }
-  bytes_append_string(help, "\n");
+  spf_buffer_append_string(help, "\n");
 }
 
 void print_help(command topic) {
   bool is_overview = topic == COMMAND_COUNT;
   size_t first = is_overview ? 0 : topic, end = is_overview ? COMMAND_COUNT : first + 1;
-  bytes help = {0};
+  spf_buffer help = new_buffer();
   if (is_overview)
-    bytes_append_string(&help, "spfast: an exact, fast SentencePiece tokenizer and converter.\n\n");
-  bytes_append_string(&help, "Usage:\n");
-  for (size_t i = first; i < end; i++) bytes_append_string(&help, topics[i].usage);
-  if (is_overview) bytes_append_string(&help, "  spfast --version\n");
-  bytes_append_string(&help, "\nExamples:\n");
-  for (size_t i = first; i < end; i++) bytes_append_string(&help, topics[i].examples);
+    spf_buffer_append_string(&help, "spfast: an exact, fast SentencePiece tokenizer and converter.\n\n");
+  spf_buffer_append_string(&help, "Usage:\n");
+  for (size_t i = first; i < end; i++) spf_buffer_append_string(&help, topics[i].usage);
+  if (is_overview) spf_buffer_append_string(&help, "  spfast --version\n");
+  spf_buffer_append_string(&help, "\nExamples:\n");
+  for (size_t i = first; i < end; i++) spf_buffer_append_string(&help, topics[i].examples);
   for (size_t i = first; i < end; i++) {
-    bytes_append_string(&help, "\n");
-    bytes_append_string(&help, topics[i].details);
+    spf_buffer_append_string(&help, "\n");
+    spf_buffer_append_string(&help, topics[i].details);
   }
-  bytes_append_string(&help, "\n");
-  bytes_append_string(&help, source_help);
+  spf_buffer_append_string(&help, "\n");
+  spf_buffer_append_string(&help, source_help);
   append_families(&help);
-  bytes_append_string(&help, "\nExit status: 0 success, 1 bad input or a failed check, 2 bad usage.\n");
-  output_print(bytes_text(&help));
-  bytes_free(&help);
+  spf_buffer_append_string(&help, "\nExit status: 0 success, 1 bad input or a failed check, 2 bad usage.\n");
+  output_print(spf_buffer_text(&help));
+  spf_buffer_free(&help);
 }

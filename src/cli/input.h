@@ -1,23 +1,27 @@
-/* One file of UTF-8 text, read a block at a time. */
+/* One file of UTF-8 text, read a little at a time. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
-#include "bytes.h"
+#include "base/buffer.h"
+#include "output.h"
+
+#define BYTE_ORDER_MARK SPF_LITERAL("\xEF\xBB\xBF")
 
 typedef struct input {
-  const char *name; /* for messages */
-  bytes pending;    /* read, and not yet taken by the caller */
+  const char *name;    /* for messages */
+  const char *refusal; /* if it is plainly not UTF-8 text: a message to put after the name */
+  spf_buffer pending;  /* read, and not yet taken by the caller */
   int file;
   bool at_end;
 } input;
 
-/* Fails now on a misspelt name, not after the files before it are done. */
-void input_check_paths(char *const *paths, size_t count);
+/* Fails now, not after the files before it are done, on a misspelt name or on the file that `out` writes. */
+void input_check_paths(char *const *paths, size_t count, const output *out);
 
-/* "-" is standard input. Refuses what is clearly not text. Unless `is_verbatim`, skips a byte order mark. */
+/* Reads the start. "-" is standard input. Unless `is_verbatim`, skips a byte order mark. */
 input input_open(const char *path, bool is_verbatim);
-/* Adds up to `size` bytes to `pending`, or sets `at_end`. It waits only if nothing is there to read. */
-void input_read(input *in, size_t size);
+/* Adds to `pending`, or sets `at_end`. It waits only if nothing is there to read. */
+void input_read(input *in);
 void input_close(input *in);
 
 #endif

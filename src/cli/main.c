@@ -11,7 +11,7 @@ static void print_version(void) {
   if (!kernel) fail("SPFAST_KERNEL names a kernel that this machine cannot run; unset it");
   char line[200];
   snprintf(line, sizeof line, "spfast %s (%s, %s kernel)\n", spfast_version(), spfast_architecture(), kernel);
-  output_print(text_of(line));
+  output_print(spf_text_of(line));
 }
 
 static void run_on_tokenizer(const options *given) {
@@ -27,7 +27,7 @@ static void run_on_tokenizer(const options *given) {
 }
 
 int main(int count, char **arguments) {
-  arguments = allocated(system_start(&count, arguments, output_discard_all));
+  arguments = system_start(&count, arguments, output_discard_all);
   if (count < 2) fail_usage("name a command: convert, encode, decode or inspect");
   if (strcmp(arguments[1], "--version") == 0) {
     print_version();

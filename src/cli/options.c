@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "bytes.h"
 #include "report.h"
 
 enum { MAX_THREADS = 1024 };
@@ -133,7 +132,8 @@ static size_t take_option(options *parsed, char **arguments, size_t at) {
     if (!known[id].has_value) fail_usage("%s takes no value", known[id].name);
     value = arguments[at] + name_size + 1;
   } else if (known[id].has_value) {
-    value = arguments[++at];
+    at++;
+    value = arguments[at];
     if (!value) fail_usage("%s needs a value", known[id].name);
   }
   apply(parsed, id, value);
@@ -155,15 +155,17 @@ options parse_options(char **arguments, size_t count) {
   options parsed = {.command = choose("command", arguments[0], "convert, encode, decode, inspect"),
                     .load = {.struct_size = sizeof parsed.load},
                     .threads = spfast_default_threads()};
-  size_t operands = 0;
+  size_t operands = 0; /* they are moved to the front, after the command */
   bool options_ended = false;
   for (size_t at = 1; at < count; at++) {
-    if (options_ended || arguments[at][0] != '-' || !arguments[at][1])
-      arguments[++operands] = arguments[at];
-    else if (strcmp(arguments[at], "--") == 0)
+    if (options_ended || arguments[at][0] != '-' || !arguments[at][1]) {
+      operands++;
+      arguments[operands] = arguments[at];
+    } else if (strcmp(arguments[at], "--") == 0) {
       options_ended = true;
-    else
+    } else {
       at = take_option(&parsed, arguments, at);
+    }
   }
   if (parsed.help) return parsed;
   if (operands == 0) fail_usage("%s needs a source: a model, a tokenizer.json or a folder", arguments[0]);

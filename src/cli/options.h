@@ -25,6 +25,10 @@ typedef struct options {
   bool force, strict, whole, json, help;
 } options;
 
+static inline bool prints_pieces(const options *given) {
+  return given->format == FORMAT_PIECES || given->format == FORMAT_JSON;
+}
+
 /* Takes the arguments after the program's name, and reorders them. Bad usage ends the program. */
 options parse_options(char **arguments, size_t count);
 

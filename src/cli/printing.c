@@ -1,5 +1,8 @@
 #include "printing.h"
 
+#include "escape.h"
+#include "report.h"
+
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "digits and binary ids are stored as little-endian words"
 #endif
@@ -13,47 +16,101 @@ void printing_prepare(void) {
 }
 
 /* No branch depends on an id: all eight digits are looked up, and the leading zeros are shifted out. */
-void print_ids(bytes *out, const spfast_id *ids, size_t count, char separator) {
-  char *at = bytes_reserve(out, 9 * count);
+static void append_decimal(spf_buffer *out, const spfast_id *ids, size_t count, char separator) {
+  const uint64_t ascii_zeros = 0x3030303030303030U;
+  const uint64_t last_digit = (uint64_t)1 << 56; /* is printed even if it is zero */
+  if (count == 0) return;
+  char *at = spf_buffer_reserve(out, 9 * count);
   for (size_t i = 0; i < count; i++) {
     uint32_t id = (uint32_t)ids[i];
     uint64_t digits = digits_of[id / 10000] | (uint64_t)digits_of[id % 10000] << 32;
-    unsigned zeros = (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8;
-    digits = (digits | 0x3030303030303030U) >> 8 * zeros;
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | last_digit) / 8;
+    digits = (digits | ascii_zeros) >> 8 * zeros;
     memcpy(at, &digits, 8);
-    at += 8 - zeros;
-    *at++ = separator;
+    at[8 - zeros] = separator;
+    at += 9 - zeros;
   }
-  out->size = (size_t)(at - out->data);
+  out->size = (size_t)(at - out->data) - 1; /* without the last separator */
 }
 
-void print_binary(bytes *out, const spfast_id *ids, size_t count, id_format format) {
+static void append_binary(spf_buffer *out, const spfast_id *ids, size_t count, id_format format) {
   if (format == FORMAT_U32) {
-    bytes_append(out, ids, count * sizeof *ids);
+    spf_buffer_append(out, ids, count * sizeof *ids);
     return;
   }
-  uint16_t *narrow = bytes_reserve(out, count * sizeof *narrow);
+  uint16_t *narrow = spf_buffer_reserve(out, count * sizeof *narrow);
   for (size_t i = 0; i < count; i++) narrow[i] = (uint16_t)ids[i];
   out->size += count * sizeof *narrow;
 }
 
-void print_pieces(bytes *out, const spfast_text *pieces, size_t count, escaping style) {
-  for (size_t i = 0; i < count; i++) {
-    if (i > 0) bytes_append_string(out, " ");
-    bytes_append_escaped(out, pieces[i], style);
+void print_ids(id_format format, const batch *whole, section *self, spf_buffer *out) {
+  const spfast_id *ids = SPF_ITEMS(spfast_id, whole->ids);
+  const uint64_t *starts = SPF_ITEMS(uint64_t, whole->starts) + self->first_document;
+  self->token_count = (size_t)(starts[self->document_count] - starts[0]);
+  if (format != FORMAT_IDS) {
+    append_binary(out, ids + starts[0], self->token_count, format);
+    return;
   }
-  bytes_append_string(out, "\n");
+  /* Any part may have no ids, so the space between two parts is left to the second. */
+  if (whole->follows_ids && self->token_count > 0) spf_buffer_append_string(out, " ");
+  for (size_t i = 0; i < self->document_count; i++) {
+    append_decimal(out, ids + starts[i], (size_t)(starts[i + 1] - starts[i]), ' ');
+    if (!whole->has_more_parts) spf_buffer_append_string(out, "\n");
+  }
 }
 
-void print_json(bytes *out, const spfast_id *ids, const spfast_text *pieces, size_t count) {
-  bytes_append_string(out, "{\"ids\":[");
-  print_ids(out, ids, count, ',');
-  out->size -= count > 0;
-  bytes_append_string(out, "],\"pieces\":[");
+static void append_pieces(spf_buffer *out, const spf_text *pieces, size_t count, escaping style) {
   for (size_t i = 0; i < count; i++) {
-    bytes_append_string(out, i > 0 ? ",\"" : "\"");
-    bytes_append_escaped(out, pieces[i], ESCAPE_JSON);
-    bytes_append_string(out, "\"");
+    if (i > 0) spf_buffer_append_string(out, " ");
+    append_escaped(out, pieces[i], style);
   }
-  bytes_append_string(out, "]}\n");
+  spf_buffer_append_string(out, "\n");
+}
+
+static void append_json(spf_buffer *out, const spfast_id *ids, const spf_text *pieces, size_t count) {
+  spf_buffer_append_string(out, "{\"ids\":[");
+  append_decimal(out, ids, count, ',');
+  spf_buffer_append_string(out, "],\"pieces\":[");
+  for (size_t i = 0; i < count; i++) {
+    spf_buffer_append_string(out, i > 0 ? ",\"" : "\"");
+    append_escaped(out, pieces[i], ESCAPE_JSON);
+    spf_buffer_append_string(out, "\"");
+  }
+  spf_buffer_append_string(out, "]}\n");
+}
+
+/* Gives the number of pieces. */
+static size_t encode_pieces(piece_printer *printer, spf_text text, const char *file_name) {
+  spfast_error error;
+  if (!printer->encoder)
+    check(spfast_encoder_new(printer->tokenizer, NULL, &printer->encoder, &error), &error);
+  size_t count = text.size / 2 + 16;
+  spfast_status status;
+  do {
+    spfast_id *ids = spf_buffer_scratch(&printer->ids, count * sizeof *ids);
+    spf_text *pieces = spf_buffer_scratch(&printer->pieces, count * sizeof *pieces);
+    status = spfast_encode_pieces(printer->encoder, text.data, text.size, printer->given->flags, ids, pieces,
+                                  count, &count, &error);
+  } while (status == SPFAST_ERROR_SHORT_BUFFER);
+  if (status != SPFAST_OK) fail("%s: %s", file_name, error.message);
+  return count;
+}
+
+void print_pieces(piece_printer *printer, const batch *whole, section *self, spf_buffer *out) {
+  for (size_t i = 0; i < self->document_count; i++) {
+    spf_text document = SPF_ITEMS(spf_text, whole->documents)[self->first_document + i];
+    size_t count = encode_pieces(printer, document, self->file_name);
+    const spf_text *pieces = SPF_ITEMS(spf_text, printer->pieces);
+    self->token_count += count;
+    if (printer->given->format == FORMAT_JSON)
+      append_json(out, SPF_ITEMS(spfast_id, printer->ids), pieces, count);
+    else
+      append_pieces(out, pieces, count, printer->is_for_terminal ? ESCAPE_CONTROLS : ESCAPE_LINE_FEEDS);
+  }
+}
+
+void piece_printer_free(piece_printer *printer) {
+  spfast_encoder_free(printer->encoder);
+  spf_buffer_free(&printer->ids);
+  spf_buffer_free(&printer->pieces);
 }

@@ -1,19 +1,26 @@
-/* The output formats of `encode`. */
+/* The output formats of `encode`. Each function appends one section to `out` and counts its tokens. */
 #ifndef CLI_PRINTING_H
 #define CLI_PRINTING_H
 
-#include "bytes.h"
-#include "options.h"
+#include "batch.h"
 
 /* Call once, before the others. */
 void printing_prepare(void);
 
-/* Each id in decimal, with `separator` after it. */
-void print_ids(bytes *out, const spfast_id *ids, size_t count, char separator);
-/* As little-endian numbers: FORMAT_U16 or FORMAT_U32. */
-void print_binary(bytes *out, const spfast_id *ids, size_t count, id_format format);
-/* One whole line each. */
-void print_pieces(bytes *out, const spfast_text *pieces, size_t count, escaping style);
-void print_json(bytes *out, const spfast_id *ids, const spfast_text *pieces, size_t count);
+/* FORMAT_IDS, FORMAT_U16 or FORMAT_U32, from the ids of the batch. */
+void print_ids(id_format format, const batch *whole, section *self, spf_buffer *out);
+
+/* What one thread needs to encode documents into pieces. */
+typedef struct piece_printer {
+  const spfast_tokenizer *tokenizer;
+  const options *given;
+  bool is_for_terminal;
+  spf_buffer ids, pieces;
+  spfast_encoder *encoder; /* made when it is first needed */
+} piece_printer;
+
+/* FORMAT_PIECES or FORMAT_JSON, from the documents of the batch. */
+void print_pieces(piece_printer *printer, const batch *whole, section *self, spf_buffer *out);
+void piece_printer_free(piece_printer *printer);
 
 #endif

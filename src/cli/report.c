@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bytes.h"
+#include "base/file.h"
+#include "escape.h"
 #include "output.h"
 #include "system.h"
 
@@ -14,20 +15,21 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
 static atomic_bool progress_line_is_open;
 
-static void print(spfast_text text) {
-  system_write(STANDARD_ERROR, text.data, text.size);
+static void print(spf_text text) {
+  spf_write_all(STANDARD_ERROR, text);
 }
 
 static void say(const char *label, const char *format, va_list arguments) {
   char message[4096];
   vsnprintf(message, sizeof message, format, arguments);
-  bytes line = {0};
-  if (atomic_exchange(&progress_line_is_open, false)) bytes_append_string(&line, "\n");
-  bytes_append_string(&line, label);
-  bytes_append_escaped(&line, text_of(message), ESCAPE_CONTROLS);
-  bytes_append_string(&line, "\n");
-  print(bytes_text(&line));
-  bytes_free(&line);
+  spf_buffer line = new_buffer();
+  bool ends_progress_line = atomic_exchange(&progress_line_is_open, false);
+  if (ends_progress_line) spf_buffer_append_string(&line, "\n");
+  spf_buffer_append_string(&line, label);
+  append_escaped(&line, spf_text_of(message), ESCAPE_CONTROLS);
+  spf_buffer_append_string(&line, "\n");
+  print(spf_buffer_text(&line));
+  spf_buffer_free(&line);
 }
 
 /* Other threads may be at work, so no exit handlers run. */
@@ -56,14 +58,24 @@ void fail_usage(const char *format, ...) {
   va_start(arguments, format);
   say("spfast: ", format, arguments);
   va_end(arguments);
-  print(text_of("See 'spfast --help' for usage.\n"));
+  print(spf_text_of("See 'spfast --help' for usage.\n"));
   quit(EXIT_BAD_USAGE);
 }
 
-void fail_for_memory(void) {
-  print(text_of("spfast: out of memory\n"));
+static void *allocate_or_quit(void *context, size_t size) {
+  (void)context;
+  void *memory = malloc(size);
+  if (memory) return memory;
+  print(SPF_LITERAL("spfast: out of memory\n"));
   quit(EXIT_BAD_INPUT);
 }
+
+static void release(void *context, void *memory) {
+  (void)context;
+  free(memory);
+}
+
+const spfast_allocator exiting_allocator = {allocate_or_quit, release};
 
 progress progress_start(bool is_wanted) {
   double now = system_seconds();
@@ -82,5 +94,5 @@ void progress_show(progress *state, bool is_final) {
   snprintf(line, sizeof line, "\r%.1f MB, %" PRIu64 " documents, %" PRIu64 " tokens, %.1f MB/s   %s",
            megabytes, state->documents, state->tokens, speed, is_final ? "\n" : "");
   atomic_store(&progress_line_is_open, !is_final);
-  print(text_of(line));
+  print(spf_text_of(line));
 }

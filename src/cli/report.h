@@ -2,26 +2,19 @@
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
-#include "spfast.h"
+#include "base/buffer.h"
 
-#if defined(__MINGW32__) && !defined(__clang__)
-#define PRINTF_LIKE __attribute__((format(gnu_printf, 1, 2)))
-#elif defined(__GNUC__)
-#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
-#else
-#define PRINTF_LIKE
-#endif
-
-void warn(const char *format, ...) PRINTF_LIKE;
+void warn(const char *format, ...) SPF_PRINTF(1, 2);
 
 /* These remove unfinished output and end the process, from any thread. */
-_Noreturn void fail(const char *format, ...) PRINTF_LIKE;
-_Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE;
-_Noreturn void fail_for_memory(void);
+_Noreturn void fail(const char *format, ...) SPF_PRINTF(1, 2);
+_Noreturn void fail_usage(const char *format, ...) SPF_PRINTF(1, 2);
 
-static inline void *allocated(void *memory) {
-  if (!memory) fail_for_memory();
-  return memory;
+/* It ends the process when memory runs out, so the program's buffers need no checks. */
+extern const spfast_allocator exiting_allocator;
+
+static inline spf_buffer new_buffer(void) {
+  return (spf_buffer){.allocator = &exiting_allocator};
 }
 
 static inline void check(spfast_status status, const spfast_error *error) {

@@ -43,7 +43,7 @@ def test_overwriting_needs_force(name, old_folder):
 
 def test_an_old_index_is_protected_too(tmp_path):
     (tmp_path / "out.json.idx").write_bytes(b"old")
-    assert "out.json.idx exists" in failure(*WRITERS["index"], cwd=tmp_path)
+    assert 'out.json.idx" exists' in failure(*WRITERS["index"], cwd=tmp_path)
     assert contents(tmp_path) == {"out.json.idx": b"old"}
 
 
@@ -131,5 +131,5 @@ def test_link_and_permissions_survive(old_folder):
 
 
 def test_unwritable_output_is_named(tmp_path):
-    assert "absent/out: No such file" in failure("encode", MODEL, "-o", tmp_path / "absent/out")
+    assert 'absent/out": No such file' in failure("encode", MODEL, "-o", tmp_path / "absent/out")
     assert "folder" in failure("encode", MODEL, "-o", tmp_path, "--force")

@@ -1,0 +1,42 @@
+/* The text that `encode` gives to the library in one call, and the ids that come back. */
+#ifndef CLI_BATCH_H
+#define CLI_BATCH_H
+
+#include "base/buffer.h"
+#include "options.h"
+
+/* A range of a batch's text from one file: whole lines, or else one document. It is one thread's task while
+ * the batch is split into documents and while it is printed. */
+typedef struct section {
+  size_t begin, end;
+  const char *file_name;
+  size_t file_number;
+  size_t first_document, document_count, token_count;
+  /* A bad row of JSON Lines ends the section early, after `line_count` good lines. */
+  size_t line_count;
+  const char *problem, *problem_detail;
+} section;
+
+typedef struct batch {
+  spf_buffer text, sections;
+  spf_buffer documents;   /* of spf_text, pointing into `text` */
+  spf_buffer ids, starts; /* as spfast_encode_batch fills them */
+
+  /* A long document comes in parts, each a batch of its own. */
+  bool is_part;
+  bool has_more_parts;
+  bool follows_ids; /* an earlier part gave ids */
+} batch;
+
+static inline size_t section_count(const batch *self) {
+  return SPF_ITEM_COUNT(section, self->sections);
+}
+
+static inline section *section_at(const batch *self, size_t index) {
+  return &SPF_ITEMS(section, self->sections)[index];
+}
+
+/* Appends the section's documents, and counts them in it. Strings of JSON Lines are unescaped in place. */
+void split_section(const options *given, const batch *whole, section *self, spf_buffer *documents);
+
+#endif
