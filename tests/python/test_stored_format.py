@@ -92,6 +92,16 @@ def test_a_file_that_tokenizers_saved_again_still_loads(fixtures, python_with, n
     assert tokenizer.encode_batch(texts) == sentencepiece.SentencePieceProcessor(str(path)).encode(texts)
 
 
+@pytest.mark.parametrize("family", ["albert", "gpt-sw3"])
+def test_a_file_whose_only_regexes_are_its_familys_survives_being_saved_again(fixtures, family):
+    written = convert(fixtures / "bpe_bytes.model", family=family)[0]
+    saved = subprocess.check_output([sys.executable, "-c", RESAVE], input=written.encode())
+    tokenizer = load(saved)
+    expected, _ = json_reader.run(saved.decode(), TEXTS, True)
+    assert tokenizer.encode_batch(TEXTS, add_special_tokens=True, parse_special=True) == expected
+    assert tokenizer._json_bytes() == written.encode()
+
+
 def add_token(file, content="<new>", **flags):
     vocab = file["model"]["vocab"]
     names = list(vocab) if isinstance(vocab, dict) else [name for name, _ in vocab]

@@ -2,10 +2,9 @@
 #ifndef SPF_FORMATS_HF_WRITE_FAMILY_STEPS_H
 #define SPF_FORMATS_HF_WRITE_FAMILY_STEPS_H
 
-#include "spec/spec.h"
+#include "formats/hf_write/steps/writer.h"
 
-/* Appends normalizers, each followed by a comma, that run on each stretch before the character map. Adds a
- * line to `warnings` for each rule of the family that the file cannot express. Both styles get the same. */
-void spf_export_steps(const spf_spec *spec, spfast_style style, spf_buffer *json, spf_buffer *warnings);
+/* They run on each stretch before the character map, and are the same in both styles. */
+void spf_put_family_steps(spf_writer *self);
 
 #endif

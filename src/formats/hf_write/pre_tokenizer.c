@@ -1,22 +1,22 @@
-/* The pre-tokenizer: the prefix of the first stretch, and the places where the model may not join text. */
-#include "formats/hf_write/steps/writer.h"
+#include "formats/hf_write/pre_tokenizer.h"
 
 enum { MOST_LISTED_WORDS = 50000 };
 
 static void put_metaspace(spf_writer *self, const char *replacement, const char *scheme, bool splits) {
-  spf_buffer_format(self->out,
-                    "\n      {\"type\": \"Metaspace\", \"replacement\": \"%s\", \"prepend_scheme\": \"%s\", "
-                    "\"split\": %s},",
-                    replacement, scheme, splits ? "true" : "false");
+  spf_open_step(self, "Metaspace");
+  spf_json_put_string(&self->step, "replacement", replacement);
+  spf_json_put_string(&self->step, "prepend_scheme", scheme);
+  spf_json_put_bool(&self->step, "split", splits);
+  spf_close_step(self);
 }
 
-/* Metaspace alone knows which stretch is the first, but adds no prefix before a space. So it only marks that
- * stretch, and the split drops the mark there and the prefix everywhere else. */
+/* Metaspace alone knows which stretch is the first, but adds no prefix before a space. So it only puts a
+ * marker on that stretch. The split then drops the marker there, and the prefix everywhere else. */
 static void take_back_prefixes(spf_writer *self) {
-  put_metaspace(self, SPF_MARK_FIRST, "first", false);
-  spf_buffer_format(&self->regex, "\\A(?:%s%s?|%s%s%s)", SPF_MARK_FIRST, SPF_MARK_SPACED, SPF_MARK_SPACED,
-                    self->spec->keeps_leading_space ? "|" : "?", SPF_SPACE_MARK);
-  spf_put_split(self, "Removed");
+  put_metaspace(self, SPF_MARKER_FIRST, "first", false);
+  spf_buffer_format(&self->regex, "\\A(?:%s%s?|%s%s%s)", SPF_MARKER_FIRST, SPF_MARKER_SPACED,
+                    SPF_MARKER_SPACED, self->spec->keeps_leading_space ? "|" : "?", SPF_SPACE_MARK);
+  spf_put_split(self, "", "Removed");
 }
 
 static void split_before_spaces(spf_writer *self) {
@@ -25,8 +25,7 @@ static void split_before_spaces(spf_writer *self) {
     put_metaspace(self, SPF_SPACE_MARK, "never", true);
     return;
   }
-  spf_buffer_append_string(&self->regex, SPF_SPACE_MARK "[^" SPF_SPACE_MARK "]*");
-  spf_put_split(self, "Isolated");
+  spf_put_split(self, SPF_SPACE_MARK "[^" SPF_SPACE_MARK "]*", "Isolated");
 }
 
 static bool is_one_word(spf_text text) {
@@ -35,83 +34,75 @@ static bool is_one_word(spf_text text) {
   return true;
 }
 
-static size_t list_words(const spf_writer *self, spf_text *words, bool with_space) {
+/* Adds the pieces that are one word, with or without a space before it, after `opening` if there are any. */
+static bool add_words(spf_writer *self, const spf_file_vocab *vocab, const char *opening, bool with_space) {
+  spf_text *words = spf_writer_allocate(self, vocab->count, sizeof *words);
   size_t count = 0;
-  for (size_t id = 0; id < self->entry_count; id++) {
-    spf_text name = self->entries[id].name;
-    if (self->entries[id].piece >= 0 && is_one_word(name) &&
+  for (size_t id = 0; words && id < vocab->count; id++) {
+    spf_text name = vocab->names[id];
+    if (vocab->pieces[id] >= 0 && is_one_word(name) &&
         spf_text_starts_with(name, SPF_LITERAL(SPF_SPACE_MARK)) == with_space)
       words[count++] = name;
   }
-  return count;
+  if (count == 0) return false;
+  spf_buffer_append_string(&self->regex, opening);
+  spf_regex_any_of(&self->regex, words, count);
+  return true;
 }
 
 /* Only the known words are split off, so that a run of unknown ones stays one token. */
-static void isolate_known_words(spf_writer *self) {
-  spf_text *words = spf_writer_allocate(self, self->entry_count, sizeof *words);
-  if (!words) return;
-  spf_buffer *regex = &self->regex;
-  spf_buffer_append_string(regex, "(?:");
-  size_t count = list_words(self, words, true);
-  if (count) spf_regex_any_of(regex, words, count);
-  bool has_spaced = count > 0;
-  count = list_words(self, words, false);
-  if (count) {
-    spf_buffer_append_string(regex, has_spaced ? "|\\A" : "\\A");
-    spf_regex_any_of(regex, words, count);
-  }
-  spf_buffer_append_string(regex, ")(?![^" SPF_SPACE_MARK "])");
-  spf_put_split(self, "Isolated");
-  for (size_t id = 0; id < self->entry_count; id++) {
-    if (self->entries[id].is_hidden || self->entries[id].name.size == 0 ||
-        is_one_word(self->entries[id].name))
-      continue;
-    spf_warn(self, "unknown words in a row may be taken for an entry that holds several",
-             self->entries[id].name);
+static void isolate_known_words(spf_writer *self, const spf_file_vocab *vocab) {
+  spf_buffer_append_string(&self->regex, "(?:");
+  bool has_spaced_words = add_words(self, vocab, "", true);
+  add_words(self, vocab, has_spaced_words ? "|\\A" : "\\A", false);
+  spf_put_split(self, ")(?![^" SPF_SPACE_MARK "])", "Isolated");
+  for (size_t id = 0; id < vocab->count; id++) {
+    if (vocab->is_hidden[id] || vocab->names[id].size == 0 || is_one_word(vocab->names[id])) continue;
+    spf_warn(self, "unknown words in a row may be taken for an entry that holds several", vocab->names[id]);
     return;
   }
 }
 
 /* A word model: unknown words fuse into one token or, under byte fallback, become bytes. */
-static void split_words(spf_writer *self, bool is_split) {
+static void split_words(spf_writer *self, const spf_file_vocab *vocab, bool has_metaspace) {
   const spf_spec *spec = self->spec;
-  if (self->is_exact && !spec->byte_fallback && self->entry_count <= MOST_LISTED_WORDS) {
-    isolate_known_words(self);
+  if (self->is_exact && !spec->byte_fallback && vocab->count <= MOST_LISTED_WORDS) {
+    isolate_known_words(self, vocab);
     return;
   }
-  if (!is_split) split_before_spaces(self);
+  if (!has_metaspace) split_before_spaces(self);
   if (!spec->byte_fallback)
     spf_warn(self, "unknown words in a row give one unknown token each, not one in all",
              SPF_LITERAL("qzx qzx"));
-  for (size_t id = 0; spec->byte_fallback && id < self->entry_count; id++) {
-    spf_text name = self->entries[id].name;
-    if (self->entries[id].piece < 0 || name.size != spf_utf8_size(name.data[0])) continue;
+  for (size_t id = 0; spec->byte_fallback && id < vocab->count; id++) {
+    spf_text name = vocab->names[id];
+    if (vocab->pieces[id] < 0 || !spf_is_one_character(name)) continue;
     spf_messages_add(self->warnings, "inside an unknown word, the piece %s is given in place of its bytes",
                      spf_quote(name).text);
     return;
   }
 }
 
-void spf_write_pre_tokenizers(spf_writer *self) {
+void spf_put_pre_tokenizers(spf_writer *self, const spf_file_vocab *vocab, spf_guards *guards) {
   const spf_spec *spec = self->spec;
-  bool is_split = self->prefixing == SPF_PREFIX_BY_METASPACE;
-  if (is_split)
+  bool has_metaspace = self->prefixing == SPF_PREFIX_BY_METASPACE;
+  if (has_metaspace)
     put_metaspace(self, SPF_SPACE_MARK, spec->prefix_space == SPFAST_PREFIX_FIRST ? "first" : "always",
-                  self->splits_words || spec->algorithm == SPFAST_WORD);
+                  guards->may_split_words || spec->algorithm == SPFAST_WORD);
   if (self->prefixing == SPF_PREFIX_TAKEN_BACK) take_back_prefixes(self);
   if (spec->algorithm == SPFAST_WORD) {
-    split_words(self, is_split);
+    split_words(self, vocab, has_metaspace);
     return;
   }
   /* This changes no id, but lets `tokenizers` cache words. */
-  if (self->splits_words && !is_split) split_before_spaces(self);
+  if (guards->may_split_words && !has_metaspace) split_before_spaces(self);
   bool is_unigram = spec->algorithm == SPFAST_UNIGRAM;
-  if (self->isolated_count > 0) {
-    spf_regex_any_of(&self->regex, self->isolated, self->isolated_count);
-    spf_put_split(self, "Isolated");
+  if (guards->isolated_count > 0) {
+    spf_regex_any_of(&self->regex, guards->isolated, guards->isolated_count);
+    spf_put_split(self, "", "Isolated");
   }
-  if (self->guards.size && !self->guards_replace) {
-    spf_build_guard_regex(self, !is_unigram);
-    spf_put_split(self, is_unigram ? "MergedWithPrevious" : "Isolated");
+  if (guards->list.size && !guards->replace) {
+    spf_build_guard_regex(guards, !is_unigram);
+    spf_put_split(self, "", is_unigram ? "MergedWithPrevious" : "Isolated");
   }
 }

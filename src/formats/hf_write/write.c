@@ -1,192 +1,16 @@
 /* The file from top to bottom. */
 #include "formats/hf_write/write.h"
-#include "formats/json/writer.h"
 
-#include "formats/hf_write/steps/writer.h"
-#include "formats/json/tree.h"
-#include "formats/stored/format.h"
+#include "formats/hf_write/decoder.h"
+#include "formats/hf_write/normalizer.h"
+#include "formats/hf_write/original.h"
+#include "formats/hf_write/post_processor.h"
+#include "formats/hf_write/pre_tokenizer.h"
+#include "formats/hf_write/vocabulary/merges.h"
+#include "formats/stored/write.h"
 
 /* Finding a piece's merges takes time and room in the square of its size. Real models stay far below. */
 #define MOST_MERGE_WORK ((uint64_t)1 << 28)
-
-static spf_prefixing choose_prefixing(spf_writer *self) {
-  const spf_spec *spec = self->spec;
-  bool fits_metaspace = spec->normalizer.escape_whitespace && !spec->whitespace_as_suffix;
-  if (spec->prefix_space == SPFAST_PREFIX_NEVER) return SPF_NO_PREFIX;
-  if (spec->prefix_space == SPFAST_PREFIX_EVERY)
-    return !self->is_exact && fits_metaspace && spec->normalizer.remove_extra_whitespace
-               ? SPF_PREFIX_BY_METASPACE
-               : SPF_PREFIX_BY_NORMALIZER;
-  if (!fits_metaspace) {
-    spf_warn(self,
-             "text after a special token gets the dummy space too, since this model's spaces allow no prefix "
-             "mode \"first\"",
-             SPF_LITERAL(""));
-    return SPF_PREFIX_BY_NORMALIZER;
-  }
-  if (self->is_exact) return SPF_PREFIX_TAKEN_BACK;
-  if (!spec->normalizer.remove_extra_whitespace)
-    spf_warn(self, "the standard style adds no dummy prefix before a leading space", SPF_LITERAL(" a"));
-  return SPF_PREFIX_BY_METASPACE;
-}
-
-static void write_decoders(spf_writer *self) {
-  const spf_spec *spec = self->spec;
-  bool trims = spec->normalizer.remove_extra_whitespace, has_hidden = false, has_space_runs = false;
-  for (size_t id = 0; id < self->entry_count; id++) {
-    has_hidden |= self->entries[id].is_hidden;
-    has_space_runs |=
-        spf_text_starts_with(self->entries[id].name, SPF_LITERAL(SPF_SPACE_MARK SPF_SPACE_MARK));
-  }
-  /* A model that trims drops the first space of each piece until there is some text. */
-  bool keeps_first_marks = self->is_exact && trims && has_space_runs;
-
-  if (has_hidden) spf_put_replace_regex(self, "\\A" SPF_MARK_HIDDEN "[0-9]+" SPF_MARK_HIDDEN, "");
-  if (keeps_first_marks)
-    spf_put_replace_regex(self, "(?<=[\\s\\S])" SPF_SPACE_MARK, " ");
-  else
-    spf_put_replace_text(self, SPF_SPACE_MARK, " ");
-  if (spec->byte_fallback) spf_put(self, "\n      {\"type\": \"ByteFallback\"},");
-  spf_put(self, "\n      {\"type\": \"Fuse\"},");
-  if (!spec->normalizer.escape_whitespace) return;
-  if (keeps_first_marks) {
-    spf_put_replace_regex(self, "\\A" SPF_SPACE_MARK "+", "");
-    spf_put_replace_text(self, SPF_SPACE_MARK, " ");
-  } else if (trims && self->is_exact) {
-    spf_put_replace_regex(self, "\\A +", "");
-  } else if (trims || spec->prefix_space != SPFAST_PREFIX_NEVER) {
-    spf_put(self, "\n      {\"type\": \"Strip\", \"content\": \" \", \"start\": 1, \"stop\": 0},");
-  }
-}
-
-/* Writes null for no steps. With `may_be_bare`, one step goes without its Sequence. */
-static void write_sequence(spf_writer *self, const char *key, const char *list_key,
-                           void (*write_steps)(spf_writer *), bool may_be_bare) {
-  spf_buffer *out = self->out;
-  spf_buffer_format(out, "\n  \"%s\": ", key);
-  size_t start = out->size;
-  spf_buffer_format(out, "{\n    \"type\": \"Sequence\",\n    \"%s\": [", list_key);
-  size_t first = out->size;
-  write_steps(self);
-  if (out->failed) return;
-  if (out->size == first) {
-    out->size = start;
-    spf_put(self, "null,");
-  } else if (may_be_bare && !memchr(out->data + first + 1, '\n', out->size - first - 1)) {
-    const char *step = memchr(out->data + first, '{', out->size - first);
-    size_t size = (size_t)(out->data + out->size - step);
-    memmove(out->data + start, step, size);
-    out->size = start + size;
-  } else {
-    spf_end_list(self, "\n    ]\n  },");
-  }
-}
-
-static bool has_merges(const spf_spec *spec) {
-  return spec->algorithm != SPFAST_UNIGRAM && (spec->algorithm != SPFAST_WORD || spec->byte_fallback);
-}
-
-static void write_model_settings(spf_writer *self) {
-  const spf_spec *spec = self->spec;
-  spfast_id unknown_id = spf_piece_id(spec, spec->unknown_piece);
-  const char *fallback = spec->byte_fallback ? "true" : "false";
-  if (spec->algorithm == SPFAST_UNIGRAM) {
-    spf_buffer_format(self->out, "\"type\": \"Unigram\",\n    \"unk_id\": %d,\n    \"byte_fallback\": %s",
-                      unknown_id, fallback);
-    return;
-  }
-  spf_buffer_format(self->out,
-                    "\"type\": \"%s\",\n    \"unk_token\": ", has_merges(spec) ? "BPE" : "WordLevel");
-  spf_json_append_string(self->out, self->entries[unknown_id].name);
-  if (!has_merges(spec)) return;
-  bool takes_whole_words = spec->algorithm == SPFAST_WORD || self->isolated_count > 0;
-  spf_buffer_format(
-      self->out,
-      ",\n    \"dropout\": null,\n    \"continuing_subword_prefix\": null,\n    \"end_of_word_suffix\": null,"
-      "\n    \"fuse_unk\": true,\n    \"byte_fallback\": %s,\n    \"ignore_merges\": %s",
-      fallback, takes_whole_words ? "true" : "false");
-}
-
-/* All but the vocabulary and the merges. The model's object is left open. */
-static void write_head(spf_writer *self) {
-  spf_put(self,
-          "{\n  \"version\": \"1.0\",\n  \"truncation\": null,\n  \"padding\": null,\n  \"added_tokens\": [");
-  spf_write_added_tokens(self);
-  spf_end_list(self, "\n  ],");
-  write_sequence(self, "normalizer", "normalizers", spf_write_normalizers, false);
-  write_sequence(self, "pre_tokenizer", "pretokenizers", spf_write_pre_tokenizers, true);
-  spf_put(self, "\n  \"post_processor\": ");
-  spf_write_post_processor(self);
-  spf_put(self, ",");
-  self->decoder_at = self->out->size;
-  write_sequence(self, "decoder", "decoders", write_decoders, false);
-  spf_put(self, "\n  \"model\": {\n    ");
-  write_model_settings(self);
-}
-
-/* The digests come from the parsed head, as they will when the file is read. */
-static spfast_status digest_head(spf_writer *self, size_t start, spf_digests *digests, spfast_error *error) {
-  spf_buffer *out = self->out;
-  spf_put(self, "}}");
-  if (out->failed) return spf_out_of_memory(error);
-  cJSON *head;
-  SPF_TRY(
-      spf_json_parse(out->allocator, spf_text_slice(spf_buffer_text(out), start, out->size), &head, error));
-  out->size -= strlen("}}");
-  digests->pipeline = spf_digest_pipeline(head);
-  digests->added_tokens = spf_digest_added_tokens(head, self->spec->id_count);
-  digests->post_processor = spf_digest_tree(spf_json_get(head, "post_processor"));
-  spf_json_free(head);
-  return SPFAST_OK;
-}
-
-/* The decoder is the one object where every reader lets an unknown key pass. `tokenizers` 0.x drops it on
- * saving, though, and our general reader could not run the exact style's regexes without it. So there the
- * block is the content of a step that never matches. */
-static void place_block(spf_writer *self, const spf_digests *digests) {
-  spf_buffer *out = self->out, block = spf_writer_buffer(self), step = block;
-  self->out = &block;
-  spf_write_block(self, digests);
-  self->out = out;
-  bool is_step = self->is_exact && self->has_regex;
-  if (is_step) {
-    spf_buffer_append_string(&step,
-                             "\n      {\"type\": \"Replace\", \"pattern\": {\"String\": \"" SPF_BLOCK_PATTERN
-                             "\"}, \"content\": ");
-    spf_json_append_string(&step, spf_buffer_text(&block));
-    spf_buffer_append_string(&step, "},");
-  } else {
-    spf_buffer_append_string(&step, "\n    \"spfast\": ");
-    spf_buffer_append_text(&step, spf_buffer_text(&block));
-    spf_buffer_append_string(&step, ",");
-  }
-  if (!out->failed && spf_buffer_reserve(out, step.size)) {
-    char *end = out->data + out->size, *decoder = out->data + self->decoder_at;
-    char *place = (char *)memchr(decoder, is_step ? '[' : '{', (size_t)(end - decoder)) + 1;
-    memmove(place + step.size, place, (size_t)(end - place));
-    memcpy(place, spf_buffer_text(&step).data, step.size);
-    out->size += step.size;
-  }
-  spf_writer_release(self, &block);
-  spf_writer_release(self, &step);
-}
-
-static spfast_status write_file(spf_writer *self, spfast_error *error) {
-  spf_digests digests = {0};
-  size_t start = self->out->size;
-  write_head(self);
-  SPF_TRY(digest_head(self, start, &digests, error));
-  spf_put(self, ",\n    \"vocab\": ");
-  digests.vocab = spf_write_vocabulary(self);
-  if (has_merges(self->spec)) {
-    spf_put(self, ",\n    \"merges\": [");
-    if (self->spec->algorithm == SPFAST_BPE) digests.merges = spf_write_merges(self);
-    spf_end_list(self, "\n    ]");
-  }
-  place_block(self, &digests);
-  spf_put(self, "\n  }\n}\n");
-  return SPFAST_OK;
-}
 
 static spfast_status check_merge_work(const spf_spec *spec, spfast_error *error) {
   uint64_t work = 0;
@@ -200,35 +24,145 @@ static spfast_status check_merge_work(const spf_spec *spec, spfast_error *error)
                   "over the limit of 2^28");
 }
 
-static spfast_status write_spec(spf_writer *self, spfast_error *error) {
+static spf_prefixing choose_prefixing(spf_writer *self) {
   const spf_spec *spec = self->spec;
-  SPF_TRY(check_merge_work(spec, error));
-  self->prefixing = choose_prefixing(self);
-  /* Enough for real models, to spare the copying of growth. */
-  spf_buffer_reserve(self->out,
+  bool fits_metaspace = spec->normalizer.escape_whitespace && !spec->whitespace_as_suffix;
+  if (spec->prefix_space == SPFAST_PREFIX_NEVER) return SPF_NO_PREFIX;
+  if (spec->prefix_space == SPFAST_PREFIX_EVERY) {
+    bool uses_metaspace = !self->is_exact && fits_metaspace && spec->normalizer.remove_extra_whitespace;
+    return uses_metaspace ? SPF_PREFIX_BY_METASPACE : SPF_PREFIX_BY_NORMALIZER;
+  }
+  if (!fits_metaspace) {
+    spf_warn(self,
+             "text after a special token gets the dummy space too, since this model's spaces allow no prefix "
+             "mode \"first\"",
+             SPF_LITERAL(""));
+    return SPF_PREFIX_BY_NORMALIZER;
+  }
+  if (self->is_exact) return SPF_PREFIX_TAKEN_BACK;
+  if (!spec->normalizer.remove_extra_whitespace)
+    spf_warn(self, "the standard style adds no dummy prefix before a leading space", SPF_LITERAL(" a"));
+  return SPF_PREFIX_BY_METASPACE;
+}
+
+/* A character model is written as BPE, and so is a word model that falls back to bytes. */
+static bool is_written_as_bpe(const spf_spec *spec) {
+  return spec->algorithm != SPFAST_UNIGRAM && (spec->algorithm != SPFAST_WORD || spec->byte_fallback);
+}
+
+/* Writes the model's settings, and leaves its object open for the vocabulary and the merges. */
+static void open_model(const spf_file_vocab *vocab, const spf_guards *guards, spf_json_writer *file) {
+  const spf_spec *spec = vocab->spec;
+  spfast_id unknown_id = spf_piece_id(spec, spec->unknown_piece);
+  spf_json_open_object(file, "model", SPF_JSON_INDENTED);
+  if (spec->algorithm == SPFAST_UNIGRAM) {
+    spf_json_put_string(file, "type", "Unigram");
+    spf_json_put_integer(file, "unk_id", unknown_id);
+    spf_json_put_bool(file, "byte_fallback", spec->byte_fallback);
+    return;
+  }
+  spf_json_put_string(file, "type", is_written_as_bpe(spec) ? "BPE" : "WordLevel");
+  spf_json_put_text(file, "unk_token", vocab->names[unknown_id]);
+  if (!is_written_as_bpe(spec)) return;
+  spf_json_put_null(file, "dropout");
+  spf_json_put_null(file, "continuing_subword_prefix");
+  spf_json_put_null(file, "end_of_word_suffix");
+  spf_json_put_bool(file, "fuse_unk", true);
+  spf_json_put_bool(file, "byte_fallback", spec->byte_fallback);
+  spf_json_put_bool(file, "ignore_merges", spec->algorithm == SPFAST_WORD || guards->isolated_count > 0);
+}
+
+static void write_up_to_decoder(spf_writer *self, const spf_file_vocab *vocab, spf_guards *guards,
+                                spf_json_writer *file) {
+  spf_json_open_object(file, NULL, SPF_JSON_INDENTED);
+  spf_json_put_string(file, "version", "1.0");
+  spf_json_put_null(file, "truncation");
+  spf_json_put_null(file, "padding");
+  spf_write_added_tokens(vocab, file);
+  spf_put_normalizers(self, vocab, guards);
+  spf_write_steps(self, file, "normalizer", "normalizers", false);
+  spf_put_pre_tokenizers(self, vocab, guards);
+  spf_write_steps(self, file, "pre_tokenizer", "pretokenizers", true);
+  spf_json_put_key(file, SPF_LITERAL("post_processor"));
+  spf_write_post_processor(vocab, file);
+}
+
+/* The block holds digests of the file around it. To get them as a reader will, this finishes a draft of the
+ * file without the block and the long tables, and parses it. `draft` is a copy of the file's writer, and the
+ * output is cut back to where it was. */
+static spfast_status digest_draft(spf_writer *self, const spf_file_vocab *vocab, const spf_guards *guards,
+                                  spf_json_writer draft, spf_digests *digests, spfast_error *error) {
+  size_t size = draft.out->size;
+  spf_write_decoder(self, vocab, NULL, &draft);
+  open_model(vocab, guards, &draft);
+  spf_json_close(&draft);
+  spf_json_close(&draft);
+  if (self->failed || draft.out->failed) return spf_out_of_memory(error);
+  cJSON *root;
+  SPF_TRY(spf_json_parse(&self->spec->allocator, spf_buffer_text(draft.out), &root, error));
+  digests->pipeline = spf_digest_pipeline(root);
+  digests->added_tokens = spf_digest_added_tokens(root, self->spec->id_count);
+  digests->post_processor = spf_digest_tree(spf_json_get(root, "post_processor"));
+  spf_json_free(root);
+  draft.out->size = size;
+  return SPFAST_OK;
+}
+
+static spfast_status write_file(spf_writer *self, const spf_file_vocab *vocab, spf_guards *guards,
+                                spf_buffer *out, spfast_error *error) {
+  const spf_spec *spec = self->spec;
+  /* Enough for real models, so that the buffer need not be copied as it grows. */
+  spf_buffer_reserve(out,
                      spec->piece_text.size * 5 + spec->id_count * 16 + spec->normalizer.map_bytes.size * 2);
-  if (!spf_plan_vocabulary(self)) return spf_out_of_memory(error);
-  spf_plan_guards(self);
-  return write_file(self, error);
+  spf_json_writer file = {.out = out};
+  write_up_to_decoder(self, vocab, guards, &file);
+
+  spf_digests digests = {.vocab = spf_digest_vocab(vocab)};
+  SPF_TRY(digest_draft(self, vocab, guards, file, &digests, error));
+  spf_merge_list merges = spf_list_merges(vocab);
+  digests.merges = merges.digest;
+  spf_buffer block = spf_writer_buffer(self);
+  spf_write_block(&block, spec, (spf_written_vocab){vocab->names, vocab->count, vocab->piece_types},
+                  &digests);
+
+  spf_write_decoder(self, vocab, &block, &file);
+  open_model(vocab, guards, &file);
+  spf_write_vocab(vocab, &file);
+  if (is_written_as_bpe(spec)) spf_write_merges(&merges, spec, &file);
+  spf_json_close(&file);
+  spf_json_close(&file);
+  spf_buffer_append_string(out, "\n");
+  spf_writer_release(self, &block);
+  spf_writer_release(self, &merges.items);
+  return SPFAST_OK;
+}
+
+static spfast_status write_spec(spf_writer *self, spf_buffer *out, spfast_error *error) {
+  SPF_TRY(check_merge_work(self->spec, error));
+  self->prefixing = choose_prefixing(self);
+  spf_file_vocab vocab;
+  if (!spf_plan_vocab(&vocab, self)) return spf_out_of_memory(error);
+  spf_guards guards;
+  spf_plan_guards(&guards, &vocab);
+  spfast_status status = write_file(self, &vocab, &guards, out, error);
+  spf_writer_release(self, &guards.list);
+  return status;
 }
 
 spfast_status spf_export_json(const spf_spec *spec, spfast_style style, spf_buffer *json,
                               spf_buffer *warnings, spfast_error *error) {
-  spf_buffer empty = {.allocator = &spec->allocator};
-  spf_writer self = {spec,
-                     style == SPFAST_STYLE_EXACT,
-                     .out = json,
-                     .warnings = warnings,
-                     .arena = {.allocator = &spec->allocator},
-                     .regex = empty,
-                     .guards = empty};
+  spf_writer self = {spec, .is_exact = style == SPFAST_STYLE_EXACT, .warnings = warnings};
+  self.arena.allocator = &spec->allocator;
+  self.regex = spf_writer_buffer(&self);
+  self.steps = spf_writer_buffer(&self);
   spfast_status status = SPFAST_OK;
   if (spec->original.json.size)
-    spf_rewrite_published(&self);
+    spf_write_original(spec, json, warnings);
   else
-    status = write_spec(&self, error);
+    status = write_spec(&self, json, error);
   spf_writer_release(&self, &self.regex);
-  spf_writer_release(&self, &self.guards);
+  spf_writer_release(&self, &self.steps);
   spf_arena_free(&self.arena);
-  return status == SPFAST_OK && (json->failed || warnings->failed) ? spf_out_of_memory(error) : status;
+  bool failed = self.failed || json->failed || warnings->failed;
+  return status == SPFAST_OK && failed ? spf_out_of_memory(error) : status;
 }

@@ -4,8 +4,8 @@
 
 #include "spec/spec.h"
 
-/* Appends the file for a finished spec to `json`, and to `warnings` a line for each cause of ids that would
- * differ in `tokenizers`. */
+/* Writes the file for a finished spec into `json`, which is empty. Adds a line to `warnings` for each cause
+ * of ids that would differ in `tokenizers`. */
 spfast_status spf_export_json(const spf_spec *spec, spfast_style style, spf_buffer *json,
                               spf_buffer *warnings, spfast_error *error);
 

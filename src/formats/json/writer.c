@@ -137,7 +137,3 @@ void spf_json_put_tree(spf_json_writer *self, const char *key, const cJSON *tree
     spf_json_put_null(self, key);
   }
 }
-
-void spf_json_append_string(spf_buffer *out, spf_text text) {
-  spf_append_quoted(out, text, false);
-}

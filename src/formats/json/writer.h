@@ -48,6 +48,4 @@ void spf_json_put_raw(spf_json_writer *self, const char *key, spf_text json);
 /* A compact copy of a tree from spf_json_parse. */
 void spf_json_put_tree(spf_json_writer *self, const char *key, const cJSON *tree);
 
-void spf_json_append_string(spf_buffer *out, spf_text text);
-
 #endif

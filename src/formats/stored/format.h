@@ -7,7 +7,9 @@
 
 enum { SPF_BLOCK_VERSION = 1 };
 
-/* The pattern of the decoder step whose content is the block. It starts with the noncharacter U+FDEF. */
+/* The block is the decoder's member with this key, or else the content of a decoder step. */
+#define SPF_BLOCK_KEY "spfast"
+/* The pattern of that step. It starts with the noncharacter U+FDEF. */
 #define SPF_BLOCK_PATTERN "\xEF\xB7\xAFspfast"
 
 /* The switches, by the offset of a bool in the spec. The block lists the names of those that are on. */

@@ -1,19 +1,23 @@
-/* A key is replaced by its result at once if later steps leave that alone, else by a placeholder.
+/* Before the map runs, each key is replaced by its result if the later steps would leave that alone.
+ * Otherwise it is replaced by a *placeholder*, a numbered marker, which a step after the map turns into the
+ * result.
  *
- * One step after another cannot take overlapping keys from the left. So those first get their placeholder
- * inserted before them, wherever they match; then one step deletes the keys from the left, each with the
- * placeholders inside it. */
+ * SentencePiece takes overlapping keys from the left, which separate steps cannot do. So such keys first get
+ * their placeholder inserted before them, wherever they match. Then one step deletes the keys from the left,
+ * each with the placeholders inside it. */
 #include "formats/hf_write/charmap/exceptions.h"
 
 #include <stdlib.h>
 
+#include "formats/hf_write/charmap/nfc.h"
+
 enum { MOST_GROUPS = 256, MOST_KEYS = 4096, MOST_KEY_BYTES = 65536, CODE_POINT_COUNT = 0x110000 };
 
-/* A placeholder is SPF_MARK_LEAD and two of these. */
-enum { FIRST_DIGIT = SPF_FIRST_MARK + 3, DIGIT_COUNT = 24 };
+/* A placeholder is SPF_MARKER_LEAD and two of these. */
+enum { FIRST_DIGIT = SPF_LOWEST_MARKER + 3, DIGIT_COUNT = 24 };
 #define DIGIT "[\xEF\xB7\x93-\xEF\xB7\xAA]"
-#define ANY_PLACEHOLDER SPF_MARK_LEAD DIGIT DIGIT
-#define FENCE SPF_MARK_BETWEEN SPF_MARK_BETWEEN /* no key matches across it */
+#define ANY_PLACEHOLDER SPF_MARKER_LEAD DIGIT DIGIT
+#define FENCE SPF_MARKER_BETWEEN SPF_MARKER_BETWEEN /* no key matches across it */
 
 /* The scripts above U+FFFF, where the standard maps have rules that are too new for NFC. */
 static bool is_rare_script(const char *character) {
@@ -34,14 +38,14 @@ static bool knows_rare_scripts(const spf_spec *spec) {
 }
 
 static bool stays_rare(const spf_charmap *map, const spf_exception *exception) {
-  spf_text key = exception->key, image;
+  spf_text key = exception->key, mapped;
   for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at]))
-    if (spf_charmap_match(map, spf_one_character(key, at), &image) && !is_all_rare(image)) return false;
+    if (spf_charmap_match(map, spf_one_character(key, at), &mapped) && !is_all_rare(mapped)) return false;
   return is_all_rare(key) && is_all_rare(exception->result);
 }
 
-/* A rule changes no id if the text is one unknown token with and without it. */
-static size_t drop_idle_rules(const spf_spec *spec, spf_exception *exceptions, size_t count) {
+/* Returns how many are kept. A rule changes no id if the text is one unknown token with and without it. */
+static size_t drop_needless_rules(const spf_spec *spec, spf_exception *exceptions, size_t count) {
   if (knows_rare_scripts(spec)) return count;
   size_t kept = 0;
   for (size_t i = 0; i < count; i++)
@@ -49,7 +53,7 @@ static size_t drop_idle_rules(const spf_spec *spec, spf_exception *exceptions, s
   return kept;
 }
 
-/* Pieces win over rules, and the longer over the shorter. Equal ones share their steps. */
+/* Pieces win over rules, and the longer over the shorter. Equal ones form a group, and share their steps. */
 static int compare_groups(const spf_exception *a, const spf_exception *b) {
   if (a->is_piece != b->is_piece) return b->is_piece - a->is_piece;
   if (a->key.size != b->key.size) return a->key.size < b->key.size ? 1 : -1;
@@ -71,49 +75,57 @@ static bool may_start_inside(spf_text key, spf_text other) {
   return false;
 }
 
-/* Whether any character of the key is in the set. With `adds`, all of them are afterwards. */
-static bool touches(uint8_t *set, spf_text key, bool adds) {
-  bool has_any = false;
-  int32_t code_point;
-  for (size_t at = 0, size; (size = spf_utf8_next(spf_text_slice(key, at, key.size), &code_point));
-       at += size) {
-    has_any |= set[code_point / 8] >> code_point % 8 & 1;
-    if (adds) set[code_point / 8] |= (uint8_t)(1U << code_point % 8);
+/* `set` has a bit for each code point. */
+static void add_characters(uint8_t *set, spf_text key) {
+  for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
+    int32_t code_point = spf_code_point_at(key, at);
+    set[code_point / 8] |= (uint8_t)(1U << code_point % 8);
   }
-  return has_any;
 }
 
-/* The keys that their order alone would get wrong, and all that are linked to them by shared characters. */
+static bool has_any_character(const uint8_t *set, spf_text key) {
+  for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
+    int32_t code_point = spf_code_point_at(key, at);
+    if (set[code_point / 8] >> code_point % 8 & 1) return true;
+  }
+  return false;
+}
+
+/* Marks the keys that their order alone would get wrong, and all that are linked to them by shared
+ * characters. */
 static void find_overlaps(spf_writer *self, spf_exception *exceptions, size_t count) {
   uint8_t *linked = spf_writer_allocate(self, CODE_POINT_COUNT / 8, 1);
   if (!linked) return;
-  for (size_t later = 1; later < count; later++)
-    for (size_t earlier = 0; earlier < later; earlier++) {
-      if (!may_start_inside(exceptions[earlier].key, exceptions[later].key)) continue;
-      touches(linked, exceptions[later].key, true);
-      break;
-    }
+  for (size_t later = 1; later < count; later++) {
+    size_t earlier = 0;
+    while (earlier < later && !may_start_inside(exceptions[earlier].key, exceptions[later].key)) earlier++;
+    if (earlier < later) add_characters(linked, exceptions[later].key);
+  }
   for (bool has_grown = true; has_grown;) {
     has_grown = false;
-    for (size_t i = 0; i < count; i++)
-      if (!exceptions[i].may_overlap && touches(linked, exceptions[i].key, false))
-        has_grown = exceptions[i].may_overlap = touches(linked, exceptions[i].key, true);
+    for (size_t i = 0; i < count; i++) {
+      if (exceptions[i].may_overlap || !has_any_character(linked, exceptions[i].key)) continue;
+      add_characters(linked, exceptions[i].key);
+      exceptions[i].may_overlap = true;
+      has_grown = true;
+    }
   }
 }
 
 /* Only the pieces that the map would change are listed, so an unlisted one cannot take its text first. */
-static void warn_of_overlapping_pieces(spf_writer *self, const spf_exception *exceptions, size_t count) {
-  size_t budget = (size_t)MOST_KEYS * MOST_KEYS;
+static void warn_of_overlapping_pieces(const spf_file_vocab *vocab, const spf_exception *exceptions,
+                                       size_t count) {
+  size_t budget = (size_t)MOST_KEYS * MOST_KEYS; /* when it runs out, assume the worst */
   for (size_t i = 0; i < count && exceptions[i].is_piece; i++)
-    for (size_t user = 0; user < self->user_count; user++) {
-      spf_text other = self->user_pieces[user];
+    for (size_t user = 0; user < vocab->user_count; user++) {
+      spf_text other = vocab->user_pieces[user];
       budget -= spf_min(budget, other.size);
       if (budget > 0 && !may_start_inside(exceptions[i].key, other)) continue;
       bool is_listed = false;
       for (size_t j = 0; j < count && !is_listed; j++) is_listed = spf_text_equal(exceptions[j].key, other);
       budget -= spf_min(budget, count);
       if (is_listed && budget > 0) continue;
-      spf_messages_add(self->warnings,
+      spf_messages_add(vocab->writer->warnings,
                        "the user-defined piece %s is spared the character map even where it starts inside %s",
                        spf_quote(exceptions[i].key).text, spf_quote(other).text);
       return;
@@ -124,14 +136,15 @@ static void append_key(spf_buffer *regex, const spf_exception *exception) {
   spf_text key = exception->key;
   for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
     if (at > 0)
-      spf_buffer_append_string(regex, exception->may_overlap ? "(?:" SPF_MARK_BETWEEN "|" ANY_PLACEHOLDER ")*"
-                                                             : "(?:" SPF_MARK_BETWEEN ")?");
+      spf_buffer_append_string(regex, exception->may_overlap ? "(?:" SPF_MARKER_BETWEEN "|" ANY_PLACEHOLDER
+                                                               ")*"
+                                                             : "(?:" SPF_MARKER_BETWEEN ")?");
     spf_regex_literal(regex, spf_one_character(key, at));
   }
 }
 
 static void append_placeholder(spf_buffer *out, size_t number) {
-  spf_buffer_append_string(out, SPF_MARK_LEAD);
+  spf_buffer_append_string(out, SPF_MARKER_LEAD);
   spf_buffer_append_character(out, FIRST_DIGIT + (int32_t)(number / DIGIT_COUNT));
   spf_buffer_append_character(out, FIRST_DIGIT + (int32_t)(number % DIGIT_COUNT));
 }
@@ -157,27 +170,24 @@ static void take_out_group(spf_writer *self, const spf_exception *group, size_t 
     if (i > 0) spf_buffer_append_string(&self->regex, "|");
     append_key(&self->regex, &group[i]);
   }
-  if (group->may_overlap) spf_buffer_append_string(&self->regex, ")");
   if (needs_placeholder(self, group))
     append_placeholder(&content, number);
   else
     spf_buffer_format(&content, FENCE "%s" FENCE, group->result.data);
-  spf_put_replace(self, spf_buffer_text(&content));
+  spf_put_replace_with(self, group->may_overlap ? ")" : "", true, spf_buffer_text(&content));
   spf_writer_release(self, &content);
 }
 
-void spf_take_out_exceptions(spf_writer *self, spf_buffer *list) {
+void spf_take_out_exceptions(spf_writer *self, const spf_file_vocab *vocab, spf_buffer *list) {
+  if (list->size == 0) return;
   spf_exception *exceptions = SPF_ITEMS(spf_exception, *list);
-  size_t total =
-      list->size ? drop_idle_rules(self->spec, exceptions, SPF_ITEM_COUNT(spf_exception, *list)) : 0;
-  size_t count = 0, end = 0;
-  list->size = 0;
-  if (total == 0) return;
+  size_t total = drop_needless_rules(self->spec, exceptions, SPF_ITEM_COUNT(spf_exception, *list));
+  size_t count = 0, end = 0; /* how many are within the limits on keys, and on groups too */
   qsort(exceptions, total, sizeof *exceptions, in_replacing_order);
   for (size_t size = 0; count < total && count < MOST_KEYS && size < MOST_KEY_BYTES; count++)
     size += exceptions[count].key.size;
   find_overlaps(self, exceptions, count);
-  warn_of_overlapping_pieces(self, exceptions, count);
+  warn_of_overlapping_pieces(vocab, exceptions, count);
   qsort(exceptions, count, sizeof *exceptions, in_replacing_order);
   for (size_t number = 0, begin = 0; begin < count && number < MOST_GROUPS; number++, begin = end) {
     end = group_end(exceptions, count, begin);
@@ -188,7 +198,7 @@ void spf_take_out_exceptions(spf_writer *self, spf_buffer *list) {
     if (self->regex.size) spf_buffer_append_string(&self->regex, "|");
     append_key(&self->regex, &exceptions[i]);
   }
-  if (self->regex.size) spf_put_replace(self, SPF_LITERAL(FENCE));
+  if (self->regex.size) spf_put_replace(self, "", FENCE);
   list->size = end * sizeof *exceptions;
   if (end < total)
     spf_warn(
@@ -203,8 +213,8 @@ void spf_put_back_exceptions(spf_writer *self, const spf_buffer *list) {
   for (size_t number = 0, begin = 0; begin < count; number++, begin = group_end(exceptions, count, begin)) {
     if (!needs_placeholder(self, &exceptions[begin])) continue;
     append_placeholder(&self->regex, number);
-    /* Shorter keys at the same place have put theirs behind it. */
-    if (exceptions[begin].may_overlap) spf_buffer_append_string(&self->regex, "(?:" ANY_PLACEHOLDER ")*");
-    spf_put_replace(self, exceptions[begin].result);
+    /* Shorter keys at the same place have put their placeholders after it. */
+    const char *ending = exceptions[begin].may_overlap ? "(?:" ANY_PLACEHOLDER ")*" : "";
+    spf_put_replace_with(self, ending, true, exceptions[begin].result);
   }
 }

@@ -3,13 +3,13 @@
 #ifndef SPF_FORMATS_HF_WRITE_CHARMAP_EXCEPTIONS_H
 #define SPF_FORMATS_HF_WRITE_CHARMAP_EXCEPTIONS_H
 
-#include "formats/hf_write/charmap/compose.h"
-#include "formats/hf_write/steps/writer.h"
+#include "formats/hf_write/charmap/survey.h"
+#include "formats/hf_write/vocabulary/vocabulary.h"
 
-/* Before the map, in a text that has its marks. Leaves in the list of spf_exception what the next function
- * needs. */
-void spf_take_out_exceptions(spf_writer *self, spf_buffer *list);
-/* After the map. */
+/* The steps before the map, for a text that has its markers. `list` holds spf_exception, and is left sorted
+ * and cut down to those that were written. */
+void spf_take_out_exceptions(spf_writer *self, const spf_file_vocab *vocab, spf_buffer *list);
+/* The steps after the map, for that same list. */
 void spf_put_back_exceptions(spf_writer *self, const spf_buffer *list);
 
 #endif

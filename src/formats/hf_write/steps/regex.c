@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "formats/hf_write/steps/texts.h"
+
+/* Control characters, and those in `by_number`, are written in hexadecimal. */
 static void append_ascii(spf_buffer *regex, char byte, const char *by_number) {
   if (byte < ' ' || byte == 0x7F || strchr(by_number, byte)) {
     spf_buffer_format(regex, "\\x%02X", (unsigned)byte);
@@ -34,20 +37,14 @@ void spf_regex_set(spf_buffer *regex, int32_t *code_points, size_t count) {
   if (count > 1) qsort(code_points, count, sizeof *code_points, compare_code_points);
   for (size_t i = 0; i < count;) {
     int32_t first = code_points[i], last = first;
-    while (i < count && code_points[i] <= last + 1) last = code_points[i++];
+    for (; i < count && code_points[i] <= last + 1; i++) last = code_points[i];
     append_member(regex, first);
     if (last > first + 1) spf_buffer_append_string(regex, "-");
     if (last > first) append_member(regex, last);
   }
 }
 
-int spf_text_compare(spf_text a, spf_text b) {
-  size_t shared = spf_min(a.size, b.size);
-  int order = shared ? memcmp(a.data, b.data, shared) : 0;
-  return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
-static int extensions_first(const void *a, const void *b) {
+static int longest_first(const void *a, const void *b) {
   return spf_text_compare(*(const spf_text *)b, *(const spf_text *)a);
 }
 
@@ -64,7 +61,8 @@ static void append_branches(spf_buffer *regex, const spf_text *texts, size_t cou
   spf_buffer_append_string(regex, "(?:");
   for (size_t begin = 0, end; begin < count; begin = end) {
     spf_text first = texts[begin];
-    for (end = begin + 1; levels > 0 && end < count && shared_size(first, texts[end]) > skip;) end++;
+    end = begin + 1;
+    while (levels > 0 && end < count && shared_size(first, texts[end]) > skip) end++;
     size_t shared = shared_size(first, texts[end - 1]);
     if (begin > 0) spf_buffer_append_string(regex, "|");
     spf_regex_literal(regex, spf_text_slice(first, skip, shared));
@@ -75,6 +73,6 @@ static void append_branches(spf_buffer *regex, const spf_text *texts, size_t cou
 
 void spf_regex_any_of(spf_buffer *regex, spf_text *texts, size_t count) {
   enum { MOST_LEVELS = 8 }; /* regex parsers limit nesting */
-  if (count > 1) qsort(texts, count, sizeof *texts, extensions_first);
+  if (count > 1) qsort(texts, count, sizeof *texts, longest_first);
   append_branches(regex, texts, count, 0, MOST_LEVELS);
 }

@@ -10,7 +10,4 @@ void spf_regex_set(spf_buffer *regex, int32_t *code_points, size_t count);
 /* A group that matches the longest of the texts, which all differ. Sorts them. */
 void spf_regex_any_of(spf_buffer *regex, spf_text *texts, size_t count);
 
-/* By bytes, a text before its extensions. */
-int spf_text_compare(spf_text a, spf_text b);
-
 #endif
