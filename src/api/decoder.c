@@ -30,7 +30,8 @@ spfast_status spfast_decode(const spfast_tokenizer *tokenizer, const spfast_id *
   spf_text_output out = {text, 0, capacity};
   *size = 0;
   SPF_TRY(decode_whole(tokenizer, ids, count, flags, &out, error));
-  return spf_check_room(*size = out.size, capacity, error);
+  *size = out.size;
+  return spf_check_room(out.size, capacity, error);
 }
 
 spfast_status spfast_decode_batch(const spfast_tokenizer *tokenizer, const spfast_id *ids,
@@ -71,7 +72,8 @@ spfast_status spfast_decoder_step(spfast_decoder *decoder, const spfast_id *ids,
   spf_text_output out = {text, 0, capacity};
   *size = 0;
   SPF_TRY(step(&stream, ids, count, &out, error));
-  SPF_TRY(spf_check_room(*size = out.size, capacity, error));
+  *size = out.size;
+  SPF_TRY(spf_check_room(out.size, capacity, error));
   decoder->stream = stream;
   return SPFAST_OK;
 }
@@ -82,7 +84,8 @@ spfast_status spfast_decoder_flush(spfast_decoder *decoder, char *text, size_t c
   spf_stream stream = decoder->stream;
   spf_text_output out = {text, 0, capacity};
   spf_stream_end(&stream, &out);
-  SPF_TRY(spf_check_room(*size = out.size, capacity, error));
+  *size = out.size;
+  SPF_TRY(spf_check_room(out.size, capacity, error));
   spf_stream_init(&decoder->stream, stream.surfaces, stream.flags);
   return SPFAST_OK;
 }

@@ -1,7 +1,12 @@
+/* Encoders, and the calls that give ids, spans or pieces. */
 #include "api/encoder.h"
 
-#define DEFAULT_CACHE_BYTES ((size_t)30000000)
-#define ENCODE_FLAGS ((uint32_t)(SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL | SPFAST_CONTINUATION))
+#include "base/thread.h"
+
+enum {
+  DEFAULT_CACHE_BYTES = 30000000,
+  SMALL_TEXT = SPF_KEPT_SCRATCH / 256 /* leaves nothing worth giving back */
+};
 
 spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer, const spfast_encoder_options *theirs,
                                  spfast_encoder **encoder, spfast_error *error) {
@@ -10,78 +15,88 @@ spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer, const spfast
   spfast_encoder_options options;
   SPF_TRY(spf_read_options(&options, sizeof options, theirs, error));
   const spfast_allocator *allocator = &tokenizer->spec.allocator;
-  spfast_encoder *made = spf_allocate_zeroed(allocator, 1, sizeof *made);
+  spfast_encoder *made = spf_allocate(allocator, 1, sizeof *made);
   if (!made) return spf_out_of_memory(error);
-  made->tokenizer = tokenizer;
-  made->overflow = made->pair[0] = made->pair[1] = made->trace.items = made->trace.normalized =
-      (spf_buffer){.allocator = allocator};
+  *made = (spfast_encoder){.tokenizer = tokenizer,
+                           .texts = spf_text_encoder_of(&tokenizer->pipeline, &made->cache),
+                           .batch_memory = {.allocator = allocator},
+                           .results = {spf_sink_storage_empty(allocator), spf_sink_storage_empty(allocator)}};
   spf_cache_init(&made->cache, allocator, options.cache_bytes ? options.cache_bytes : DEFAULT_CACHE_BYTES);
-  if (spf_run_init(&made->run, &tokenizer->pipeline, &made->cache) != SPFAST_OK) {
-    spfast_encoder_free(made);
-    return spf_out_of_memory(error);
-  }
   spfast_encoder_set_threads(made, options.threads);
   *encoder = made;
   return SPFAST_OK;
 }
 
+static void shrink(spfast_encoder *encoder, size_t kept) {
+  spf_text_encoder_shrink(&encoder->texts, kept);
+  spf_batch_memory_shrink(&encoder->batch_memory, kept);
+  for (size_t i = 0; i < SPF_COUNT(encoder->results); i++)
+    spf_sink_storage_shrink(&encoder->results[i], kept);
+}
+
 void spfast_encoder_free(spfast_encoder *encoder) {
   if (!encoder) return;
-  const spfast_allocator *allocator = &encoder->tokenizer->spec.allocator;
-  spf_buffer *buffers[] = {&encoder->overflow, &encoder->pair[0], &encoder->pair[1], &encoder->trace.items,
-                           &encoder->trace.normalized};
-  for (size_t i = 0; i < SPF_COUNT(buffers); i++) spf_buffer_free(buffers[i]);
-  spf_batch_free(&encoder->batch, allocator);
-  spf_run_free(&encoder->run);
+  shrink(encoder, 0);
   spf_cache_free(&encoder->cache);
-  spf_release(allocator, encoder);
+  spf_release(&encoder->tokenizer->spec.allocator, encoder);
+}
+
+spfast_status spf_end_call(spfast_encoder *encoder, size_t text_size, spfast_status status) {
+  bool has_large_spellings = encoder->results[0].details.spellings.capacity > SPF_KEPT_SCRATCH;
+  if (text_size > SMALL_TEXT || has_large_spellings) shrink(encoder, SPF_KEPT_SCRATCH);
+  return status;
 }
 
 void spfast_encoder_set_threads(spfast_encoder *encoder, size_t threads) {
-  encoder->threads = spf_min(spf_max(threads, 1), SPF_MAX_THREADS);
-  spf_worker_set_threads(encoder->run.worker, encoder->threads);
+  encoder->texts.stretches.threads = spf_min(spf_max(threads, 1), SPF_MAX_THREADS);
 }
 
 void spfast_encoder_reset(spfast_encoder *encoder) {
   encoder->is_inside_document = false;
 }
 
-static spfast_status encode_into(spfast_encoder *encoder, spf_text text, uint32_t flags, spfast_id *ids,
-                                 size_t capacity, size_t *count, spfast_error *error) {
-  spf_ids found = {ids, 0, capacity, &encoder->overflow};
-  SPF_TRY(spf_explain(spf_encode_text(&encoder->run, text, flags, &found), error));
-  *count = found.count;
-  SPF_TRY(spf_check_room(found.count, capacity, error));
-  if (found.data != ids && found.count > 0) memcpy(ids, found.data, found.count * sizeof *ids);
+/* Encodes into `sink`, and then copies the ids to the caller's array unless they are there. */
+static spfast_status encode_into(spfast_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink,
+                                 spfast_id *ids, size_t capacity, size_t *count, spfast_error *error) {
+  *count = 0;
+  SPF_TRY(spf_check_text(&text, error));
+  SPF_TRY(spf_explain(spf_encode_text(&encoder->texts, text, flags, sink), error));
+  *count = sink->count;
+  SPF_TRY(spf_check_room(sink->count, capacity, error));
+  if (sink->ids != ids && sink->count > 0) memcpy(ids, sink->ids, sink->count * sizeof *ids);
   return SPFAST_OK;
+}
+
+static spfast_status encode_ids(spfast_encoder *encoder, spf_text text, uint32_t flags, spfast_id *ids,
+                                size_t capacity, size_t *count, spfast_error *error) {
+  spf_sink sink = spf_sink_into(ids, capacity, &encoder->results[0].ids);
+  spfast_status status = encode_into(encoder, text, flags, &sink, ids, capacity, count, error);
+  return spf_end_call(encoder, text.size, status);
 }
 
 spfast_status spfast_encode(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
                             spfast_id *ids, size_t capacity, size_t *count, spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && count != NULL && (ids != NULL || capacity == 0));
-  SPF_REQUIRE((flags & ~ENCODE_FLAGS) == 0);
-  spf_text checked = {text, size};
-  *count = 0;
-  SPF_TRY(spf_check_text(&checked, error));
-  return encode_into(encoder, checked, flags, ids, capacity, count, error);
+  SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
+  return encode_ids(encoder, (spf_text){text, size}, flags, ids, capacity, count, error);
 }
 
 spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size_t size, bool is_last,
                                  uint32_t flags, size_t *consumed, spfast_id *ids, size_t capacity,
                                  size_t *count, spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && consumed != NULL && count != NULL && (ids != NULL || capacity == 0));
-  SPF_REQUIRE((flags & ~ENCODE_FLAGS) == 0);
+  SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
   spf_text part = {text, size};
-  *consumed = *count = 0;
+  *consumed = 0;
+  *count = 0;
   SPF_TRY(spf_check_text(&part, error));
-  if (!is_last) part.size = spf_pipeline_last_division(&encoder->tokenizer->pipeline, part, flags);
+  if (!is_last) part.size = spf_pipeline_last_boundary(&encoder->tokenizer->pipeline, part, flags);
   if (!is_last && part.size == 0) return SPFAST_OK;
   flags |= (encoder->is_inside_document ? SPF_PART_RESUMES : 0) | (is_last ? 0 : SPF_PART_UNFINISHED);
-  /* The worker's place is kept apart, so that a call that fails can be repeated. */
-  spf_carry *carry = &encoder->run.worker->carry;
-  *carry = encoder->carry;
-  SPF_TRY(encode_into(encoder, part, flags, ids, capacity, count, error));
-  encoder->carry = *carry;
+  /* The engine works on a copy of the state, so that a call that fails can be repeated. */
+  encoder->texts.stretches.state = encoder->document_state;
+  SPF_TRY(encode_ids(encoder, part, flags, ids, capacity, count, error));
+  encoder->document_state = encoder->texts.stretches.state;
   encoder->is_inside_document = !is_last;
   *consumed = part.size;
   return SPFAST_OK;
@@ -91,19 +106,54 @@ spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfast_text *te
                                   uint32_t flags, spfast_id *ids, size_t capacity, uint64_t *starts,
                                   spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && starts != NULL && (texts != NULL || text_count == 0));
-  SPF_REQUIRE((ids != NULL || capacity == 0) && (flags & ~ENCODE_FLAGS) == 0);
-  for (size_t i = 0; i < text_count; i++)
+  SPF_REQUIRE((ids != NULL || capacity == 0) && (flags & ~SPF_ENCODE_FLAGS) == 0);
+  size_t longest = 0;
+  for (size_t i = 0; i < text_count; i++) {
     SPF_TRY(spf_check_text(&(spf_text){texts[i].data, texts[i].size}, error));
-  spf_batch_job job = {.run = &encoder->run,
-                       .cache = &encoder->cache,
-                       .overflow = &encoder->overflow,
-                       .threads = encoder->threads,
-                       .texts = texts,
-                       .text_count = text_count,
-                       .flags = flags,
-                       .ids = ids,
-                       .capacity = capacity,
-                       .starts = starts};
-  SPF_TRY(spf_explain(spf_batch_encode(&encoder->batch, &job), error));
+    longest = spf_max(longest, texts[i].size);
+  }
+  spf_batch batch = {.encoder = &encoder->texts,
+                     .thread_memory = &encoder->batch_memory,
+                     .overflow = &encoder->results[0].ids,
+                     .texts = texts,
+                     .text_count = text_count,
+                     .flags = flags,
+                     .ids = ids,
+                     .capacity = capacity,
+                     .starts = starts};
+  spfast_status status = spf_explain(spf_batch_encode(&batch), error);
+  SPF_TRY(spf_end_call(encoder, longest, status));
   return spf_check_room((size_t)starts[text_count], capacity, error);
+}
+
+spfast_status spfast_encode_offsets(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
+                                    spfast_id *ids, spfast_span *spans, size_t capacity, size_t *count,
+                                    spfast_error *error) {
+  SPF_REQUIRE(encoder != NULL && count != NULL && ((ids != NULL && spans != NULL) || capacity == 0));
+  SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
+  spf_sink sink = spf_sink_start(&encoder->results[0], SPF_SPANS);
+  spfast_status status =
+      encode_into(encoder, (spf_text){text, size}, flags, &sink, ids, capacity, count, error);
+  for (size_t i = 0; status == SPFAST_OK && i < sink.count; i++) spans[i] = spf_sink_detail(&sink, i).span;
+  return spf_end_call(encoder, size, status);
+}
+
+spfast_status spfast_encode_pieces(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
+                                   spfast_id *ids, spfast_text *pieces, size_t capacity, size_t *count,
+                                   spfast_error *error) {
+  SPF_REQUIRE(encoder != NULL && count != NULL && ((ids != NULL && pieces != NULL) || capacity == 0));
+  SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
+  spf_sink sink = spf_sink_start(&encoder->results[0], SPF_PIECES);
+  spfast_status status =
+      encode_into(encoder, (spf_text){text, size}, flags, &sink, ids, capacity, count, error);
+  for (size_t i = 0; status == SPFAST_OK && i < sink.count; i++) {
+    spf_text unknown = spf_sink_spelling(&sink, i);
+    pieces[i] = unknown.size ? unknown : spf_id_text(&encoder->tokenizer->spec, ids[i]);
+  }
+  /* The caller reads the spellings after this call, so only the next one may give them back. */
+  spf_buffer spellings = sink.details->spellings;
+  sink.details->spellings = (spf_buffer){.allocator = spellings.allocator};
+  spf_end_call(encoder, size, status);
+  sink.details->spellings = spellings;
+  return status;
 }

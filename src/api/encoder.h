@@ -3,20 +3,22 @@
 #define SPF_API_ENCODER_H
 
 #include "api/objects.h"
-#include "engine/fast/worker.h"
 #include "engine/pipeline/batch.h"
+
+#define SPF_ENCODE_FLAGS ((uint32_t)(SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL | SPFAST_CONTINUATION))
 
 struct spfast_encoder {
   const spfast_tokenizer *tokenizer;
   spf_cache cache;
-  spf_run run;
-  spf_batch batch;
-  size_t threads;
-  bool is_inside_document; /* between calls of spfast_encode_part */
-  spf_carry carry;
-  spf_buffer overflow; /* ids that the caller has no room for */
-  spf_buffer pair[2];  /* the ids of each text of a model input */
-  spf_trace trace;
+  spf_text_encoder texts;
+  spf_buffer batch_memory;
+  spf_sink_storage results[2]; /* the second is for the second text of a pair */
+  bool is_inside_document;     /* between calls of spfast_encode_part */
+  spf_stretch_state document_state;
 };
+
+/* Ends every call that encodes, and gives back the memory that `text_size` bytes have blown up. Returns
+ * `status`. */
+spfast_status spf_end_call(spfast_encoder *encoder, size_t text_size, spfast_status status);
 
 #endif

@@ -1,49 +1,5 @@
-/* Model input, offsets and pieces. */
+/* Model input: one text or a pair, with template, truncation and padding. */
 #include "api/encoder.h"
-
-static spfast_status trace_text(spfast_encoder *encoder, spf_text text, uint32_t flags, size_t capacity,
-                                size_t *count, spfast_error *error) {
-  *count = 0;
-  SPF_TRY(spf_check_text(&text, error));
-  spf_buffer_clear(&encoder->trace.items);
-  spf_buffer_clear(&encoder->trace.normalized);
-  SPF_TRY(spf_explain(spf_trace_text(&encoder->run, text,
-                                     flags & ~(uint32_t)(SPF_PART_RESUMES | SPF_PART_UNFINISHED),
-                                     &encoder->trace),
-                      error));
-  *count = SPF_ITEM_COUNT(spf_traced, encoder->trace.items);
-  return spf_check_room(*count, capacity, error);
-}
-
-spfast_status spfast_encode_offsets(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
-                                    spfast_id *ids, spfast_span *spans, size_t capacity, size_t *count,
-                                    spfast_error *error) {
-  SPF_REQUIRE(encoder && count && ((ids && spans) || capacity == 0));
-  SPF_TRY(trace_text(encoder, (spf_text){text, size}, flags, capacity, count, error));
-  const spf_traced *items = SPF_ITEMS(const spf_traced, encoder->trace.items);
-  for (size_t i = 0; i < *count; i++) {
-    ids[i] = items[i].id;
-    spans[i] = items[i].span;
-  }
-  return SPFAST_OK;
-}
-
-spfast_status spfast_encode_pieces(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
-                                   spfast_id *ids, spfast_text *pieces, size_t capacity, size_t *count,
-                                   spfast_error *error) {
-  SPF_REQUIRE(encoder && count && ((ids && pieces) || capacity == 0));
-  SPF_TRY(trace_text(encoder, (spf_text){text, size}, flags, capacity, count, error));
-  const spf_spec *spec = &encoder->tokenizer->spec;
-  const spf_traced *items = SPF_ITEMS(const spf_traced, encoder->trace.items);
-  spf_text normalized = spf_buffer_text(&encoder->trace.normalized);
-  for (size_t i = 0; i < *count; i++) {
-    bool is_unknown = items[i].piece >= 0 && items[i].id == spf_piece_id(spec, spec->unknown_piece);
-    ids[i] = items[i].id;
-    pieces[i] = is_unknown ? spf_text_slice(normalized, items[i].normalized.begin, items[i].normalized.end)
-                           : spf_id_text(spec, ids[i]);
-  }
-  return SPFAST_OK;
-}
 
 spfast_status spfast_get_input_defaults(const spfast_tokenizer *tokenizer, spfast_input_defaults *defaults,
                                         spfast_error *error) {
@@ -94,8 +50,8 @@ static spfast_status truncate_texts(model_input *input, spfast_error *error) {
   size_t fixed = input->template->count - input->text_count;
   size_t total = fixed + input->texts[0].count + input->texts[1].count;
   if (input->options.truncation == SPFAST_TRUNCATE_NONE || limit == 0 || total <= limit) return SPFAST_OK;
-  size_t first_loss = first_text_share(input, total - limit),
-         losses[] = {first_loss, total - limit - first_loss};
+  size_t first_loss = first_text_share(input, total - limit);
+  size_t losses[] = {first_loss, total - limit - first_loss};
   for (size_t i = 0; i < SPF_COUNT(losses); i++) {
     id_run *text = &input->texts[i];
     if (losses[i] > text->count)
@@ -133,23 +89,39 @@ static spfast_status write_input(const model_input *input, spfast_id *ids, int32
                                  size_t capacity, size_t *count, spfast_error *error) {
   const spf_spec *spec = input->spec;
   id_run runs[SPF_MAX_TEMPLATE];
-  size_t total = lay_out(input, runs), padding = spf_max(input->options.pad_to, total) - total;
+  size_t total = lay_out(input, runs);
+  size_t padding = spf_max(input->options.pad_to, total) - total;
   if (input->options.pad_to && spec->roles[SPFAST_ROLE_PAD] < 0)
     return spf_fail(error, SPFAST_ERROR_ARGUMENT,
                     "this tokenizer has no padding token; name one as pad_token in tokenizer_config.json");
   *count = total + padding;
   SPF_TRY(spf_check_room(*count, capacity, error));
   bool pads_left = is_left(input->options.padding_side, spec->family.pads_left);
-  size_t at = pads_left ? padding : 0, padding_at = pads_left ? 0 : total;
+  size_t at = pads_left ? padding : 0;
+  size_t padding_at = pads_left ? 0 : total;
   fill(ids, padding_at, padding, spec->roles[SPFAST_ROLE_PAD]);
   fill(type_ids, padding_at, padding, spec->family.pad_type_id);
   fill(mask, padding_at, padding, 0);
   fill(mask, at, total, 1);
-  for (size_t i = 0; i < input->template->count; at += runs[i++].count) {
+  for (size_t i = 0; i < input->template->count; i++) {
     if (runs[i].count) memcpy(ids + at, runs[i].ids, runs[i].count * sizeof *ids);
     fill(type_ids, at, runs[i].count, runs[i].type_id);
+    at += runs[i].count;
   }
   return SPFAST_OK;
+}
+
+static spfast_status encode_texts(spfast_encoder *encoder, const spfast_text *const texts[2], uint32_t flags,
+                                  model_input *input, spfast_error *error) {
+  for (size_t i = 0; i < 2 && texts[i]; i++) {
+    spf_text text = *texts[i];
+    SPF_TRY(spf_check_text(&text, error));
+    spf_sink sink = spf_sink_start(&encoder->results[i], SPF_IDS);
+    SPF_TRY(spf_explain(spf_encode_text(&encoder->texts, text, flags & ~(uint32_t)SPFAST_ADD_SPECIAL, &sink),
+                        error));
+    input->texts[i] = (id_run){sink.ids, sink.count, 0};
+  }
+  return truncate_texts(input, error);
 }
 
 spfast_status spfast_encode_input(spfast_encoder *encoder, const spfast_text *first,
@@ -158,6 +130,7 @@ spfast_status spfast_encode_input(spfast_encoder *encoder, const spfast_text *fi
                                   int32_t *attention_mask, size_t capacity, size_t *count,
                                   spfast_error *error) {
   SPF_REQUIRE(encoder && first && count && (ids || capacity == 0));
+  SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
   *count = 0;
   model_input input = {.spec = &encoder->tokenizer->spec, .text_count = second ? 2 : 1};
   SPF_TRY(spf_read_options(&input.options, sizeof input.options, options, error));
@@ -167,16 +140,8 @@ spfast_status spfast_encode_input(spfast_encoder *encoder, const spfast_text *fi
   spf_template texts_alone = {{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 0}}, input.text_count};
   input.template = second ? &input.spec->family.pair : &input.spec->family.single;
   if (!(flags & SPFAST_ADD_SPECIAL)) input.template = &texts_alone;
-  const spfast_text *texts[] = {first, second};
-  for (size_t i = 0; i < SPF_COUNT(texts) && texts[i]; i++) {
-    spf_text text = *texts[i];
-    SPF_TRY(spf_check_text(&text, error));
-    spf_buffer_clear(&encoder->pair[i]);
-    spf_ids body = spf_ids_in(&encoder->pair[i]);
-    uint32_t body_flags = flags & (SPFAST_PARSE_SPECIAL | SPFAST_CONTINUATION);
-    SPF_TRY(spf_explain(spf_encode_text(&encoder->run, text, body_flags, &body), error));
-    input.texts[i] = (id_run){body.data, body.count, 0};
-  }
-  SPF_TRY(truncate_texts(&input, error));
-  return write_input(&input, ids, type_ids, attention_mask, capacity, count, error);
+  spfast_status status = encode_texts(encoder, (const spfast_text *[]){first, second}, flags, &input, error);
+  if (status == SPFAST_OK)
+    status = write_input(&input, ids, type_ids, attention_mask, capacity, count, error);
+  return spf_end_call(encoder, first->size + (second ? second->size : 0), status);
 }

@@ -12,8 +12,8 @@ static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfas
   SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
   if (!needs_engine && tokenizer->spec.sample_count == 0) return SPFAST_OK;
   SPF_TRY(spf_pipeline_build(&tokenizer->pipeline, &tokenizer->spec, error));
-  SPF_TRY(spf_explain(spf_surfaces_build(&tokenizer->surfaces, tokenizer->pipeline.model), error));
-  return spf_run_self_test(tokenizer->pipeline.model, error);
+  SPF_TRY(spf_explain(spf_surfaces_build(&tokenizer->surfaces, &tokenizer->pipeline.model), error));
+  return spf_run_self_test(&tokenizer->pipeline.model, error);
 }
 
 static spfast_status load(reader read, const void *source, const spfast_load_options *theirs,

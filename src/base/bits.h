@@ -5,14 +5,10 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "spfast needs a little-endian processor"
-#endif
-
-#define SPF_INLINE static inline __attribute__((always_inline))
-#define SPF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#include "base/compiler.h"
 
 #define SPF_GOLDEN 0x9E3779B97F4A7C15U
+#define SPF_EACH_BYTE(byte) (0x0101010101010101U * (uint64_t)(uint8_t)(byte))
 
 SPF_INLINE uint64_t spf_load64(const void *bytes) {
   uint64_t value;
@@ -26,14 +22,23 @@ SPF_INLINE uint32_t spf_load32(const void *bytes) {
   return value;
 }
 
-/* `bits` is not zero. */
+/* In both, `bits` is not zero. */
 SPF_INLINE unsigned spf_lowest_bit(uint64_t bits) {
   return (unsigned)__builtin_ctzll(bits);
 }
 
+SPF_INLINE unsigned spf_highest_bit(uint64_t bits) {
+  return 63 - (unsigned)__builtin_clzll(bits);
+}
+
+/* The lowest `count` bits, for a count below 64. */
+SPF_INLINE uint64_t spf_low_bits(size_t count) {
+  return ((uint64_t)1 << count) - 1;
+}
+
 /* The exponent of the first power of two that is at least `value`. */
 SPF_INLINE unsigned spf_log2_above(uint64_t value) {
-  return value <= 1 ? 0 : 64 - (unsigned)__builtin_clzll(value - 1);
+  return value <= 1 ? 0 : spf_highest_bit(value - 1) + 1;
 }
 
 SPF_INLINE uint64_t spf_mix(uint64_t value) {

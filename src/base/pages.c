@@ -17,10 +17,8 @@ void spf_pages_touch(void *memory, size_t size) {
 #ifdef __linux__
   enum { POPULATE_WRITE = 23 }; /* newer than some C libraries; an older kernel just refuses */
   if (size < (size_t)8 * PAGE) return;
-  void *first = align_up(memory, PAGE);
-  size = size / PAGE * PAGE - PAGE;
-  if (size >= HUGE_PAGE) (void)madvise(first, size, MADV_HUGEPAGE);
-  (void)madvise(first, size, POPULATE_WRITE);
+  size_t whole_pages = size / PAGE - 1;
+  (void)madvise(align_up(memory, PAGE), whole_pages * PAGE, POPULATE_WRITE);
 #else
   (void)memory;
   (void)size;
@@ -30,7 +28,8 @@ void spf_pages_touch(void *memory, size_t size) {
 bool spf_pages_allocate(spf_pages *pages, const spfast_allocator *allocator, size_t size) {
   *pages = (spf_pages){0};
 #ifdef __linux__
-  /* Huge pages spare a fault for each 4 KB touched, and most address translations. */
+  /* Huge pages spare a fault for each 4 KB touched, and most address translations. The advice lasts as
+   * long as the mapping, so it is never given for memory that goes back to an allocator. */
   if (!allocator->allocate && size >= HUGE_PAGE) {
     void *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return false;

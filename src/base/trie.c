@@ -1,13 +1,12 @@
 #include "base/trie.h"
 
 #include "base/bits.h"
-#include "base/buffer.h"
-#include "base/pages.h"
 
 enum {
   BLOCK_UNITS = 256,
   OPEN_BLOCKS = 2, /* older blocks keep their gaps, which keeps the search short */
   MOST_BLOCKS = 1 << 16,
+  UNITS_PER_KEY = 4, /* enough for most vocabularies */
   FEW_KEYS = 24
 };
 
@@ -22,9 +21,11 @@ typedef struct range {
 } range;
 
 typedef struct builder {
+  const spfast_allocator *allocator;
+  spf_trie *trie;
   spf_trie_key *keys, *spare_keys;
-  spf_buffer units, pending;
-  size_t block_count;
+  spf_buffer pending; /* range */
+  size_t block_count, block_capacity;
   block_marks open[OPEN_BLOCKS];
 } builder;
 
@@ -32,14 +33,29 @@ static bool has_bit(const uint64_t bits[4], unsigned bit) {
   return (bits[bit / 64] >> (bit % 64)) & 1;
 }
 
-static spfast_status add_block(builder *self) {
-  if (self->block_count == MOST_BLOCKS) return SPFAST_ERROR_LIMIT;
-  void *units = spf_buffer_reserve(&self->units, BLOCK_UNITS * sizeof(spf_trie_unit));
-  if (!units) return SPFAST_ERROR_MEMORY;
-  memset(units, 0xFF, BLOCK_UNITS * sizeof(spf_trie_unit));
-  self->units.size += BLOCK_UNITS * sizeof(spf_trie_unit);
-  self->open[self->block_count++ % OPEN_BLOCKS] = (block_marks){.free_units = {~0ULL, ~0ULL, ~0ULL, ~0ULL}};
+static spfast_status make_room(builder *self, size_t block_capacity) {
+  const size_t block_bytes = BLOCK_UNITS * sizeof(spf_trie_unit);
+  spf_pages larger;
+  if (!spf_pages_allocate(&larger, self->allocator, block_capacity * block_bytes)) return SPFAST_ERROR_MEMORY;
+  if (self->block_count > 0) memcpy(larger.data, self->trie->units, self->block_count * block_bytes);
+  spf_trie_free(self->trie, self->allocator);
+  *self->trie = (spf_trie){larger.data, larger};
+  self->block_capacity = block_capacity;
   return SPFAST_OK;
+}
+
+static spfast_status add_block(builder *self) {
+  size_t block = self->block_count;
+  if (block == MOST_BLOCKS) return SPFAST_ERROR_LIMIT;
+  if (block == self->block_capacity) SPF_TRY(make_room(self, block + block / 2 + 1));
+  memset(self->trie->units + block * BLOCK_UNITS, SPF_TRIE_FREE_BYTE, BLOCK_UNITS * sizeof(spf_trie_unit));
+  self->open[block % OPEN_BLOCKS] = (block_marks){.free_units = {~0ULL, ~0ULL, ~0ULL, ~0ULL}};
+  self->block_count++;
+  return SPFAST_OK;
+}
+
+static void set_base(spf_trie_unit *unit, uint32_t base) {
+  unit->base_and_byte = base << SPF_TRIE_BASE_SHIFT | (uint8_t)unit->base_and_byte;
 }
 
 /* Takes a base in the block at which every byte finds a free unit; -1 if there is none. */
@@ -59,7 +75,7 @@ SPF_INLINE int take_base(block_marks *marks, const uint8_t *bytes, size_t count)
   return -1;
 }
 
-SPF_INLINE spfast_status place(builder *self, const uint8_t *bytes, size_t count, uint32_t *base) {
+SPF_INLINE spfast_status find_base(builder *self, const uint8_t *bytes, size_t count, uint32_t *base) {
   for (size_t block = self->block_count - spf_min(self->block_count, OPEN_BLOCKS);; block++) {
     if (block == self->block_count) SPF_TRY(add_block(self));
     int found = take_base(&self->open[block % OPEN_BLOCKS], bytes, count);
@@ -100,12 +116,12 @@ static spfast_status build_tail(builder *self, range node) {
   for (; node.depth < key.size; node.depth++) {
     uint8_t byte = (uint8_t)key.data[node.depth];
     uint32_t base;
-    SPF_TRY(place(self, &byte, 1, &base));
-    spf_trie_unit *units = SPF_ITEMS(spf_trie_unit, self->units);
-    units[node.unit].base_and_byte = base << 8 | (uint8_t)units[node.unit].base_and_byte;
-    units[node.unit = base ^ byte].base_and_byte = byte;
+    SPF_TRY(find_base(self, &byte, 1, &base));
+    set_base(&self->trie->units[node.unit], base);
+    node.unit = base ^ byte;
+    self->trie->units[node.unit].base_and_byte = byte;
   }
-  SPF_ITEMS(spf_trie_unit, self->units)[node.unit].value = key.value;
+  self->trie->units[node.unit].value = key.value;
   return SPFAST_OK;
 }
 
@@ -113,7 +129,9 @@ static spfast_status build_node(builder *self, range node) {
   if (node.end - node.begin == 1) return build_tail(self, node);
   sort_by_label(self, node);
   uint8_t bytes[256];
-  uint32_t starts[257], value = UINT32_MAX, base = 0;
+  uint32_t starts[257];
+  uint32_t value = UINT32_MAX;
+  uint32_t base = 0;
   size_t count = 0;
   for (uint32_t i = node.begin; i < node.end; i++) {
     unsigned label = label_of(&self->keys[i], node.depth);
@@ -123,9 +141,10 @@ static spfast_status build_node(builder *self, range node) {
     bytes[count++] = (uint8_t)(label - 1);
   }
   starts[count] = node.end;
-  if (count > 0) SPF_TRY(place(self, bytes, count, &base));
-  spf_trie_unit *units = SPF_ITEMS(spf_trie_unit, self->units);
-  units[node.unit] = (spf_trie_unit){base << 8 | (uint8_t)units[node.unit].base_and_byte, (int32_t)value};
+  if (count > 0) SPF_TRY(find_base(self, bytes, count, &base));
+  spf_trie_unit *units = self->trie->units;
+  set_base(&units[node.unit], base);
+  units[node.unit].value = (int32_t)value;
   while (count-- > 0) {
     range child = {starts[count], starts[count + 1], node.depth + 1, base ^ bytes[count]};
     units[child.unit].base_and_byte = bytes[count];
@@ -135,9 +154,9 @@ static spfast_status build_node(builder *self, range node) {
 }
 
 static spfast_status build_nodes(builder *self, size_t count) {
-  if (!self->spare_keys || !spf_buffer_reserve(&self->units, count * 3 * sizeof(spf_trie_unit)))
-    return SPFAST_ERROR_MEMORY;
-  spf_pages_touch(self->units.data, count * 2 * sizeof(spf_trie_unit)); /* real vocabularies need more */
+  self->spare_keys = spf_allocate(self->allocator, count, sizeof *self->spare_keys);
+  if (!self->spare_keys) return SPFAST_ERROR_MEMORY;
+  SPF_TRY(make_room(self, count * UNITS_PER_KEY / BLOCK_UNITS + 1));
   SPF_TRY(add_block(self));
   /* Unit 0 is the root, and base 0 belongs to the nodes that have no children. */
   self->open[0].free_units[0] &= ~1ULL;
@@ -150,25 +169,21 @@ static spfast_status build_nodes(builder *self, size_t count) {
   return SPFAST_OK;
 }
 
-spfast_status spf_trie_build(spf_trie *trie, const spfast_allocator *allocator, spf_trie_key *keys,
-                             size_t count) {
-  trie->units = NULL;
-  if (count == 0) return SPFAST_OK;
-  builder self = {.keys = keys,
-                  .spare_keys = spf_allocate(allocator, count, sizeof *keys),
-                  .units = {.allocator = allocator},
-                  .pending = {.allocator = allocator}};
-  spfast_status status = build_nodes(&self, count);
-  if (status == SPFAST_OK)
-    trie->units = SPF_ITEMS(spf_trie_unit, self.units);
-  else
-    spf_buffer_free(&self.units);
+spfast_status spf_trie_build(spf_trie *trie, spf_buffer *keys) {
+  *trie = (spf_trie){0};
+  builder self = {.allocator = keys->allocator,
+                  .trie = trie,
+                  .keys = SPF_ITEMS(spf_trie_key, *keys),
+                  .pending = {.allocator = keys->allocator}};
+  spfast_status status = keys->failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
+  if (status == SPFAST_OK && keys->size > 0) status = build_nodes(&self, SPF_ITEM_COUNT(spf_trie_key, *keys));
+  spf_release(self.allocator, self.spare_keys);
   spf_buffer_free(&self.pending);
-  spf_release(allocator, self.spare_keys);
+  spf_buffer_free(keys);
   return status;
 }
 
 void spf_trie_free(spf_trie *trie, const spfast_allocator *allocator) {
-  spf_release(allocator, trie->units);
+  spf_pages_free(&trie->pages, allocator);
   trie->units = NULL;
 }

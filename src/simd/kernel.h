@@ -14,7 +14,8 @@ typedef struct spf_words {
 
 /* What the cache knew of a word, and where its pieces end. */
 typedef struct spf_word_note {
-  uint32_t state, pieces_end;
+  uint32_t state; /* of its line */
+  uint32_t pieces_end;
 } spf_word_note;
 
 typedef struct spf_word_output {
@@ -29,9 +30,9 @@ typedef struct spf_kernel {
    * and returns their size. `out` has room for the text and SPF_PADDING more. */
   size_t (*copy_plain)(const spf_triggers *triggers, spf_text text, char *out);
   /* Fills in the words of `size` bytes; the arrays have room for one word per byte, and SPF_PADDING more. */
-  void (*find_words)(const spf_joins *joins, size_t size, spf_words *words);
+  void (*find_words)(const spf_cut_table *table, size_t size, spf_words *words);
   /* Copies the pieces of the words from `first` on. Returns the first that it does not find at once. */
-  size_t (*copy_cached)(const spf_lines *lines, const spf_words *words, size_t first,
+  size_t (*copy_cached)(const spf_cache_table *table, const spf_words *words, size_t first,
                         spf_word_output *output);
 } spf_kernel;
 

@@ -5,16 +5,14 @@
 
 typedef const char *block;
 
-#define EACH_BYTE(byte) ((uint64_t)(uint8_t)(byte)*0x0101010101010101U)
-
 /* Packs the top bit of each byte, and puts the eight at `place`. */
 KERNEL uint64_t top_bits(uint64_t bytes, unsigned place) {
-  return ((bytes & EACH_BYTE(0x80)) * 0x0002040810204081U) >> 56 << place;
+  return ((bytes & SPF_EACH_BYTE(0x80)) * 0x0002040810204081U) >> 56 << place;
 }
 
 /* Sets the top bit of each byte whose other bits are at least `least`. */
 KERNEL uint64_t low_bits_from(uint64_t bytes, unsigned least) {
-  return (bytes & EACH_BYTE(0x7F)) + EACH_BYTE(0x80 - least);
+  return (bytes & SPF_EACH_BYTE(0x7F)) + SPF_EACH_BYTE(0x80 - least);
 }
 
 KERNEL block load_block(const char *bytes) {
@@ -24,7 +22,7 @@ KERNEL block load_block(const char *bytes) {
 KERNEL uint64_t equal_bits(block bytes, char byte) {
   uint64_t bits = 0;
   for (unsigned at = 0; at < 64; at += 8) {
-    uint64_t difference = spf_load64(bytes + at) ^ EACH_BYTE(byte);
+    uint64_t difference = spf_load64(bytes + at) ^ SPF_EACH_BYTE(byte);
     bits |= top_bits(~(low_bits_from(difference, 1) | difference), at);
   }
   return bits;
@@ -40,7 +38,7 @@ KERNEL uint64_t at_least_bits(block bytes, uint8_t byte) {
 KERNEL uint64_t letter_bits(block bytes) {
   uint64_t bits = 0;
   for (unsigned at = 0; at < 64; at += 8) {
-    uint64_t lower = spf_load64(bytes + at) | EACH_BYTE(32);
+    uint64_t lower = spf_load64(bytes + at) | SPF_EACH_BYTE(32);
     bits |= top_bits(~lower & low_bits_from(lower, 'a') & ~low_bits_from(lower, 'z' + 1), at);
   }
   return bits;

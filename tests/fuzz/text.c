@@ -1,5 +1,6 @@
 /* Any bytes as a text and as ids, on the fixtures. The first three bytes choose the fixture, the family and
  * the flags. Encoders live from one input to the next, so their caches fill and turn over. */
+#include "../unit/plain_path.h"
 #include "base/file.h"
 #include "fuzz.h"
 
@@ -46,16 +47,10 @@ static spfast_encoder *encoder_for(size_t fixture, size_t variant) {
 }
 
 static void check_stretch(spfast_encoder *encoder, spf_text text, uint32_t flags) {
-  spf_buffer empty = {.allocator = &encoder->tokenizer->spec.allocator}, room = empty;
-  spf_ids ids = spf_ids_in(&room);
-  spf_trace trace = {empty, empty};
-  MUST(spf_encode_stretch(encoder->run.worker, text, flags, &ids) == SPFAST_OK);
-  MUST(spf_trace_stretch(encoder->run.worker, text, flags, &trace) == SPFAST_OK);
-  MUST(ids.count == SPF_ITEM_COUNT(spf_traced, trace.items));
-  for (size_t i = 0; i < ids.count; i++) MUST(ids.data[i] == SPF_ITEMS(spf_traced, trace.items)[i].id);
-  spf_buffer_free(&room);
-  spf_buffer_free(&trace.items);
-  spf_buffer_free(&trace.normalized);
+  spf_sink plain;
+  MUST(encode_plainly(encoder, text, flags, &plain));
+  MUST(fast_path_agrees(encoder, text, flags, SPF_IDS, &plain));
+  MUST(fast_path_agrees(encoder, text, flags, SPF_SPANS, &plain));
 }
 
 static void check_parts(spfast_encoder *encoder, spf_text text, uint32_t flags, size_t step) {

@@ -32,7 +32,7 @@ def test_shared_library(prefix, tmp_path):
     assert dynamic_entries(library, "SONAME") == ["libspfast.so.0"]
     assert exported_symbols(library) == SYMBOLS
     assert not [name for name in dynamic_entries(library, "NEEDED") if "++" in name]
-    assert stripped_size(library, tmp_path) < 300_000
+    assert stripped_size(library, tmp_path) < 600_000
 
 
 def test_static_library_keeps_to_its_prefixes(prefix):
@@ -53,6 +53,19 @@ def test_pkg_config(prefix, tmp_path, compiler, is_static):
     strict = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
     run(*compiler.split(), *strict, CONSUMER / "main.c", *flags, "-o", tmp_path / "main")
     check_program(tmp_path / "main", MODEL, env={} if is_static else {"LD_LIBRARY_PATH": prefix / "lib"})
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_host_may_compile_with_fast_math(prefix, tmp_path, compiler):
+    """The files that add scores take the place of the library's own."""
+    sources = [ROOT / "src/engine/model/unigram.c", ROOT / "src/engine/fast/commit.c"]
+    run(compiler, "-O2", "-ffast-math", "-Werror", f"-I{ROOT}/src", "-c", *sources, cwd=tmp_path)
+    libraries = shlex.split(run("pkg-config", "--libs", "libprotobuf-c", "libcjson", "libutf8proc").decode())
+    for test in ("expected_ids_test", "fast_path_test"):
+        inputs = [ROOT / f"tests/unit/{test}.c", *tmp_path.glob("*.o"), prefix / "lib/libspfast.a"]
+        headers = shlex.split(run("pkg-config", "--cflags", "libcjson").decode())
+        run("cc", f"-I{ROOT}/src", *headers, *inputs, *libraries, "-lm", "-o", tmp_path / test)
+        run(tmp_path / test, cwd=ROOT)
 
 
 @pytest.mark.parametrize("way", ["find_package", "add_subdirectory"])

@@ -42,7 +42,7 @@ static void check_whole(const sample *self, size_t cache_bytes, size_t threads) 
 static void check_parts(const sample *self, uint64_t *random) {
   spfast_encoder *encoder = new_encoder(self, 0, 1);
   spfast_id *ids = new_ids(self->count);
-  size_t done = 0, total = 0, divisions = 0;
+  size_t done = 0, total = 0, parts = 0;
   for (size_t read = 0; read < TEXT_SIZE;) {
     read += random_below(random, 400);
     if (read > TEXT_SIZE) read = TEXT_SIZE;
@@ -55,9 +55,9 @@ static void check_parts(const sample *self, uint64_t *random) {
     CHECK_OK(status);
     done += consumed;
     total += count;
-    divisions += consumed > 0;
+    parts += consumed > 0;
   }
-  CHECK(done == TEXT_SIZE && divisions > 100);
+  CHECK(done == TEXT_SIZE && parts > 100);
   CHECK(total == self->count && memcmp(ids, self->expected, total * sizeof *ids) == 0);
   free(ids);
   spfast_encoder_free(encoder);

@@ -1,25 +1,20 @@
-/* The fast path gives the plain path's ids: for each kernel, with the cache on, tiny and off. */
-#include "api/encoder.h"
+/* The fast path gives the plain path's ids, pieces and spans: for each kernel, with the cache on, tiny and
+ * off. */
+#include "plain_path.h"
 #include "random_text.h"
 
 static void check_text(spfast_encoder *const encoders[3], spf_text text, uint32_t flags) {
-  spf_trace *trace = &encoders[0]->trace;
-  spf_buffer_clear(&trace->items);
-  spf_buffer_clear(&trace->normalized);
-  CHECK_OK(spf_trace_stretch(encoders[0]->run.worker, text, flags, trace));
-  for (size_t i = 0; i < 3; i++) {
-    spf_ids ids = spf_ids_in(&encoders[i]->overflow);
-    CHECK_OK(spf_encode_stretch(encoders[i]->run.worker, text, flags, &ids));
-    CHECK(ids.count == SPF_ITEM_COUNT(spf_traced, trace->items));
-    CHECK(ids.count <= spfast_max_ids(encoders[i]->tokenizer, text.size));
-    for (size_t at = 0; at < ids.count; at++)
-      CHECK(ids.data[at] == SPF_ITEMS(spf_traced, trace->items)[at].id);
-  }
+  spf_sink plain;
+  CHECK(encode_plainly(encoders[0], text, flags, &plain));
+  CHECK(plain.count <= spfast_max_ids(encoders[0]->tokenizer, text.size));
+  for (size_t i = 0; i < 3; i++) CHECK(fast_path_agrees(encoders[i], text, flags, SPF_IDS, &plain));
+  CHECK(fast_path_agrees(encoders[0], text, flags, SPF_PIECES, &plain));
+  CHECK(fast_path_agrees(encoders[0], text, flags, SPF_SPANS, &plain));
 }
 
 static void check_model(size_t fixture, const spf_kernel *kernel) {
   spfast_tokenizer *tokenizer = load_fixture(fixture, NULL);
-  tokenizer->pipeline.model->kernel = kernel;
+  tokenizer->pipeline.fast.kernel = kernel;
   const size_t cache_bytes[] = {0, 2000, SPFAST_NO_CACHE};
   spfast_encoder *encoders[3];
   for (size_t i = 0; i < 3; i++) {
@@ -36,7 +31,7 @@ static void check_model(size_t fixture, const spf_kernel *kernel) {
     check_text(encoders, (spf_text){text, size}, flags[round % SPF_COUNT(flags)]);
     free(text);
   }
-  /* Text of triggers alone allows no division before it is normalized. */
+  /* Text of triggers alone has no boundary before it is normalized. */
   size_t size = 90000;
   char *triggers = malloc(size);
   CHECK(triggers != NULL);
@@ -44,8 +39,8 @@ static void check_model(size_t fixture, const spf_kernel *kernel) {
   for (size_t at = 0; at < size; at += 3) memcpy(triggers + at, parts[random_below(&random, 3)], 3);
   check_text(encoders, (spf_text){triggers, size}, SPF_DUMMY_PREFIX);
   free(triggers);
-  CHECK(encoders[0]->cache.lines_used > 0 && encoders[1]->cache.lines.count < 32 &&
-        !encoders[2]->cache.lines.lines);
+  CHECK(encoders[0]->cache.lines_used > 0 && encoders[1]->cache.table.count < 32 &&
+        !encoders[2]->cache.table.lines);
   for (size_t i = 0; i < 3; i++) spfast_encoder_free(encoders[i]);
   spfast_free(tokenizer);
 }

@@ -46,7 +46,8 @@ static void write_settled(const spf_normalizer_spec *rules, spf_denormalizing *s
     size_t size = spf_charmap_match(&rules->map, waiting, &result);
     if (size == 0) size = spf_utf8_take(waiting, &result);
     write_result(rules, state, result, out);
-    memmove(state->waiting, state->waiting + size, state->waiting_size -= size);
+    state->waiting_size -= size;
+    memmove(state->waiting, state->waiting + size, state->waiting_size);
   }
 }
 

@@ -31,7 +31,8 @@ static void write_bytes(spf_stream *stream, bool is_last, spf_text_output *out) 
     spf_text character;
     size_t size = spf_utf8_take((spf_text){stream->bytes, stream->byte_count}, &character);
     write_text(stream, character, out);
-    memmove(stream->bytes, stream->bytes + size, stream->byte_count -= size);
+    stream->byte_count -= size;
+    memmove(stream->bytes, stream->bytes + size, stream->byte_count);
   }
 }
 
@@ -48,8 +49,8 @@ static void write_id(spf_stream *stream, spfast_id id, spf_text_output *out) {
   const spf_spec *spec = stream->surfaces->spec;
   spf_surface surface = stream->surfaces->by_id[id];
   spf_text text = {surface.data, surface.size};
-  bool keeps_special = stream->flags & SPFAST_KEEP_SPECIAL,
-       is_skipped = surface.kind == SPF_SURFACE_SPECIAL && !keeps_special;
+  bool keeps_special = stream->flags & SPFAST_KEEP_SPECIAL;
+  bool is_skipped = surface.kind == SPF_SURFACE_SPECIAL && !keeps_special;
   /* `tokenizers` removes skipped tokens first, so that bytes join across them. */
   if (is_skipped && spec->decoding.joins_bytes_across_specials) return;
   if (surface.kind == SPF_SURFACE_BYTE) stream->bytes[stream->byte_count++] = text.data[0];
@@ -89,7 +90,8 @@ static size_t copy_character(const spf_surfaces *surfaces, const spfast_id *ids,
 static size_t copy_surfaces(const spf_stream *stream, const spfast_id *ids, size_t at, size_t count,
                             spf_text_output *out) {
   const spf_surface *by_id = stream->surfaces->by_id;
-  size_t id_count = stream->surfaces->spec->id_count, size = out->size, capacity = out->capacity;
+  size_t id_count = stream->surfaces->spec->id_count;
+  size_t size = out->size, capacity = out->capacity;
   unsigned last_copied_kind = stream->flags & SPFAST_KEEP_SPECIAL ? SPF_SURFACE_TEXT : SPF_SURFACE_UNKNOWN;
   char *data = out->data;
   while (at < count && (uint32_t)ids[at] < id_count && size + SPF_SURFACE_PADDING <= capacity) {

@@ -1,6 +1,6 @@
 #include "engine/decode/surfaces.h"
 
-#include "engine/model/model.h"
+_Static_assert((int)SPF_SURFACE_PADDING <= (int)SPF_PADDING, "most surfaces are the model's own text");
 
 /* The surface of an id that is not simply its piece's text in the engine. */
 static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
@@ -15,8 +15,8 @@ static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
   spf_surface *surface = &surfaces->by_id[id];
   if (type == SPFAST_TOKEN_UNKNOWN && !spec->decoding.spells_reserved_pieces) {
     spf_text shown = spec->unknown_surface;
-    *surface =
-        (spf_surface){memcpy(copy, shown.data, shown.size), (uint16_t)shown.size, SPF_SURFACE_UNKNOWN, false};
+    memcpy(copy, shown.data, shown.size);
+    *surface = (spf_surface){copy, (uint16_t)shown.size, SPF_SURFACE_UNKNOWN, false};
   } else if (type == SPFAST_TOKEN_BYTE && !spec->decoding.spells_bytes) {
     copy[0] = (char)spf_byte_of_spelling(text);
     *surface = (spf_surface){copy, 1, SPF_SURFACE_BYTE, false};
@@ -25,8 +25,8 @@ static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
     bool is_special =
         token ? token->special : type == SPFAST_TOKEN_CONTROL && !spec->decoding.spells_reserved_pieces;
     copy[0] = ' ';
-    *surface = (spf_surface){copy, (uint16_t)(added + spf_unescape_spaces(text, copy + added)),
-                             is_special ? SPF_SURFACE_SPECIAL : SPF_SURFACE_TEXT,
+    size_t size = added + spf_unescape_spaces(text, copy + added);
+    *surface = (spf_surface){copy, (uint16_t)size, is_special ? SPF_SURFACE_SPECIAL : SPF_SURFACE_TEXT,
                              added || spf_text_starts_with(text, SPF_LITERAL(SPF_SPACE_MARK))};
   }
   surfaces->longest = spf_max(surfaces->longest, spf_max(surface->size, text.size));
@@ -36,8 +36,9 @@ static spfast_status make_surface(spf_surfaces *surfaces, spfast_id id) {
 spfast_status spf_surfaces_build(spf_surfaces *surfaces, const spf_model *model) {
   const spf_spec *spec = model->spec;
   *surfaces = (spf_surfaces){.spec = spec, .arena = {.allocator = &spec->allocator}};
-  spf_surface *by_id = surfaces->by_id = spf_arena_allocate(&surfaces->arena, spec->id_count, sizeof *by_id);
+  spf_surface *by_id = spf_arena_allocate(&surfaces->arena, spec->id_count, sizeof *by_id);
   if (!by_id) return SPFAST_ERROR_MEMORY;
+  surfaces->by_id = by_id;
   bool escapes = spec->normalizer.escape_whitespace;
   size_t longest = 0;
   for (spfast_id id = 0; id < (spfast_id)spec->id_count; id++) {
@@ -48,7 +49,7 @@ spfast_status spf_surfaces_build(spf_surfaces *surfaces, const spf_model *model)
     }
     spf_text text =
         source.token < 0 ? spf_vocabulary_text(&model->vocabulary, source.piece) : SPF_LITERAL("");
-    if (source.token >= 0 || !model->vocabulary.places[source.piece].is_reachable ||
+    if (source.token >= 0 || !model->vocabulary.pieces[source.piece].is_reachable ||
         (!escapes && memchr(text.data, SPF_SPACE_MARK[0], text.size))) {
       SPF_TRY(make_surface(surfaces, id));
       continue;

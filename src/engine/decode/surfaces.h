@@ -2,7 +2,7 @@
 #ifndef SPF_ENGINE_DECODE_SURFACES_H
 #define SPF_ENGINE_DECODE_SURFACES_H
 
-#include "engine/fast/stretch.h"
+#include "engine/model/model.h"
 
 enum { SPF_SURFACE_PADDING = 16 };
 

@@ -4,13 +4,13 @@ enum {
   FEWEST_LINES = 256,
   TEXT_PER_LINE = 32, /* bytes of ordinary text for which one more line is in order */
   SPILL_PER_LINE = 2, /* int32_t */
-  BYTES_PER_LINE = sizeof(spf_line) + SPILL_PER_LINE * sizeof(int32_t)
+  BYTES_PER_LINE = sizeof(spf_cache_line) + SPILL_PER_LINE * sizeof(int32_t)
 };
 
-/* States that count no pieces. */
-enum { EMPTY = 0, BEING_FILLED = 8, SPILLED = 16 };
+/* A line's state is its word's tolerance and count of pieces, or one of these, which count none. */
+enum { EMPTY = 0, BEING_FILLED = SPF_STATE_COUNT_MASK + 1, SPILLED = 2 * BEING_FILLED };
 /* What the `pieces` of a spilled line hold. In the spill, the word follows its pieces. */
-enum { SPILL_OFFSET, SPILL_COUNT, SPILL_WORD_SIZE, SPILL_VERDICT };
+enum { SPILL_OFFSET, SPILL_COUNT, SPILL_WORD_SIZE, SPILL_TOLERANCE };
 
 void spf_cache_init(spf_cache *cache, const spfast_allocator *allocator, size_t most_bytes) {
   size_t lines = spf_min(most_bytes, (size_t)1 << 30) / BYTES_PER_LINE;
@@ -22,14 +22,14 @@ void spf_cache_free(spf_cache *cache) {
   spf_pages_free(&cache->pages, cache->allocator);
 }
 
-static spf_cached entry_of(const spf_cache *cache, const spf_line *line, uint32_t state) {
+static spf_cached entry_of(const spf_cache *cache, const spf_cache_line *line, uint32_t state) {
   if (state != SPILLED)
-    return (spf_cached){line->pieces, state & SPF_LINE_PIECES, state & ~(uint32_t)SPF_LINE_PIECES};
+    return (spf_cached){line->pieces, state & SPF_STATE_COUNT_MASK, state & ~(uint32_t)SPF_STATE_COUNT_MASK};
   return (spf_cached){cache->spill + line->pieces[SPILL_OFFSET], (size_t)line->pieces[SPILL_COUNT],
-                      (uint32_t)line->pieces[SPILL_VERDICT]};
+                      (uint32_t)line->pieces[SPILL_TOLERANCE]};
 }
 
-static spf_text spilled_word(const spf_cache *cache, const spf_line *line) {
+static spf_text spilled_word(const spf_cache *cache, const spf_cache_line *line) {
   return (spf_text){(const char *)(cache->spill + line->pieces[SPILL_OFFSET] + line->pieces[SPILL_COUNT]),
                     (size_t)line->pieces[SPILL_WORD_SIZE]};
 }
@@ -42,12 +42,12 @@ static void make_key(spf_text word, uint64_t key[SPF_KEY_SIZE / 8]) {
 }
 
 bool spf_cache_find(const spf_cache *cache, spf_text word, uint32_t hash, spf_cached *found,
-                    spf_line **vacancy) {
+                    spf_cache_line **vacancy) {
   *vacancy = NULL;
-  if (!cache->lines.lines || word.size > SPF_LONGEST_CACHED_WORD) return false;
+  if (!cache->table.lines || word.size > SPF_LONGEST_CACHED_WORD) return false;
   uint64_t key[SPF_KEY_SIZE / 8];
   make_key(word, key);
-  spf_line *line = spf_home_line(&cache->lines, hash);
+  spf_cache_line *line = spf_home_line(&cache->table, hash);
   for (int probe = 0; probe < SPF_PROBES; probe++, line++) {
     uint32_t state = atomic_load_explicit(&line->state, memory_order_acquire);
     if (state == EMPTY) {
@@ -63,23 +63,24 @@ bool spf_cache_find(const spf_cache *cache, spf_text word, uint32_t hash, spf_ca
   return false;
 }
 
-static bool claim(const spf_cache *cache, spf_line *line) {
+static bool claim(const spf_cache *cache, spf_cache_line *line) {
   uint32_t expected = EMPTY;
   return !cache->is_shared || atomic_compare_exchange_strong(&line->state, &expected, BEING_FILLED);
 }
 
-bool spf_cache_fill(spf_cache *cache, spf_line *line, spf_text word, spf_cached entry) {
-  uint32_t state = entry.verdict | (uint32_t)entry.count;
+bool spf_cache_fill(spf_cache *cache, spf_cache_line *line, spf_text word, spf_cached entry) {
+  uint32_t state = entry.tolerance | (uint32_t)entry.count;
   int32_t pieces[SPF_LINE_PIECES] = {0};
   if (word.size > SPF_KEY_SIZE || entry.count > SPF_LINE_PIECES) {
-    size_t needed = entry.count + (word.size + 3) / 4, offset = atomic_fetch_add(&cache->spill_used, needed);
+    size_t needed = entry.count + (word.size + 3) / 4;
+    size_t offset = atomic_fetch_add(&cache->spill_used, needed);
     if (offset + needed > cache->spill_capacity) return false;
     memcpy(cache->spill + offset, entry.pieces, entry.count * sizeof *entry.pieces);
     memcpy(cache->spill + offset + entry.count, word.data, word.size);
     pieces[SPILL_OFFSET] = (int32_t)offset;
     pieces[SPILL_COUNT] = (int32_t)entry.count;
     pieces[SPILL_WORD_SIZE] = (int32_t)word.size;
-    pieces[SPILL_VERDICT] = (int32_t)entry.verdict;
+    pieces[SPILL_TOLERANCE] = (int32_t)entry.tolerance;
     entry.pieces = pieces;
     state = SPILLED;
   }
@@ -92,16 +93,16 @@ bool spf_cache_fill(spf_cache *cache, spf_line *line, spf_text word, spf_cached 
   return true;
 }
 
-static void move_line(spf_cache *to, const spf_cache *from, const spf_line *line, uint32_t state) {
-  char padded[8 + SPF_LONGEST_CACHED_WORD], *copy = padded + 8;
+static void move_line(spf_cache *to, const spf_cache *from, const spf_cache_line *line, uint32_t state) {
+  char padded[8 + SPF_LONGEST_CACHED_WORD]; /* the hash reads eight bytes back from a word's end */
   spf_text word = {line->key, SPF_KEY_SIZE};
   const char *filler = memchr(line->key, 0xFF, SPF_KEY_SIZE);
   if (filler) word.size = (size_t)(filler - line->key);
   if (state == SPILLED) word = spilled_word(from, line);
   memset(padded, 0, 8 + SPF_KEY_SIZE);
-  word.data = memcpy(copy, word.data, word.size);
+  word.data = memcpy(padded + 8, word.data, word.size);
   spf_cached found;
-  spf_line *vacancy;
+  spf_cache_line *vacancy;
   spf_cache_find(to, word, spf_word_hash(word.data, word.size), &found, &vacancy);
   if (vacancy && spf_cache_fill(to, vacancy, word, entry_of(from, line, state)))
     atomic_store_explicit(&to->lines_used, to->lines_used + 1, memory_order_relaxed);
@@ -111,12 +112,12 @@ static spfast_status grow(spf_cache *cache, size_t count) {
   spf_cache grown = {.allocator = cache->allocator, .most_lines = cache->most_lines};
   if (!spf_pages_allocate(&grown.pages, cache->allocator, (count + SPF_PROBES) * BYTES_PER_LINE))
     return SPFAST_ERROR_MEMORY;
-  grown.lines = (spf_lines){grown.pages.data, count};
-  grown.spill = (int32_t *)(grown.lines.lines + count + SPF_PROBES);
+  grown.table = (spf_cache_table){grown.pages.data, count};
+  grown.spill = (int32_t *)(grown.table.lines + count + SPF_PROBES);
   grown.spill_capacity = count * SPILL_PER_LINE;
-  for (size_t i = 0; cache->lines.lines && i < cache->lines.count + SPF_PROBES; i++) {
-    uint32_t state = cache->lines.lines[i].state;
-    if (state != EMPTY) move_line(&grown, cache, &cache->lines.lines[i], state);
+  for (size_t i = 0; cache->table.lines && i < cache->table.count + SPF_PROBES; i++) {
+    uint32_t state = cache->table.lines[i].state;
+    if (state != EMPTY) move_line(&grown, cache, &cache->table.lines[i], state);
   }
   spf_cache_free(cache);
   *cache = grown;
@@ -125,13 +126,15 @@ static spfast_status grow(spf_cache *cache, size_t count) {
 
 spfast_status spf_cache_prepare(spf_cache *cache, size_t text_size) {
   if (cache->is_shared) return SPFAST_OK;
-  size_t count = cache->lines.count, wanted = spf_max(text_size / TEXT_PER_LINE, FEWEST_LINES);
+  size_t count = cache->table.count;
+  size_t wanted = spf_max(text_size / TEXT_PER_LINE, FEWEST_LINES);
   bool is_crowded = cache->lines_used > count / 2 || cache->spill_used > cache->spill_capacity;
   if (count < cache->most_lines && (is_crowded || wanted > count * 2))
     return grow(cache, spf_min(spf_max(wanted, count * 8), cache->most_lines));
   if (cache->lines_used > count / 4 * 3 || cache->spill_used > cache->spill_capacity * 4) {
-    memset(cache->lines.lines, 0, (count + SPF_PROBES) * sizeof(spf_line));
-    cache->lines_used = cache->spill_used = 0;
+    memset(cache->table.lines, 0, (count + SPF_PROBES) * sizeof(spf_cache_line));
+    cache->lines_used = 0;
+    cache->spill_used = 0;
   }
   return SPFAST_OK;
 }

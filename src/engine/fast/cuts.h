@@ -1,18 +1,30 @@
-/* Safe cuts: a place in normalized text that no piece can span. */
+/* Cuts: the places in normalized text that no piece can span. The text between two of them is a *word*. */
 #ifndef SPF_ENGINE_FAST_CUTS_H
 #define SPF_ENGINE_FAST_CUTS_H
 
-#include "engine/model/vocabulary.h"
-#include "simd/tables.h"
+#include "engine/model/model.h"
 
-spfast_status spf_joins_build(spf_joins *joins, const spf_vocabulary *vocabulary, spf_arena *arena);
+/* What the fast path needs beside the model. Immutable. */
+typedef struct spf_fast_model {
+  const spf_model *model;
+  const spf_kernel *kernel;
+  spf_cut_table cuts;
+} spf_fast_model;
 
-/* In padded text. */
-static inline bool spf_is_cut_at(const spf_joins *joins, const char *place) {
-  return spf_may_cut(joins, place[-1], place[0]) && !spf_is_joined(joins, place);
+/* The table lives in the model's arena. */
+spfast_status spf_fast_model_build(spf_fast_model *fast, spf_model *model, spfast_error *error);
+
+/* In padded, normalized text. */
+static inline bool spf_is_cut_at(const spf_fast_model *fast, spf_text text, size_t at) {
+  if (fast->model->spec->algorithm == SPFAST_WORD) return spf_starts_word(fast->model, text, at);
+  return spf_may_cut(&fast->cuts, text.data[at - 1], text.data[at]) &&
+         !spf_is_joined(&fast->cuts, text.data + at);
 }
 
-/* Whether two valid characters, side by side, have a cut between them. */
-bool spf_is_cut(const spf_joins *joins, spf_text before, spf_text after);
+/* A *boundary* is a cut that can be seen in raw text, whatever follows `text`. There a stretch may be divided
+ * with SPF_UNFINISHED and SPF_RESUMES. The character before it is no space. */
+bool spf_is_boundary(const spf_fast_model *fast, spf_text text, size_t at);
+/* 0 if there is none. */
+size_t spf_last_boundary(const spf_fast_model *fast, spf_text text);
 
 #endif

@@ -1,28 +1,45 @@
-/* Runs the pipeline of a published tokenizer.json (spec.runs_hf_steps): its added tokens, normalizers and
- * pre-tokenizers, then the model. The template is left to the caller. */
+/* Runs the steps of a tokenizer.json that another converter wrote (spf_spec.runs_hf_steps), as `tokenizers`
+ * does: its added tokens, normalizers and pre-tokenizers, then the model. The template is left to the caller.
+ */
 #ifndef SPF_ENGINE_HF_HF_H
 #define SPF_ENGINE_HF_HF_H
 
+#include "base/matcher.h"
 #include "engine/fast/stretch.h"
 
-/* Immutable tables, built from a finished spec that outlives them. */
-typedef struct spf_published spf_published;
-/* One thread's scratch memory. */
-typedef struct spf_published_run spf_published_run;
+typedef struct spf_hf_matchers {
+  spf_matcher raw, normalized; /* values are indexes of tokens */
+  spf_matcher spelled; /* pieces that only `tokenizers` takes from their spelling; values are pieces */
+  spf_matcher hints; /* if no normalizer is needed, a stretch without one of these has no normalized token */
+} spf_hf_matchers;
 
-spfast_status spf_published_new(const spf_spec *spec, spf_published **published, spfast_error *error);
-/* Both free functions take NULL. */
-void spf_published_free(spf_published *published);
+/* Immutable. */
+typedef struct spf_hf_tables {
+  const spf_spec *spec;
+  spf_hf_matchers matchers[2]; /* without and with SPFAST_PARSE_SPECIAL */
+  size_t needed_normalizers; /* those after these are left to the model, unless normalized tokens need them */
+  bool joins_words;          /* nothing spans the start of a word, so the model may see many at once */
+  bool map_spares_ascii;     /* no rule matches within printable ASCII */
+} spf_hf_tables;
 
-/* NULL if memory ran out. */
-spf_published_run *spf_published_run_new(const spf_published *published, spf_worker *worker);
-void spf_published_run_free(spf_published_run *run);
-
-/* Append the ids of one whole text, under SPFAST_PARSE_SPECIAL and SPFAST_CONTINUATION. */
-spfast_status spf_published_encode(spf_published_run *run, spf_text text, uint32_t flags, spf_ids *ids);
-spfast_status spf_published_trace(spf_published_run *run, spf_text text, uint32_t flags, spf_trace *trace);
+/* `tables` starts as zeros. Free it even after a failure. */
+spfast_status spf_hf_tables_build(spf_hf_tables *tables, const spf_spec *spec, spfast_error *error);
+void spf_hf_tables_free(spf_hf_tables *tables, const spfast_allocator *allocator);
 
 /* The most ids that one byte of text can give. */
-size_t spf_published_ids_per_byte(const spf_published *published);
+size_t spf_hf_ids_per_byte(const spf_spec *spec);
+
+/* What one call works with. */
+typedef struct spf_hf_encoder {
+  const spf_hf_tables *tables;
+  const spf_spec *spec;
+  spf_stretch_encoder *stretches;
+  spf_edit_scratch *scratch;
+  spf_sink *sink;
+  bool parses_special;
+} spf_hf_encoder;
+
+/* Appends the results of one whole text. */
+spfast_status spf_hf_encode(spf_hf_encoder *encoder, spf_text text, bool is_continuation);
 
 #endif

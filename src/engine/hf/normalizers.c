@@ -1,7 +1,7 @@
-/* The normalizers of a published pipeline. */
+/* The normalizers of a tokenizer.json. */
 #include <utf8proc.h>
 
-#include "engine/hf/run.h"
+#include "engine/hf/steps.h"
 
 static bool map_spares_ascii(const spf_charmap *map) {
   for (int first = ' '; first <= '~'; first++) {
@@ -16,16 +16,16 @@ static bool map_spares_ascii(const spf_charmap *map) {
   return true;
 }
 
-void spf_plan_edits(spf_published *published) {
-  const spf_spec *spec = published->spec;
+void spf_plan_normalizers(spf_hf_tables *tables) {
+  const spf_spec *spec = tables->spec;
   const spf_hf_steps *steps = &spec->hf;
-  published->map_spares_ascii = spec->normalizer.map_bytes.size && map_spares_ascii(&spec->normalizer.map);
+  tables->map_spares_ascii = spec->normalizer.map_bytes.size && map_spares_ascii(&spec->normalizer.map);
   size_t count = steps->normalizer_count;
   while (steps->pre_tokenizer_count == 0 && count > 0 &&
          (steps->normalizers[count - 1].kind == SPF_NORMALIZER_PREPEND ||
           spf_only_escapes_spaces(&steps->normalizers[count - 1])))
     count--;
-  published->needed_edits = count;
+  tables->needed_normalizers = count;
 }
 
 /* Skips printable ASCII, but for a last character that a following accent could join. */
@@ -37,13 +37,13 @@ static size_t skip_ascii(spf_text text, size_t begin) {
 }
 
 /* By SentencePiece's rule: the longest match at each character. */
-static void apply_map(const spf_published *published, spf_editor *editor) {
+static void apply_map(const spf_hf_tables *tables, spf_editor *editor) {
   spf_text text = editor->input->text;
   for (size_t at = 0, size; at < text.size; at += size) {
-    if (published->map_spares_ascii && (uint8_t)text.data[at] < 0x80) at = skip_ascii(text, at);
+    if (tables->map_spares_ascii && (uint8_t)text.data[at] < 0x80) at = skip_ascii(text, at);
     if (at == text.size) break;
     spf_text result = SPF_LITERAL(SPF_REPLACEMENT);
-    size = spf_charmap_match(&published->spec->normalizer.map, spf_text_slice(text, at, text.size), &result);
+    size = spf_charmap_match(&tables->spec->normalizer.map, spf_text_slice(text, at, text.size), &result);
     int32_t c = SPF_BAD_BYTE;
     if (size == 0) size = spf_character_at(text, at, &c);
     if (c == SPF_BAD_BYTE) spf_edit_replace(editor, at, at + size, result);
@@ -61,55 +61,61 @@ static void strip_marks(spf_editor *editor) {
   }
 }
 
-static void replace_matches(spf_editor *editor, const spf_hf_normalizer *edit, spf_passage *passage) {
-  spf_search search = {.pattern = &edit->pattern, .text = editor->input->text};
-  for (spfast_span match; spf_search_next(&search, &match);) {
+static void replace_matches(spf_editor *editor, const spf_hf_normalizer *step, spf_hf_text *part) {
+  spf_search search = {.pattern = &step->pattern, .text = editor->input->text};
+  spfast_span match;
+  while (spf_search_next(&search, &match)) {
     /* `tokenizers` places the content at the match's last character, which may not start the input. */
-    if (match.begin == 0 && passage->place == SPF_PLACE_FIRST &&
-        (edit->content.size == 0 || match.end > spf_utf8_size(search.text.data[0])))
-      passage->place = SPF_PLACE_LATER;
-    spf_edit_replace(editor, match.begin, match.end, edit->content);
+    if (match.begin == 0 && part->position == SPF_AT_START &&
+        (step->content.size == 0 || match.end > spf_utf8_size(search.text.data[0])))
+      part->position = SPF_AT_LATER;
+    spf_edit_replace(editor, match.begin, match.end, step->content);
   }
 }
 
-static void apply_edit(spf_published_run *run, const spf_hf_normalizer *edit, spf_editor *editor,
-                       spf_passage *passage) {
-  spf_text text = passage->mapped.text;
-  switch (edit->kind) {
-  case SPF_NORMALIZER_MAP: apply_map(run->published, editor); break;
-  case SPF_NORMALIZER_REPLACE: replace_matches(editor, edit, passage); break;
+static void apply_normalizer(spf_hf_encoder *encoder, const spf_hf_normalizer *step, spf_editor *editor,
+                             spf_hf_text *part) {
+  spf_text text = part->aligned.text;
+  switch (step->kind) {
+  case SPF_NORMALIZER_MAP: apply_map(encoder->tables, editor); break;
+  case SPF_NORMALIZER_REPLACE: replace_matches(editor, step, part); break;
   case SPF_NORMALIZER_PREPEND:
-    if (spf_gets_prefix(run->spec, edit->prefix_space, passage))
-      spf_edit_replace(editor, 0, 0, edit->content);
+    if (spf_gets_prefix(encoder->spec, step->prefix_space, part))
+      spf_edit_replace(editor, 0, 0, step->content);
     break;
   case SPF_NORMALIZER_STRIP_LEFT:
-    if (passage->place != SPF_PLACE_CONTINUED)
-      *passage = spf_passage_slice(passage, spf_white_space_end(text, 0), text.size);
+    if (part->position != SPF_AT_CONTINUATION)
+      *part = spf_hf_slice(part, spf_white_space_end(text, 0), text.size);
     break;
-  case SPF_NORMALIZER_STRIP_RIGHT: passage->mapped.text.size = spf_white_space_start(text, text.size); break;
+  case SPF_NORMALIZER_STRIP_RIGHT: part->aligned.text.size = spf_white_space_start(text, text.size); break;
   case SPF_NORMALIZER_LOWER_CASE: spf_edit_lower_case(editor, 0, text.size); break;
   case SPF_NORMALIZER_STRIP_ACCENTS: strip_marks(editor); break;
-  case SPF_NORMALIZER_NFC: spf_edit_normal_form(editor, SPF_FORM_COMPOSED, &run->code_points); break;
-  case SPF_NORMALIZER_NFD: spf_edit_normal_form(editor, 0, &run->code_points); break;
-  case SPF_NORMALIZER_NFKC:
-    spf_edit_normal_form(editor, SPF_FORM_COMPOSED | SPF_FORM_COMPATIBLE, &run->code_points);
+  case SPF_NORMALIZER_NFC:
+    spf_edit_normal_form(editor, SPF_FORM_COMPOSED, &encoder->scratch->code_points);
     break;
-  case SPF_NORMALIZER_NFKD: spf_edit_normal_form(editor, SPF_FORM_COMPATIBLE, &run->code_points); break;
+  case SPF_NORMALIZER_NFD: spf_edit_normal_form(editor, 0, &encoder->scratch->code_points); break;
+  case SPF_NORMALIZER_NFKC:
+    spf_edit_normal_form(editor, SPF_FORM_COMPOSED | SPF_FORM_COMPATIBLE, &encoder->scratch->code_points);
+    break;
+  case SPF_NORMALIZER_NFKD:
+    spf_edit_normal_form(editor, SPF_FORM_COMPATIBLE, &encoder->scratch->code_points);
+    break;
   }
 }
 
-spfast_status spf_run_edits(spf_published_run *run, size_t count, spf_passage *passage) {
-  const spf_hf_steps *steps = &run->spec->hf;
+spfast_status spf_run_normalizers(spf_hf_encoder *encoder, size_t count, spf_hf_text *part) {
+  const spf_hf_steps *steps = &encoder->spec->hf;
   size_t changes = 0;
-  for (size_t i = 0; i < steps->normalizer_count && passage->mapped.text.size > 0; i++) {
-    const spf_hf_normalizer *edit = &steps->normalizers[i];
+  for (size_t i = 0; i < steps->normalizer_count && part->aligned.text.size > 0; i++) {
+    const spf_hf_normalizer *step = &steps->normalizers[i];
     if (i >= count) {
-      passage->owes_prefix |=
-          edit->kind == SPF_NORMALIZER_PREPEND && spf_gets_prefix(run->spec, edit->prefix_space, passage);
+      part->owes_prefix |=
+          step->kind == SPF_NORMALIZER_PREPEND && spf_gets_prefix(encoder->spec, step->prefix_space, part);
       continue;
     }
-    spf_editor editor = spf_edit_start(&passage->mapped, &run->edited[changes % 2], run->trace != NULL);
-    apply_edit(run, edit, &editor, passage);
+    spf_editor editor = spf_edit_start(&part->aligned, &encoder->scratch->texts[changes % 2],
+                                       encoder->sink->kind == SPF_SPANS);
+    apply_normalizer(encoder, step, &editor, part);
     SPF_TRY(spf_edit_finish(&editor));
     changes += editor.has_changed;
   }

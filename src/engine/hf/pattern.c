@@ -81,7 +81,7 @@ static bool take_atom(spf_search *search, size_t index, size_t *at) {
   if (!atom->is_unbounded) return true;
   /* An atom is tried at ever later places, so one before the end of its last run is inside that run. */
   *at = spf_max(*at, search->run_ends[index]);
-  for (size_t size; (size = take_character(atom, text, *at)) > 0;) *at += size;
+  for (size_t size = 1; size > 0; *at += size) size = take_character(atom, text, *at);
   search->run_ends[index] = *at;
   return true;
 }
@@ -114,11 +114,12 @@ static size_t next_candidate(const spf_pattern *pattern, spf_text text, size_t a
 }
 
 bool spf_search_next(spf_search *search, spfast_span *match) {
-  for (size_t at = search->from; (at = next_candidate(search->pattern, search->text, at)) < search->text.size;
-       at++) {
+  size_t at = next_candidate(search->pattern, search->text, search->from);
+  while (at < search->text.size) {
     *match = (spfast_span){at, match_end(search, at)};
     search->from = match->end;
     if (match->end) return true;
+    at = next_candidate(search->pattern, search->text, at + 1);
   }
   search->from = search->text.size;
   return false;

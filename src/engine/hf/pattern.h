@@ -1,4 +1,4 @@
-/* Finds the patterns of a published pipeline, and knows its kinds of character. */
+/* Finds the patterns of a tokenizer.json, and knows the kinds of character that `tokenizers` tells apart. */
 #ifndef SPF_ENGINE_HF_PATTERN_H
 #define SPF_ENGINE_HF_PATTERN_H
 
@@ -39,8 +39,6 @@ static inline size_t spf_next_mark(spf_text text, size_t at) {
   while (at < text.size && !spf_mark_size(text, at)) at++;
   return at;
 }
-
-#define SPF_EACH_BYTE(byte) (0x0101010101010101U * (uint8_t)(byte))
 
 /* Whether one of the eight bytes at `bytes` starts the two of `pair`. It reads nine. */
 SPF_INLINE bool spf_has_pair(const char *bytes, const char *pair) {

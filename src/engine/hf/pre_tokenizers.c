@@ -1,12 +1,11 @@
-/* The pre-tokenizers of a published pipeline. Each split calls the next,
- * so the recursion is as deep as the list of steps. */
+/* The pre-tokenizers of a tokenizer.json. Each calls the next, so the recursion is as deep as their list. */
 // NOLINTBEGIN(misc-no-recursion)
-#include "engine/hf/run.h"
+#include "engine/hf/steps.h"
 
 #define MARK SPF_LITERAL(SPF_SPACE_MARK)
 
-void spf_plan_splits(spf_published *published) {
-  const spf_spec *spec = published->spec;
+void spf_plan_pre_tokenizers(spf_hf_tables *tables) {
+  const spf_spec *spec = tables->spec;
   const spf_hf_steps *steps = &spec->hf;
   if (steps->pre_tokenizer_count == 0 ||
       !steps->pre_tokenizers[steps->pre_tokenizer_count - 1].starts_words || steps->ignores_merges)
@@ -18,7 +17,7 @@ void spf_plan_splits(spf_published *published) {
     spf_text text = spf_piece_text(spec, piece);
     if (spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL && spf_next_mark(text, 1) < text.size) return;
   }
-  published->joins_words = true;
+  tables->joins_words = true;
 }
 
 /* The next place that may hold white space other than one space before an ASCII character. */
@@ -49,70 +48,71 @@ static void collapse_space(spf_editor *editor, spf_text separator) {
   }
 }
 
-/* Later splits must see the marks written out; the model need not. */
-static spfast_status mark_words(spf_published_run *run, const spf_hf_pre_tokenizer *split, bool is_last,
-                                spf_passage *passage) {
-  spf_text text = passage->mapped.text;
-  if (split->collapses) {
+/* Later steps must see the marks written out; the model need not. */
+static spfast_status mark_words(spf_hf_encoder *encoder, const spf_hf_pre_tokenizer *step, bool is_last,
+                                spf_hf_text *part) {
+  spf_text text = part->aligned.text;
+  if (step->collapses) {
     size_t end = spf_white_space_start(text, text.size);
-    size_t begin = passage->place == SPF_PLACE_CONTINUED ? 0 : spf_min(spf_white_space_end(text, 0), end);
-    passage->mapped = spf_mapped_slice(&passage->mapped, begin, end);
-    text = passage->mapped.text;
+    size_t begin = part->position == SPF_AT_CONTINUATION ? 0 : spf_min(spf_white_space_end(text, 0), end);
+    part->aligned = spf_aligned_slice(&part->aligned, begin, end);
+    text = part->aligned.text;
   }
   bool has_prefix =
-      text.size > 0 && !spf_mark_size(text, 0) && spf_gets_prefix(run->spec, split->prefix_space, passage);
-  passage->owes_prefix = has_prefix && is_last;
-  spf_editor editor = spf_edit_start(&passage->mapped, &run->marked, run->trace != NULL);
+      text.size > 0 && !spf_mark_size(text, 0) && spf_gets_prefix(encoder->spec, step->prefix_space, part);
+  part->owes_prefix = has_prefix && is_last;
+  spf_editor editor =
+      spf_edit_start(&part->aligned, &encoder->scratch->texts[2], encoder->sink->kind == SPF_SPANS);
   if (has_prefix && !is_last) spf_edit_replace(&editor, 0, 0, MARK);
-  if (split->collapses) collapse_space(&editor, is_last ? SPF_LITERAL(" ") : MARK);
-  for (size_t at = 0; !split->collapses && !is_last && at < text.size; at++)
+  if (step->collapses) collapse_space(&editor, is_last ? SPF_LITERAL(" ") : MARK);
+  for (size_t at = 0; !step->collapses && !is_last && at < text.size; at++)
     if (text.data[at] == ' ') spf_edit_replace(&editor, at, at + 1, MARK);
   return spf_edit_finish(&editor);
 }
 
-static spfast_status run_metaspace(spf_published_run *run, size_t index, spf_passage passage) {
-  const spf_hf_pre_tokenizer *split = &run->spec->hf.pre_tokenizers[index];
-  bool is_last = index + 1 == run->spec->hf.pre_tokenizer_count;
-  SPF_TRY(mark_words(run, split, is_last, &passage));
-  if (!split->starts_words || (is_last && run->published->joins_words))
-    return spf_run_splits(run, index + 1, passage);
-  for (size_t at = 0, end; at < passage.mapped.text.size; at = end) {
-    end = spf_next_mark(passage.mapped.text, at + 1);
-    SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, end)));
+static spfast_status run_metaspace(spf_hf_encoder *encoder, size_t index, spf_hf_text part) {
+  const spf_hf_pre_tokenizer *step = &encoder->spec->hf.pre_tokenizers[index];
+  bool is_last = index + 1 == encoder->spec->hf.pre_tokenizer_count;
+  SPF_TRY(mark_words(encoder, step, is_last, &part));
+  if (!step->starts_words || (is_last && encoder->tables->joins_words))
+    return spf_run_pre_tokenizers(encoder, index + 1, part);
+  for (size_t at = 0, end; at < part.aligned.text.size; at = end) {
+    end = spf_next_mark(part.aligned.text, at + 1);
+    SPF_TRY(spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, at, end)));
   }
   return SPFAST_OK;
 }
 
-static spfast_status run_pattern(spf_published_run *run, size_t index, spf_passage passage) {
-  const spf_hf_pre_tokenizer *split = &run->spec->hf.pre_tokenizers[index];
-  spf_search search = {.pattern = &split->pattern, .text = passage.mapped.text};
+static spfast_status run_pattern(spf_hf_encoder *encoder, size_t index, spf_hf_text part) {
+  const spf_hf_pre_tokenizer *step = &encoder->spec->hf.pre_tokenizers[index];
+  spf_search search = {.pattern = &step->pattern, .text = part.aligned.text};
   size_t at = 0, last_end = 0; /* the word under way starts at `at` */
   for (spfast_span match; spf_search_next(&search, &match); last_end = match.end) {
     size_t cuts[] = {match.begin, match.end};
-    if (split->kind == SPF_SPLIT_WITH_PREVIOUS) cuts[0] = at;
-    if (split->kind == SPF_SPLIT_WITH_NEXT) cuts[1] = match.begin;
-    if (split->kind == SPF_SPLIT_CONTIGUOUS && match.begin == last_end) continue;
-    if (split->kind == SPF_SPLIT_CONTIGUOUS) {
+    if (step->kind == SPF_SPLIT_WITH_PREVIOUS) cuts[0] = at;
+    if (step->kind == SPF_SPLIT_WITH_NEXT) cuts[1] = match.begin;
+    if (step->kind == SPF_SPLIT_CONTIGUOUS && match.begin == last_end) continue;
+    if (step->kind == SPF_SPLIT_CONTIGUOUS) {
       cuts[0] = last_end;
       cuts[1] = match.begin;
     }
-    SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, cuts[0])));
-    if (split->kind != SPF_SPLIT_REMOVED)
-      SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, cuts[0], cuts[1])));
+    SPF_TRY(spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, at, cuts[0])));
+    if (step->kind != SPF_SPLIT_REMOVED)
+      SPF_TRY(spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, cuts[0], cuts[1])));
     at = cuts[1];
   }
-  if (split->kind == SPF_SPLIT_CONTIGUOUS) {
-    SPF_TRY(spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, last_end)));
+  if (step->kind == SPF_SPLIT_CONTIGUOUS) {
+    SPF_TRY(spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, at, last_end)));
     at = last_end;
   }
-  return spf_run_splits(run, index + 1, spf_passage_slice(&passage, at, search.text.size));
+  return spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, at, search.text.size));
 }
 
-spfast_status spf_run_splits(spf_published_run *run, size_t first, spf_passage passage) {
-  const spf_hf_steps *steps = &run->spec->hf;
-  if (passage.mapped.text.size == 0) return SPFAST_OK;
-  if (first == steps->pre_tokenizer_count) return spf_encode_word(run, passage);
-  return steps->pre_tokenizers[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(run, first, passage)
-                                                                  : run_pattern(run, first, passage);
+spfast_status spf_run_pre_tokenizers(spf_hf_encoder *encoder, size_t first, spf_hf_text part) {
+  const spf_hf_steps *steps = &encoder->spec->hf;
+  if (part.aligned.text.size == 0) return SPFAST_OK;
+  if (first == steps->pre_tokenizer_count) return spf_encode_word(encoder, part);
+  return steps->pre_tokenizers[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(encoder, first, part)
+                                                                  : run_pattern(encoder, first, part);
 }
 // NOLINTEND(misc-no-recursion)

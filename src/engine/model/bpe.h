@@ -6,25 +6,24 @@
 
 enum { SPF_SHORT_WORD = 62 };
 
-/* Each writes at most one segment per byte of `text`, which is not empty and is padded, and returns how
+/* Each writes at most one piece per byte of `text`, which is not empty and is padded, and returns how
  * many. */
 
 /* For at most SPF_SHORT_WORD bytes and a model with no unused pieces: a scan finds each merge. */
-size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segment *segments);
+size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_sized_piece *pieces);
 
 /* For any text: a tree finds each merge. Returns 0 if memory ran out. */
 size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
-                    spf_piece_segment *segments);
+                    spf_sized_piece *pieces);
 
 /* The same for text of any size, in little memory unless its end can change its start. */
 size_t spf_bpe_windows(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
-                       spf_piece_segment *segments);
+                       spf_sized_piece *pieces);
 
-/* The segment for text that merges no further: its piece, or the unknown one. */
-static inline spf_piece_segment spf_whole_segment(const spf_piece_table *table, const char *text,
-                                                  size_t size) {
+/* For text that merges no further: its piece, or the unknown one. */
+static inline spf_sized_piece spf_final_piece(const spf_piece_table *table, const char *text, size_t size) {
   spf_ranked found = spf_piece_find(table, text, size);
-  return spf_segment_of(found ? spf_ranked_piece(found) : table->vocabulary->spec->unknown_piece, size);
+  return spf_sized_piece_of(found ? spf_ranked_piece(found) : table->vocabulary->spec->unknown_piece, size);
 }
 
 #endif

@@ -27,7 +27,9 @@ static size_t round_up(size_t count) {
 }
 
 static bool lay_out(long_word *word, spf_buffer *scratch) {
-  size_t size = word->text.size, starts[MOST_LEVELS], total = size * (word->table->has_unused ? 2 : 1);
+  size_t size = word->text.size;
+  size_t total = size * (word->table->has_unused ? 2 : 1); /* the symbols and merge times come first */
+  size_t starts[MOST_LEVELS];
   for (size_t width = size;; width = round_up(width) / FAN_OUT) {
     starts[word->level_count++] = total;
     total += round_up(width);
@@ -44,9 +46,11 @@ static bool lay_out(long_word *word, spf_buffer *scratch) {
 
 static inline void set_priority(long_word *word, size_t at, uint32_t priority) {
   for (size_t level = 0; word->levels[level][at] != priority; at /= FAN_OUT) {
-    uint32_t *group = word->levels[level] + at / FAN_OUT * FAN_OUT, old = group[at % FAN_OUT];
+    uint32_t *group = word->levels[level] + at / FAN_OUT * FAN_OUT;
+    uint32_t old = group[at % FAN_OUT];
     group[at % FAN_OUT] = priority;
-    if (++level == word->level_count) return;
+    level++;
+    if (level == word->level_count) return;
     uint32_t highest = word->levels[level][at / FAN_OUT];
     if (priority >= highest) continue;
     if (old < highest) return;
@@ -56,8 +60,10 @@ static inline void set_priority(long_word *word, size_t at, uint32_t priority) {
 
 static size_t leftmost_with(const long_word *word, uint32_t priority) {
   size_t at = 0;
-  for (size_t level = word->level_count - 1; level-- > 0;)
-    for (at *= FAN_OUT; word->levels[level][at] != priority;) at++;
+  for (size_t level = word->level_count - 1; level > 0; level--) {
+    at *= FAN_OUT;
+    while (word->levels[level - 1][at] != priority) at++;
+  }
   return at;
 }
 
@@ -67,7 +73,7 @@ static void rank_merge(long_word *word, size_t left) {
   if (!(left_size & FROZEN) && right < word->text.size && !(word->symbols[right].size & FROZEN))
     found =
         spf_merge_find(word->table, word->text.data + left, left_size, left_size + word->symbols[right].size);
-  set_priority(word, left, (uint32_t)(found >> 32));
+  set_priority(word, left, spf_ranked_priority(found));
 }
 
 static void list_symbols(long_word *word) {
@@ -83,13 +89,14 @@ static void list_symbols(long_word *word) {
 }
 
 static void merge_all(long_word *word) {
-  uint32_t time = 0;
-  for (uint32_t priority; (priority = word->levels[word->level_count - 1][0]) != 0;) {
-    size_t left = leftmost_with(word, priority), right = left + word->symbols[left].size;
+  const uint32_t *highest = word->levels[word->level_count - 1];
+  for (uint32_t time = 1; *highest != 0; time++) {
+    size_t left = leftmost_with(word, *highest);
+    size_t right = left + word->symbols[left].size;
     size_t end = right + word->symbols[right].size;
     word->symbols[left].size = (uint16_t)(end - left);
     if (end < word->text.size) word->symbols[end].previous_size = (uint16_t)(end - left);
-    if (word->merge_times) word->merge_times[right] = ++time;
+    if (word->merge_times) word->merge_times[right] = time;
     set_priority(word, right, 0);
     rank_merge(word, left);
     if (left > 0) rank_merge(word, left - word->symbols[left].previous_size);
@@ -97,32 +104,34 @@ static void merge_all(long_word *word) {
 }
 
 /* An unused piece is split again where its last merge was. */
-static spf_piece_segment *write_symbol(const long_word *word, size_t begin, size_t end, int depth,
-                                       spf_piece_segment *out) {
+static spf_sized_piece *write_symbol(const long_word *word, size_t begin, size_t end, int depth,
+                                     spf_sized_piece *out) {
   const spf_vocabulary *vocabulary = word->table->vocabulary;
-  *out = spf_whole_segment(word->table, word->text.data + begin, end - begin);
+  *out = spf_final_piece(word->table, word->text.data + begin, end - begin);
   if (!word->merge_times || depth > MOST_SPLIT_DEPTH ||
-      vocabulary->places[spf_segment_piece(*out)].type != SPFAST_TOKEN_UNUSED)
+      vocabulary->pieces[spf_piece_of(*out)].type != SPFAST_TOKEN_UNUSED)
     return out + 1;
-  size_t split = begin;
-  for (size_t at = begin + 1, latest = 0; at < end; at++)
-    if (word->merge_times[at] > latest) latest = word->merge_times[split = at];
-  if (split > begin)
-    return write_symbol(word, split, end, depth + 1, write_symbol(word, begin, split, depth + 1, out));
-  *out = spf_segment_of(vocabulary->spec->unknown_piece, end - begin);
-  return out + 1;
+  size_t split = begin + 1;
+  for (size_t at = split; at < end; at++)
+    if (word->merge_times[at] > word->merge_times[split]) split = at;
+  if (split == end || word->merge_times[split] == 0) {
+    *out = spf_sized_piece_of(vocabulary->spec->unknown_piece, end - begin);
+    return out + 1;
+  }
+  out = write_symbol(word, begin, split, depth + 1, out);
+  return write_symbol(word, split, end, depth + 1, out);
 }
 
 size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
-                    spf_piece_segment *segments) {
+                    spf_sized_piece *pieces) {
   long_word word = {.table = table, .text = text};
   if (!lay_out(&word, scratch)) return 0;
   list_symbols(&word);
   merge_all(&word);
-  spf_piece_segment *out = segments;
+  spf_sized_piece *out = pieces;
   for (size_t at = 0, end; at < text.size; at = end) {
     end = at + (word.symbols[at].size & (FROZEN - 1));
     out = write_symbol(&word, at, end, 0, out);
   }
-  return (size_t)(out - segments);
+  return (size_t)(out - pieces);
 }

@@ -1,6 +1,13 @@
 #include "engine/model/bpe.h"
 
-enum { GROUP = 4, PLACE_SHIFT = 24 /* between a ranked piece's priority and its number */ };
+enum { GROUP = 4, LONGEST_CHARACTER = 4 };
+
+/* A merge carries its place, counted from the right, between the ranked piece's priority and its number. So
+ * of equal merges the leftmost is highest. */
+enum { PLACE_SHIFT = 24, LAST_PLACE = 63 };
+
+_Static_assert(SPF_MAX_IDS <= 1 << PLACE_SHIFT && (int)SPF_SHORT_WORD <= (int)LAST_PLACE,
+               "the three parts stay apart");
 
 /* Each array is by the place where a symbol starts. */
 typedef struct short_word {
@@ -11,8 +18,8 @@ typedef struct short_word {
 
 SPF_INLINE spf_ranked merge_of(const spf_piece_table *table, const char *text, size_t left, size_t right,
                                size_t end) {
-  return spf_merge_find(table, text + left, right - left, end - left) | (spf_ranked)(63 - left)
-                                                                            << PLACE_SHIFT;
+  spf_ranked place = (spf_ranked)(LAST_PLACE - left) << PLACE_SHIFT;
+  return spf_merge_find(table, text + left, right - left, end - left) | place;
 }
 
 static inline spf_ranked higher(spf_ranked a, spf_ranked b) {
@@ -26,13 +33,13 @@ static inline spf_ranked best_merge(const spf_ranked *merges, size_t count) {
   return best;
 }
 
-/* For text with no user-defined piece in it. Returns the end of the segments. */
-static spf_piece_segment *merge_run(const spf_piece_table *table, const char *text, size_t size,
-                                    spf_piece_segment *out) {
+/* For text with no user-defined piece in it. Returns the end of the pieces. */
+static spf_sized_piece *merge_run(const spf_piece_table *table, const char *text, size_t size,
+                                  spf_sized_piece *out) {
   short_word word;
   for (size_t at = 0, before = 0, end; at < size; before = at, at = end) {
     end = at + ((uint8_t)text[at] < 0x80 ? 1 : spf_utf8_size(text[at]));
-    memset(word.merges + at, 0, 4 * sizeof *word.merges);
+    memset(word.merges + at, 0, LONGEST_CHARACTER * sizeof *word.merges);
     word.symbols[at] = 0;
     word.next[at] = (uint8_t)end;
     word.previous[at] = (uint8_t)before;
@@ -40,8 +47,12 @@ static spf_piece_segment *merge_run(const spf_piece_table *table, const char *te
   }
   memset(word.merges + size, 0, GROUP * sizeof *word.merges);
 
-  for (spf_ranked best; (best = best_merge(word.merges, size - 1)) >> 32;) {
-    size_t left = 63 - (size_t)(best >> PLACE_SHIFT & 63), right = word.next[left], end = word.next[right];
+  for (;;) {
+    spf_ranked best = best_merge(word.merges, size - 1);
+    if (spf_ranked_priority(best) == 0) break;
+    size_t left = LAST_PLACE - (size_t)((best >> PLACE_SHIFT) & LAST_PLACE);
+    size_t right = word.next[left];
+    size_t end = word.next[right];
     word.symbols[left] = best;
     word.next[left] = (uint8_t)end;
     word.previous[end] = (uint8_t)left;
@@ -51,13 +62,13 @@ static spf_piece_segment *merge_run(const spf_piece_table *table, const char *te
   }
 
   for (size_t at = 0; at < size; at = word.next[at])
-    *out++ = word.symbols[at] ? spf_segment_of(spf_ranked_piece(word.symbols[at]), word.next[at] - at)
-                              : spf_whole_segment(table, text + at, word.next[at] - at);
+    *out++ = word.symbols[at] ? spf_sized_piece_of(spf_ranked_piece(word.symbols[at]), word.next[at] - at)
+                              : spf_final_piece(table, text + at, word.next[at] - at);
   return out;
 }
 
-size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segment *segments) {
-  spf_piece_segment *out = segments;
+size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_sized_piece *pieces) {
+  spf_sized_piece *out = pieces;
   size_t begin = 0;
   /* A user-defined piece never merges, so what lies on either side of it is a word by itself. */
   for (size_t at = 0; table->vocabulary->user_pieces.units && at < text.size; at++) {
@@ -65,10 +76,10 @@ size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_piece_segm
     size_t size = spf_user_piece_at(table->vocabulary, spf_text_slice(text, at, text.size), &piece);
     if (size == 0) continue;
     if (at > begin) out = merge_run(table, text.data + begin, at - begin, out);
-    *out++ = spf_segment_of(piece, size);
+    *out++ = spf_sized_piece_of(piece, size);
     begin = at + size;
     at = begin - 1;
   }
   if (begin < text.size) out = merge_run(table, text.data + begin, text.size - begin, out);
-  return (size_t)(out - segments);
+  return (size_t)(out - pieces);
 }

@@ -14,11 +14,13 @@ SPF_INLINE uint64_t key_of(const spf_piece_table *table, spf_text text) {
 
 static void insert(spf_piece_table *table, uint8_t *fills, spf_text text, spf_ranked value) {
   uint64_t key = key_of(table, text);
-  size_t hash = spf_key_hash(table, key), bucket = hash >> SPF_TAG_BITS;
+  size_t hash = spf_key_hash(table, key);
+  size_t bucket = hash >> SPF_TAG_BITS;
   for (; fills[bucket] == SPF_BUCKET_SIZE; bucket = (bucket + 1) & table->mask)
     table->tags[bucket] |= SPF_BUCKET_OVERFLOWED;
-  table->tags[bucket] |= (uint32_t)(hash & 0x7F) << 8 * fills[bucket];
-  table->slots[bucket * SPF_BUCKET_SIZE + fills[bucket]++] = (spf_slot){key, value};
+  table->tags[bucket] |= (uint32_t)(hash & SPF_TAG_MASK) << 8 * fills[bucket];
+  table->slots[bucket * SPF_BUCKET_SIZE + fills[bucket]] = (spf_slot){key, value};
+  fills[bucket]++;
 }
 
 spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size_t size) {
@@ -38,25 +40,27 @@ spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size
 }
 
 /* Lists each piece's merges, the later first: of two equal merges, `tokenizers` keeps the later. */
-static spfast_status list_splits(spf_piece_table *table, spf_arena *arena) {
+static spfast_status list_ranks(spf_piece_table *table, spf_arena *arena) {
   const spf_vocabulary *vocabulary = table->vocabulary;
   const spf_spec *spec = vocabulary->spec;
-  uint32_t *starts = table->split_starts =
-      spf_arena_allocate(arena, (size_t)vocabulary->count + 1, sizeof *starts);
-  table->splits = spf_arena_allocate(arena, spec->merge_count, sizeof *table->splits);
-  if (!starts || !table->splits) return SPFAST_ERROR_MEMORY;
+  uint32_t *starts = spf_arena_allocate(arena, (size_t)vocabulary->count + 1, sizeof *starts);
+  table->rank_starts = starts;
+  table->ranks = spf_arena_allocate(arena, spec->merge_count, sizeof *table->ranks);
+  if (!starts || !table->ranks) return SPFAST_ERROR_MEMORY;
   for (size_t i = 0; i < spec->merge_count; i++) starts[spec->merges[i].joined]++;
   for (int32_t piece = 0; piece < vocabulary->count; piece++) starts[piece + 1] += starts[piece];
-  for (size_t i = 0; i < spec->merge_count; i++)
-    table->splits[--starts[spec->merges[i].joined]] =
-        (spf_piece_split){vocabulary->places[spec->merges[i].left].size, UINT32_MAX - (uint32_t)i};
+  for (size_t i = 0; i < spec->merge_count; i++) {
+    spf_merge merge = spec->merges[i];
+    starts[merge.joined]--;
+    table->ranks[starts[merge.joined]] =
+        (spf_merge_rank){vocabulary->pieces[merge.left].size, UINT32_MAX - (uint32_t)i};
+  }
   return SPFAST_OK;
 }
 
-spf_ranked spf_rank_split(const spf_piece_table *table, int32_t piece, size_t left_size) {
-  for (uint32_t i = table->split_starts[piece]; i < table->split_starts[piece + 1]; i++)
-    if (table->splits[i].left_size == left_size)
-      return (spf_ranked)table->splits[i].priority << 32 | (uint32_t)piece;
+spf_ranked spf_rank_merge(const spf_piece_table *table, int32_t piece, size_t left_size) {
+  for (uint32_t i = table->rank_starts[piece]; i < table->rank_starts[piece + 1]; i++)
+    if (table->ranks[i].left_size == left_size) return spf_ranked_of(table->ranks[i].priority, piece);
   return 0;
 }
 
@@ -75,18 +79,13 @@ spfast_status spf_piece_table_build(spf_piece_table *table, const spf_vocabulary
   uint8_t *fills = (uint8_t *)(table->tags + buckets);
   table->seed = spf_hash_seed(table->slots) | 1;
   for (int32_t piece = 0; piece < vocabulary->count; piece++) {
-    if (!vocabulary->places[piece].is_reachable) continue;
+    if (!vocabulary->pieces[piece].is_reachable) continue;
     spf_text text = spf_vocabulary_text(vocabulary, piece);
-    bool is_unused = vocabulary->places[piece].type == SPFAST_TOKEN_UNUSED;
+    bool is_unused = vocabulary->pieces[piece].type == SPFAST_TOKEN_UNUSED;
     /* SentencePiece leaves an unused NUL out altogether, so it splits no other piece. */
     if (is_unused && text.size == 1 && text.data[0] == '\0') continue;
     table->has_unused |= is_unused;
-    insert(table, fills, text,
-           (spf_ranked)priority_of(spf_piece_at(spec, piece)->score) << 32 | (uint32_t)piece);
+    insert(table, fills, text, spf_ranked_of(priority_of(spf_piece_at(spec, piece)->score), piece));
   }
-  return spec->merges ? list_splits(table, arena) : SPFAST_OK;
-}
-
-void spf_piece_table_free(spf_piece_table *table) {
-  if (table->vocabulary) spf_pages_free(&table->pages, &table->vocabulary->spec->allocator);
+  return spec->merges ? list_ranks(table, arena) : SPFAST_OK;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "engine/model/model.h"
+#include "engine/model/emit.h"
 
 /* Of pieces joined by spaces. Sets `*letters` to a checksum of the text, wherever it is divided. */
 static double path_score(const spf_model *model, spf_text joined, uint64_t *letters) {
@@ -26,22 +26,16 @@ static bool is_equivalent(const spf_model *model, spf_text got, spf_text expecte
          got_letters == expected_letters;
 }
 
-static spfast_status check_sample(const spf_model *model, spf_worker *worker, spf_sample sample,
-                                  spf_trace *trace, spf_buffer *joined, spfast_error *error) {
-  const spf_spec *spec = model->spec;
-  spf_buffer_clear(&trace->items);
-  spf_buffer_clear(&trace->normalized);
-  spf_buffer_clear(joined);
-  if (spf_trace_stretch(worker, sample.input, spec->normalizer.add_dummy_prefix ? SPF_DUMMY_PREFIX : 0,
-                        trace))
+static spfast_status check_sample(const spf_model *model, spf_sample sample, spf_sink_storage *storage,
+                                  spf_buffer *joined, spfast_error *error) {
+  spf_sink sink = spf_sink_start(storage, SPF_PIECES);
+  uint32_t flags = model->spec->normalizer.add_dummy_prefix ? SPF_DUMMY_PREFIX : 0;
+  if (spf_encode_plainly(model, (spf_aligned_text){.text = sample.input}, flags, &sink) != SPFAST_OK)
     return spf_out_of_memory(error);
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_traced, trace->items); i++) {
-    spf_traced item = SPF_ITEMS(spf_traced, trace->items)[i];
-    spf_text spelled =
-        spf_text_slice(spf_buffer_text(&trace->normalized), item.normalized.begin, item.normalized.end);
+  spf_buffer_clear(joined);
+  for (size_t i = 0; i < sink.count; i++) {
     if (i > 0) spf_buffer_append_string(joined, " ");
-    spf_buffer_append_text(joined,
-                           item.piece == spec->unknown_piece ? spelled : spf_piece_text(spec, item.piece));
+    spf_buffer_append_text(joined, spf_result_piece(model->spec, &sink, i));
   }
   if (joined->failed) return spf_out_of_memory(error);
   if (is_equivalent(model, spf_buffer_text(joined), sample.expected)) return SPFAST_OK;
@@ -54,17 +48,12 @@ static spfast_status check_sample(const spf_model *model, spf_worker *worker, sp
 
 spfast_status spf_run_self_test(const spf_model *model, spfast_error *error) {
   const spf_spec *spec = model->spec;
-  if (spec->sample_count == 0) return SPFAST_OK;
-  spf_worker *worker = spf_worker_new(model, NULL);
-  if (!worker) return spf_out_of_memory(error);
   spf_buffer joined = {.allocator = &spec->allocator};
-  spf_trace trace = {joined, joined};
+  spf_sink_storage storage = spf_sink_storage_empty(&spec->allocator);
   spfast_status status = SPFAST_OK;
   for (size_t i = 0; i < spec->sample_count && status == SPFAST_OK; i++)
-    status = check_sample(model, worker, spec->samples[i], &trace, &joined, error);
+    status = check_sample(model, spec->samples[i], &storage, &joined, error);
   spf_buffer_free(&joined);
-  spf_buffer_free(&trace.items);
-  spf_buffer_free(&trace.normalized);
-  spf_worker_free(worker);
+  spf_sink_storage_shrink(&storage, 0);
   return status;
 }

@@ -2,7 +2,7 @@
 #ifndef SPF_ENGINE_MODEL_SELF_TEST_H
 #define SPF_ENGINE_MODEL_SELF_TEST_H
 
-#include "engine/fast/stretch.h"
+#include "engine/model/model.h"
 
 spfast_status spf_run_self_test(const spf_model *model, spfast_error *error);
 

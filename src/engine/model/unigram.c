@@ -3,28 +3,38 @@
 #include <float.h>
 #include <math.h>
 
+/* SentencePiece's own constants. */
 #define UNKNOWN_PENALTY 10.0F
-#define RECENTRE_ABOVE 100000.0F
+#define USER_SCORE_PER_BYTE 0.1
+enum { RECENTRE_ABOVE = 100000 }; /* a running score past this is set back to 0 */
+
+/* A float addition is off by at most one part in 2^24. A little less leaves room for our own rounding. */
+#define FLOAT_PRECISION (0x1p24F * 255 / 256)
+
+_Static_assert(RECENTRE_ABOVE < 1L << (32 - SPF_LIMIT_SHIFT), "any limit fits its bits");
+_Static_assert(SPF_STATE_COUNT_MASK < 1 << SPF_DRIFT_SHIFT, "the cache counts pieces below the drift");
 
 /* The best path that ends at a place. All bits set, a NaN, means that none does yet. */
 typedef struct lattice_node {
   float best, second;
-  spf_piece_segment last;
+  spf_sized_piece last;
 } lattice_node;
 
 spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *vocabulary, spf_arena *arena) {
   const spf_spec *spec = vocabulary->spec;
-  float *scores = spf_arena_allocate(arena, (size_t)vocabulary->count, sizeof *scores), lowest = FLT_MAX,
-        largest = 0;
+  float *scores = spf_arena_allocate(arena, (size_t)vocabulary->count, sizeof *scores);
   if (!scores) return SPFAST_ERROR_MEMORY;
+  float lowest = FLT_MAX, largest = 0;
   for (int32_t number = 0; number < vocabulary->count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
-    if (piece->type == SPFAST_TOKEN_USER_DEFINED) scores[number] = (float)(0.1 * (piece->size - 1));
+    if (piece->type == SPFAST_TOKEN_USER_DEFINED)
+      scores[number] = (float)(USER_SCORE_PER_BYTE * (piece->size - 1));
     if (piece->type == SPFAST_TOKEN_NORMAL) scores[number] = piece->score;
     if (piece->type == SPFAST_TOKEN_NORMAL && piece->score < lowest) lowest = piece->score;
     if (fabsf(scores[number]) > largest) largest = fabsf(scores[number]);
   }
-  float unknown = scores[spec->unknown_piece] = lowest - UNKNOWN_PENALTY;
+  float unknown = lowest - UNKNOWN_PENALTY;
+  scores[spec->unknown_piece] = unknown;
   for (int byte = 0; spec->byte_fallback && byte < 256; byte++)
     scores[spec->byte_pieces[byte]] = spf_utf8_is_trail((char)byte) ? 0 : unknown;
   *unigram = (spf_unigram){.scores = scores,
@@ -35,7 +45,7 @@ spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *voca
 }
 
 /* The comparisons are negated so that a NaN loses. Of equal paths, the first offered stays. */
-SPF_INLINE void offer(lattice_node *node, float score, spf_piece_segment last) {
+SPF_INLINE void offer(lattice_node *node, float score, spf_sized_piece last) {
   float best = node->best;
   uint32_t wins = -(uint32_t) !(score <= best);
   float loser = score < best ? score : best;
@@ -49,24 +59,24 @@ static void recentre(lattice_node *nodes, size_t count) {
   for (size_t i = 0; i < count; i++) nodes[i].best -= offset;
 }
 
-static size_t walk_back(const lattice_node *nodes, size_t size, spf_path *path, spf_piece_segment *segments) {
+static size_t walk_back(const lattice_node *nodes, size_t size, spf_path *path, spf_sized_piece *pieces) {
   size_t count = 0;
   *path = (spf_path){nodes[size].best, FLT_MAX};
-  for (size_t at = size; at > 0; at -= spf_segment_size(nodes[at].last)) {
+  for (size_t at = size; at > 0; at -= spf_size_of(nodes[at].last)) {
     float lead = nodes[at].best - nodes[at].second;
     path->margin = lead < path->margin ? lead : path->margin;
-    segments[count++] = nodes[at].last;
+    pieces[count++] = nodes[at].last;
   }
   for (size_t i = 0; i < count / 2; i++) {
-    spf_piece_segment first = segments[i];
-    segments[i] = segments[count - 1 - i];
-    segments[count - 1 - i] = first;
+    spf_sized_piece first = pieces[i];
+    pieces[i] = pieces[count - 1 - i];
+    pieces[count - 1 - i] = first;
   }
   return count;
 }
 
 size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratch, spf_path *path,
-                   spf_piece_segment *segments) {
+                   spf_sized_piece *pieces) {
   lattice_node *nodes = spf_buffer_scratch(scratch, (word.size + 1) * sizeof *nodes);
   if (!nodes) return 0;
   memset(nodes, 0xFF, (word.size + 1) * sizeof *nodes);
@@ -82,27 +92,29 @@ size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratc
     }
     bool is_known = false;
     spf_trie_unit node = units ? units[0] : (spf_trie_unit){0};
-    for (size_t end = begin;
-         units && end < word.size && spf_trie_step(units, &node, (uint8_t)word.data[end++]);) {
+    for (size_t end = begin + 1; units && end <= word.size; end++) {
+      if (!spf_trie_step(units, &node, (uint8_t)word.data[end - 1])) break;
       if (node.value < 0) continue;
-      offer(&nodes[end], scores[node.value] + before, spf_segment_of(node.value, end - begin));
+      offer(&nodes[end], scores[node.value] + before, spf_sized_piece_of(node.value, end - begin));
       is_known |= end == next;
     }
     if (!is_known)
       offer(&nodes[next], scores[unigram->unknown_piece] + before,
-            spf_segment_of(unigram->unknown_piece, next - begin));
+            spf_sized_piece_of(unigram->unknown_piece, next - begin));
   }
-  return walk_back(nodes, word.size, path, segments);
+  return walk_back(nodes, word.size, path, pieces);
 }
 
-/* Each addition is off by at most 2^-24 of its result. The path has `segment_count` of them and a rival at
- * most `word_size`, so the path holds while that much error stays under the margin. Sums inside the word
- * reach `swing` past the running score, which counts once more for the error in the margin itself, and
- * none of them may be large enough to be recentred. */
-uint32_t spf_verdict(const spf_unigram *unigram, spf_path path, size_t word_size, size_t segment_count) {
+/* The path has `piece_count` additions and a rival at most `word_size`, so the path holds while that much
+ * rounding stays under the margin. Sums inside the word reach `swing` past the running score, which counts
+ * once more for the error in the margin itself, and none of them may be large enough to be recentred. */
+spf_tolerance spf_tolerance_of(const spf_unigram *unigram, spf_path path, size_t word_size,
+                               size_t piece_count) {
   float swing = (float)word_size * unigram->largest_magnitude + 2;
-  float tolerated = path.margin * 0x0.FFp24F / (float)(word_size + segment_count) - swing;
+  float tolerated = path.margin * FLOAT_PRECISION / (float)(word_size + piece_count) - swing;
   float limit = (tolerated < RECENTRE_ABOVE ? tolerated : RECENTRE_ABOVE) - swing;
-  float weight = fabsf(path.score) + 2 + (float)word_size / 128;
-  return limit >= 1 && weight < 0xFFF ? (uint32_t)limit << 15 | (uint32_t)weight << 3 : 0;
+  const float rounding = 1.0F / 128; /* of one addition below RECENTRE_ABOVE */
+  float drift = fabsf(path.score) + 2 + (float)word_size * rounding;
+  bool is_ever_certain = limit >= 1 && drift < SPF_MOST_DRIFT;
+  return is_ever_certain ? (uint32_t)limit << SPF_LIMIT_SHIFT | (uint32_t)drift << SPF_DRIFT_SHIFT : 0;
 }

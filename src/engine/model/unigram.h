@@ -1,7 +1,7 @@
 /* Unigram: the path of pieces with the best score, summed in float32 as SentencePiece 0.2.3 sums it.
  *
  * The sum runs from the start of the stretch, so rounding can make a word's best path depend on what came
- * before. A word's *verdict* says how large that running score may be with the path still certain. */
+ * before. A word's *tolerance* says how large that running score may be with the path still certain. */
 #ifndef SPF_ENGINE_MODEL_UNIGRAM_H
 #define SPF_ENGINE_MODEL_UNIGRAM_H
 
@@ -21,22 +21,27 @@ typedef struct spf_path {
   float margin; /* the least by which the path beat another */
 } spf_path;
 
-/* Writes at most one segment per byte of `word`, which is not empty. Returns how many, 0 if memory ran out.
- */
+/* Writes at most one piece per byte of `word`, which is not empty. Returns how many, 0 if memory ran out. */
 size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratch, spf_path *path,
-                   spf_piece_segment *segments);
+                   spf_sized_piece *pieces);
 
-/* From a path that started at 0. The low three bits are free. 0 means never certain. */
-uint32_t spf_verdict(const spf_unigram *unigram, spf_path path, size_t word_size, size_t segment_count);
+/* From the top: 17 bits of limit, 12 of drift, and 3 left free for the cache. 0 means never certain. */
+typedef uint32_t spf_tolerance;
+
+enum { SPF_LIMIT_SHIFT = 15, SPF_DRIFT_SHIFT = 3, SPF_MOST_DRIFT = 0xFFF };
+
+/* From a path that started at 0. */
+spf_tolerance spf_tolerance_of(const spf_unigram *unigram, spf_path path, size_t word_size,
+                               size_t piece_count);
 
 /* The path is certain while the running score's magnitude is below this. */
-static inline uint32_t spf_verdict_limit(uint32_t verdict) {
-  return verdict >> 15;
+static inline uint32_t spf_tolerance_limit(spf_tolerance tolerance) {
+  return tolerance >> SPF_LIMIT_SHIFT;
 }
 
 /* The word moves the running score by no more than this. */
-static inline uint32_t spf_verdict_weight(uint32_t verdict) {
-  return verdict >> 3 & 0xFFF;
+static inline uint32_t spf_tolerance_drift(spf_tolerance tolerance) {
+  return (tolerance >> SPF_DRIFT_SHIFT) & SPF_MOST_DRIFT;
 }
 
 #endif

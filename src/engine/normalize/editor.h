@@ -3,48 +3,61 @@
 #ifndef SPF_ENGINE_NORMALIZE_EDITOR_H
 #define SPF_ENGINE_NORMALIZE_EDITOR_H
 
-#include "base/buffer.h"
+#include "base/scratch.h"
 
 /* A text, and where its bytes stood in the caller's. */
-typedef struct spf_mapped {
+typedef struct spf_aligned_text {
   spf_text text;
   const uint32_t *origins; /* text.size + 1 of them; if NULL, byte i stood at `base` + i */
   size_t base;
-} spf_mapped;
+} spf_aligned_text;
 
-static inline size_t spf_origin(const spf_mapped *mapped, size_t at) {
-  return mapped->origins ? mapped->origins[at] : mapped->base + at;
+static inline size_t spf_origin(const spf_aligned_text *aligned, size_t at) {
+  return aligned->origins ? aligned->origins[at] : aligned->base + at;
 }
 
-static inline spf_mapped spf_mapped_slice(const spf_mapped *mapped, size_t begin, size_t end) {
-  return (spf_mapped){spf_text_slice(mapped->text, begin, end),
-                      mapped->origins ? mapped->origins + begin : NULL, mapped->base + begin};
+static inline spfast_span spf_original_span(const spf_aligned_text *aligned, size_t begin, size_t end) {
+  return (spfast_span){spf_origin(aligned, begin), spf_origin(aligned, end)};
+}
+
+static inline spf_aligned_text spf_aligned_slice(const spf_aligned_text *aligned, size_t begin, size_t end) {
+  return (spf_aligned_text){spf_text_slice(aligned->text, begin, end),
+                            aligned->origins ? aligned->origins + begin : NULL, aligned->base + begin};
 }
 
 /* Where a changed text lives. */
-typedef struct spf_stage {
+typedef struct spf_edited_text {
   spf_buffer text, origins;
-} spf_stage;
+} spf_edited_text;
 
-void spf_stage_free(spf_stage *stage);
+/* One thread's memory for editing. No text needs more than three versions alive at once. */
+typedef struct spf_edit_scratch {
+  spf_edited_text texts[3];
+  spf_buffer code_points;
+} spf_edit_scratch;
+
+spf_edit_scratch spf_edit_scratch_empty(const spfast_allocator *allocator);
+void spf_edit_scratch_shrink(spf_edit_scratch *scratch, size_t kept);
 
 /* Replaces parts of a text, from left to right. */
 typedef struct spf_editor {
-  spf_mapped *input;
-  spf_stage *output;
+  spf_aligned_text *input;
+  spf_edited_text *output;
   size_t copied;
   bool keeps_origins; /* if not, those of a changed text mean nothing */
   bool has_changed;
 } spf_editor;
 
 /* `input` must not live in `output`. */
-spf_editor spf_edit_start(spf_mapped *input, spf_stage *output, bool keeps_origins);
+spf_editor spf_edit_start(spf_aligned_text *input, spf_edited_text *output, bool keeps_origins);
 void spf_edit_replace(spf_editor *editor, size_t begin, size_t end, spf_text replacement);
 /* The input becomes the result. */
 spfast_status spf_edit_finish(spf_editor *editor);
 
 /* One character at a time, so a final sigma is not told apart. */
 void spf_edit_lower_case(spf_editor *editor, size_t begin, size_t end);
+
+enum { SPF_LONGEST_DECOMPOSITION = 18 }; /* in characters */
 
 enum { SPF_FORM_COMPOSED = 1, SPF_FORM_COMPATIBLE = 2 }; /* with neither, NFD */
 /* Brings the whole text to a Unicode normal form, in linear time. */

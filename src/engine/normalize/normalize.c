@@ -1,16 +1,27 @@
 #include "engine/normalize/normalize.h"
 
-#include "engine/fast/stretch.h"
-#include "engine/model/vocabulary.h"
-
 typedef struct pass {
   const spf_normalizer *normalizer;
   spf_text text;
   size_t at;
   spf_buffer *out;     /* starts with SPF_PADDING bytes */
-  spf_buffer *origins; /* NULL on the fast path */
+  spf_buffer *origins; /* NULL unless they are kept */
   bool drops_space;    /* the last thing written was a space, and runs collapse */
 } pass;
+
+/* Notes that the next `count` bytes come from `self->at` and then from every `stride`th place. */
+static inline void note_origins(pass *self, size_t count, uint32_t stride) {
+  uint32_t *room = self->origins ? spf_buffer_reserve(self->origins, count * sizeof *room) : NULL;
+  if (!room) return;
+  uint32_t first = (uint32_t)self->at;
+  for (size_t i = 0; i < count; i++) room[i] = first + (uint32_t)i * stride;
+  self->origins->size += count * sizeof *room;
+}
+
+static inline spfast_status check_size(const pass *self) {
+  const size_t dummy_size = 1;
+  return self->out->size > SPF_PADDING + SPF_MAX_DOCUMENT_SIZE + dummy_size ? SPFAST_ERROR_LIMIT : SPFAST_OK;
+}
 
 /* What the user-defined piece, rule or character at `self->at` becomes. Returns the bytes that it takes. */
 static inline size_t next_unit(const pass *self, spf_text *result) {
@@ -31,9 +42,8 @@ static inline spfast_status write_text(pass *self, spf_text text) {
   else
     memcpy(room, text.data, size);
   self->out->size += size;
-  uint32_t origin = (uint32_t)self->at;
-  for (size_t i = 0; self->origins && i < size; i++) spf_buffer_append(self->origins, &origin, sizeof origin);
-  return self->out->size > SPF_MAX_DOCUMENT_SIZE + SPF_PADDING + 1 ? SPFAST_ERROR_LIMIT : SPFAST_OK;
+  note_origins(self, size, 0);
+  return check_size(self);
 }
 
 static inline spfast_status write_unit(pass *self) {
@@ -57,12 +67,15 @@ static spfast_status write_plainly(pass *self) {
 /* Copies up to the next trigger, and returns where that is. A rule may start one character earlier. */
 static size_t copy_to_trigger(pass *self, const spf_kernel *kernel, char *room) {
   spf_text rest = spf_text_slice(self->text, self->at, self->text.size);
-  size_t size = kernel->copy_plain(&self->normalizer->triggers, rest, room), trigger = self->at + size;
+  size_t size = kernel->copy_plain(&self->normalizer->triggers, rest, room);
+  size_t trigger = self->at + size;
   if (size > 0 && size < rest.size &&
-      ((uint8_t)rest.data[size] >= 0x80 || self->normalizer->ascii_continues_rule))
-    do size--;
-    while (spf_utf8_is_trail(rest.data[size]));
+      ((uint8_t)rest.data[size] >= 0x80 || self->normalizer->ascii_continues_rule)) {
+    size--;
+    while (spf_utf8_is_trail(rest.data[size])) size--;
+  }
   if (size > 0) self->drops_space = self->normalizer->trims && rest.data[size - 1] == ' ';
+  note_origins(self, size, 1);
   self->out->size += size;
   self->at += size;
   return trigger;
@@ -74,6 +87,7 @@ static void write_blanks(pass *self) {
   while (end < self->text.size && self->normalizer->is_blank[(uint8_t)self->text.data[end]]) end++;
   for (; self->at < end && !self->drops_space; self->at++) {
     self->out->data[self->out->size++] = ' ';
+    note_origins(self, 1, 0);
     self->drops_space = self->normalizer->trims;
   }
   self->at = end;
@@ -88,7 +102,7 @@ static spfast_status write_quickly(pass *self, const spf_kernel *kernel) {
     write_blanks(self);
     while (self->at <= trigger && self->at < self->text.size) SPF_TRY(write_unit(self));
   }
-  return self->out->size > SPF_MAX_DOCUMENT_SIZE + SPF_PADDING + 1 ? SPFAST_ERROR_LIMIT : SPFAST_OK;
+  return check_size(self);
 }
 
 static void skip_leading_spaces(pass *self) {
@@ -101,6 +115,7 @@ static void skip_leading_spaces(pass *self) {
   }
 }
 
+/* The text then ends where the first of them came from. */
 static void trim_trailing_spaces(pass *self) {
   while (self->out->size > SPF_PADDING && self->out->data[self->out->size - 1] == ' ') {
     self->out->size--;
@@ -112,8 +127,9 @@ static void trim_trailing_spaces(pass *self) {
 
 static spfast_status write_stretch(pass *self, const spf_kernel *kernel, uint32_t flags) {
   const spf_normalizer *normalizer = self->normalizer;
-  bool starts = !(flags & SPF_RESUMES), ends = !(flags & SPF_UNFINISHED),
-       has_dummy = flags & SPF_DUMMY_PREFIX;
+  bool starts = !(flags & SPF_RESUMES);
+  bool ends = !(flags & SPF_UNFINISHED);
+  bool has_dummy = flags & SPF_DUMMY_PREFIX;
   if (starts && normalizer->trims && !(flags & SPF_KEEP_LEADING)) skip_leading_spaces(self);
   if (starts && self->at == self->text.size) return SPFAST_OK;
   if (starts && has_dummy && !normalizer->dummy_is_suffix) SPF_TRY(write_text(self, SPF_LITERAL(" ")));
@@ -123,28 +139,23 @@ static spfast_status write_stretch(pass *self, const spf_kernel *kernel, uint32_
   return SPFAST_OK;
 }
 
-static spfast_status run_pass(pass *self, const spf_kernel *kernel, uint32_t flags, spf_text *normalized) {
+spfast_status spf_normalize(const spf_normalizer *normalizer, const spf_kernel *kernel, spf_text raw,
+                            uint32_t flags, spf_normalized *normalized) {
   static const char padding[SPF_PADDING] = {0};
-  if (!spf_buffer_scratch(self->out, self->text.size + (size_t)4 * SPF_PADDING)) return SPFAST_ERROR_MEMORY;
-  spf_buffer_append(self->out, padding, sizeof padding);
-  SPF_TRY(write_stretch(self, kernel, flags));
-  spf_buffer_append(self->out, padding, sizeof padding);
-  if (self->out->failed) return SPFAST_ERROR_MEMORY;
-  *normalized = (spf_text){self->out->data + SPF_PADDING, self->out->size - 2 * sizeof padding};
+  pass self = {.normalizer = normalizer, .text = raw, .out = &normalized->storage};
+  if (flags & SPF_KEEP_ORIGINS) self.origins = &normalized->origins;
+  spf_buffer_clear(&normalized->origins);
+  if (!spf_buffer_scratch(self.out, raw.size + 4 * sizeof padding)) return SPFAST_ERROR_MEMORY;
+  spf_buffer_append(self.out, padding, sizeof padding);
+  SPF_TRY(write_stretch(&self, kernel, flags));
+  spf_buffer_append(self.out, padding, sizeof padding);
+  note_origins(&self, 1, 0);
+  if (self.out->failed || normalized->origins.failed) return SPFAST_ERROR_MEMORY;
+  normalized->text = (spf_text){self.out->data + sizeof padding, self.out->size - 2 * sizeof padding};
   return SPFAST_OK;
 }
 
-spfast_status spf_normalize(const spf_normalizer *normalizer, const spf_kernel *kernel, spf_text text,
-                            uint32_t flags, spf_buffer *storage, spf_text *normalized) {
-  return run_pass(&(pass){.normalizer = normalizer, .text = text, .out = storage}, kernel, flags, normalized);
-}
-
-spfast_status spf_normalize_plainly(const spf_normalizer *normalizer, spf_text text, uint32_t flags,
-                                    spf_buffer *storage, spf_buffer *origins, spf_text *normalized) {
-  pass self = {.normalizer = normalizer, .text = text, .out = storage, .origins = origins};
-  spf_buffer_clear(origins);
-  SPF_TRY(run_pass(&self, NULL, flags, normalized));
-  uint32_t end = (uint32_t)self.at;
-  spf_buffer_append(origins, &end, sizeof end);
-  return origins->failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
+void spf_normalized_shrink(spf_normalized *normalized, size_t kept) {
+  spf_buffer_shrink(&normalized->storage, kept);
+  spf_buffer_shrink(&normalized->origins, kept);
 }

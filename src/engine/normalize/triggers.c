@@ -9,7 +9,7 @@ typedef struct rule_walk {
   bool *is_queued; /* per base */
   uint32_t *queue; /* the bases that a whole character leads to */
   size_t queued, steps;
-  bool is_irregular;
+  bool is_irregular; /* too large, or some rule is not made of whole characters */
 } rule_walk;
 
 static void add_trigger(spf_triggers *triggers, const char *character) {
@@ -20,6 +20,7 @@ static void add_trigger(spf_triggers *triggers, const char *character) {
     triggers->wide[spf_wide_index(character)] |= lead < 0xE0 ? UINT64_MAX : 1ULL << (character[2] & 63);
 }
 
+/* By their first two bytes: overlong forms, surrogates, and what lies past U+10FFFF. */
 static void add_invalid_starts(spf_triggers *triggers) {
   static const uint16_t ranges[][2] = {
       {0xC080, 0xC1BF}, {0xE080, 0xE09F}, {0xEDA0, 0xEDBF}, {0xF080, 0xF08F}, {0xF490, 0xFFBF}};
@@ -38,8 +39,9 @@ static void walk_characters(rule_walk *walk, uint32_t base, bool is_first, char 
     spf_charmap_step(map, &node, map->child_bytes[i]);
     character[size] = (char)map->child_bytes[i];
     bool is_whole = size + 1 == spf_utf8_size(character[0]);
-    walk->is_irregular = ++walk->steps > MOST_STEPS || spf_utf8_is_trail(character[size]) != (size > 0) ||
-                         (node.ends_rule && !is_whole);
+    bool is_misplaced = spf_utf8_is_trail(character[size]) != (size > 0);
+    walk->steps++;
+    walk->is_irregular = walk->steps > MOST_STEPS || is_misplaced || (node.ends_rule && !is_whole);
     if (walk->is_irregular) return;
     if (!is_whole) {
       walk_characters(walk, node.base, is_first, character, size + 1);
@@ -59,7 +61,7 @@ static spfast_status add_rule_triggers(spf_normalizer *normalizer, const spfast_
   rule_walk walk = {.normalizer = normalizer, .is_queued = (bool *)(queue + count), .queue = queue};
   char character[4] = {0};
   walk_characters(&walk, normalizer->map.root, true, character, 0);
-  while (walk.queued > 0) walk_characters(&walk, queue[--walk.queued], false, character, 0);
+  for (size_t i = 0; i < walk.queued; i++) walk_characters(&walk, queue[i], false, character, 0);
   if (walk.is_irregular) {
     memset(normalizer->triggers.ascii, 0xFF, sizeof normalizer->triggers.ascii);
     memset(normalizer->triggers.wide, 0xFF, sizeof normalizer->triggers.wide);
@@ -73,15 +75,10 @@ static spfast_status add_user_pieces(spf_normalizer *normalizer, const spf_spec 
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     if (spf_piece_at(spec, piece)->type != SPFAST_TOKEN_USER_DEFINED) continue;
     spf_text text = spf_piece_text(spec, piece);
-    spf_buffer_append(&keys, &(spf_trie_key){text.data, (uint32_t)text.size, piece}, sizeof(spf_trie_key));
+    spf_trie_add_key(&keys, text, piece);
     add_trigger(&normalizer->triggers, text.data);
   }
-  spfast_status status =
-      keys.failed ? SPFAST_ERROR_MEMORY
-                  : spf_trie_build(&normalizer->user_pieces, &spec->allocator, SPF_ITEMS(spf_trie_key, keys),
-                                   SPF_ITEM_COUNT(spf_trie_key, keys));
-  spf_buffer_free(&keys);
-  return status;
+  return spf_trie_build(&normalizer->user_pieces, &keys);
 }
 
 static bool is_blank(const spf_normalizer *normalizer, uint8_t byte) {
@@ -95,8 +92,8 @@ static bool is_blank(const spf_normalizer *normalizer, uint8_t byte) {
 
 spfast_status spf_normalizer_build(spf_normalizer *normalizer, const spf_spec *spec, bool is_verbatim) {
   if (!is_verbatim) normalizer->map = spec->normalizer.map;
-  normalizer->trims = normalizer->triggers.double_space =
-      !is_verbatim && spec->normalizer.remove_extra_whitespace;
+  normalizer->trims = !is_verbatim && spec->normalizer.remove_extra_whitespace;
+  normalizer->triggers.double_space = normalizer->trims;
   normalizer->escapes = spec->normalizer.escape_whitespace;
   normalizer->dummy_is_suffix = spec->whitespace_as_suffix;
   add_invalid_starts(&normalizer->triggers);

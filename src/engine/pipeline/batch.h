@@ -2,29 +2,21 @@
 #ifndef SPF_ENGINE_PIPELINE_BATCH_H
 #define SPF_ENGINE_PIPELINE_BATCH_H
 
-#include "base/thread.h"
-#include "engine/fast/cache.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/encode.h"
 
-/* Starts as zeros. */
 typedef struct spf_batch {
-  struct spf_batch_lane *lanes[SPF_MAX_THREADS];
-} spf_batch;
-
-typedef struct spf_batch_job {
-  spf_run *run; /* the calling thread's */
-  spf_cache *cache;
+  spf_text_encoder *encoder; /* the calling thread's */
+  spf_buffer *thread_memory; /* kept from one batch to the next */
   spf_buffer *overflow;
-  size_t threads;
   const spf_text *texts;
   size_t text_count;
   uint32_t flags;
   spfast_id *ids;
   size_t capacity;
   uint64_t *starts; /* complete even if the ids do not fit */
-} spf_batch_job;
+} spf_batch;
 
-spfast_status spf_batch_encode(spf_batch *batch, const spf_batch_job *job);
-void spf_batch_free(spf_batch *batch, const spfast_allocator *allocator);
+spfast_status spf_batch_encode(const spf_batch *batch);
+void spf_batch_memory_shrink(spf_buffer *memory, size_t kept);
 
 #endif

@@ -4,19 +4,7 @@
 
 #include "spec/characters.h"
 
-enum { LONGEST_DECOMPOSITION = 18 };
-
-void spf_stepper_init(spf_stepper *stepper, const spfast_allocator *allocator) {
-  spf_buffer empty = {.allocator = allocator};
-  *stepper = (spf_stepper){{empty, empty}, {empty, empty}, {empty, empty}, empty, false};
-}
-
-void spf_stepper_free(spf_stepper *stepper) {
-  spf_stage_free(&stepper->whole);
-  spf_stage_free(&stepper->edited);
-  spf_stage_free(&stepper->composed);
-  spf_buffer_free(&stepper->code_points);
-}
+enum { WHOLE_TEXT, EDITED_STRETCH, COMPOSED_STRETCH }; /* in spf_edit_scratch.texts */
 
 static void edit_between_tokens(spf_editor *self, uint32_t steps, size_t begin, size_t end) {
   spf_text text = spf_text_slice(self->input->text, 0, end);
@@ -27,12 +15,12 @@ static void edit_between_tokens(spf_editor *self, uint32_t steps, size_t begin, 
   }
 }
 
-spfast_status spf_step_whole_text(spf_stepper *stepper, uint32_t steps, const spf_spec *spec,
-                                  const spf_token_set *spared, spf_mapped *text) {
-  spf_editor self = spf_edit_start(text, &stepper->whole, stepper->keeps_origins);
+spfast_status spf_step_whole_text(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
+                                  const spf_spec *spec, const spf_matcher *spared, spf_aligned_text *text) {
+  spf_editor self = spf_edit_start(text, &scratch->texts[WHOLE_TEXT], keeps_origins);
   for (size_t at = 0; at < text->text.size;) {
     spfast_span found = {text->text.size, text->text.size};
-    int32_t index = steps & SPF_STEP_LOWER_CASE ? spf_token_find(spared, text->text, at, &found) : -1;
+    int32_t index = steps & SPF_STEP_LOWER_CASE ? spf_matcher_find(spared, text->text, at, &found) : -1;
     const spf_token *token = index < 0 ? NULL : spf_token_at(spec, (size_t)index);
     bool is_spared = token && (token->special || token->normalized);
     edit_between_tokens(&self, steps, at, is_spared ? found.begin : found.end);
@@ -55,8 +43,9 @@ size_t spf_language_tag_size(spf_text text) {
 
 static void delete_language_tags(spf_editor *self) {
   spf_text text = self->input->text;
-  size_t at = 0;
-  for (const char *found; (found = memchr(text.data + at, '>', text.size - at));) {
+  for (size_t at = 0;;) {
+    const char *found = memchr(text.data + at, '>', text.size - at);
+    if (!found) return;
     at = (size_t)(found - text.data);
     spf_text rest = spf_text_slice(text, at, text.size);
     size_t size = spf_language_tag_size(rest);
@@ -68,14 +57,14 @@ static void delete_language_tags(spf_editor *self) {
 
 /* Dropping every combining character spares NFKD its reordering. */
 static void strip_accents(spf_editor *self, size_t begin, size_t end, int32_t c, bool lowers) {
-  int32_t parts[LONGEST_DECOMPOSITION];
+  int32_t parts[SPF_LONGEST_DECOMPOSITION];
   int unused = 0;
-  utf8proc_ssize_t count =
-      utf8proc_decompose_char(c, parts, LONGEST_DECOMPOSITION, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, &unused);
-  if (count < 1 || count > LONGEST_DECOMPOSITION || (count == 1 && parts[0] == c && !spf_is_combining(c)))
+  utf8proc_ssize_t count = utf8proc_decompose_char(c, parts, SPF_LONGEST_DECOMPOSITION,
+                                                   UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT, &unused);
+  if (count < 1 || count > SPF_LONGEST_DECOMPOSITION || (count == 1 && parts[0] == c && !spf_is_combining(c)))
     return;
   size_t size = 0;
-  uint8_t bytes[LONGEST_DECOMPOSITION * 4];
+  uint8_t bytes[SPF_LONGEST_DECOMPOSITION * 4];
   for (utf8proc_ssize_t i = 0; i < count; i++)
     if (!spf_is_combining(parts[i]))
       size += (size_t)utf8proc_encode_char(lowers ? utf8proc_tolower(parts[i]) : parts[i], bytes + size);
@@ -97,7 +86,7 @@ static size_t collapse_run(spf_editor *self, size_t begin, uint32_t steps) {
   }
   spf_text result = {" ", has_space && begin > 0 && end < text.size};
   if (end == text.size)
-    *self->input = spf_mapped_slice(self->input, 0, begin);
+    *self->input = spf_aligned_slice(self->input, 0, begin);
   else if (!spf_text_equal(spf_text_slice(text, begin, end), result))
     spf_edit_replace(self, begin, end, result);
   return end - begin;
@@ -105,7 +94,8 @@ static size_t collapse_run(spf_editor *self, size_t begin, uint32_t steps) {
 
 static void edit_characters(spf_editor *self, uint32_t steps) {
   spf_text text = self->input->text;
-  bool drops = steps & SPF_STEP_DROP_PUNCTUATION, collapses = drops || (steps & SPF_STEP_COLLAPSE_SPACE);
+  bool drops = steps & SPF_STEP_DROP_PUNCTUATION;
+  bool collapses = drops || (steps & SPF_STEP_COLLAPSE_SPACE);
   for (size_t at = 0, size; at < text.size; at += size) {
     int32_t c;
     size = spf_character_at(text, at, &c);
@@ -124,15 +114,16 @@ static void edit_characters(spf_editor *self, uint32_t steps) {
   }
 }
 
-spfast_status spf_step_stretch(spf_stepper *stepper, uint32_t steps, spf_mapped *stretch) {
-  spf_editor self = spf_edit_start(stretch, &stepper->edited, stepper->keeps_origins);
+spfast_status spf_step_stretch(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
+                               spf_aligned_text *stretch) {
+  spf_editor self = spf_edit_start(stretch, &scratch->texts[EDITED_STRETCH], keeps_origins);
   if (steps & SPF_STEP_LANGUAGE_TAG)
     delete_language_tags(&self);
   else
     edit_characters(&self, steps);
   SPF_TRY(spf_edit_finish(&self));
   if (!(steps & SPF_STEP_CLEAN_NFC)) return SPFAST_OK;
-  self = spf_edit_start(stretch, &stepper->composed, stepper->keeps_origins);
-  spf_edit_normal_form(&self, SPF_FORM_COMPOSED, &stepper->code_points);
+  self = spf_edit_start(stretch, &scratch->texts[COMPOSED_STRETCH], keeps_origins);
+  spf_edit_normal_form(&self, SPF_FORM_COMPOSED, &scratch->code_points);
   return spf_edit_finish(&self);
 }

@@ -5,16 +5,6 @@
 #include "engine/normalize/editor.h"
 #include "engine/pipeline/tokens.h"
 
-/* One thread's scratch memory. */
-typedef struct spf_stepper {
-  spf_stage whole, edited, composed;
-  spf_buffer code_points;
-  bool keeps_origins; /* if not, those of a changed text mean nothing */
-} spf_stepper;
-
-void spf_stepper_init(spf_stepper *stepper, const spfast_allocator *allocator);
-void spf_stepper_free(spf_stepper *stepper);
-
 enum {
   SPF_WHOLE_TEXT_STEPS = SPF_STEP_LOWER_CASE | SPF_STEP_MANUAL_PREFIX,
   SPF_STRETCH_STEPS = SPF_STEP_COLLAPSE_SPACE | SPF_STEP_QUOTES | SPF_STEP_STRIP_ACCENTS |
@@ -24,9 +14,10 @@ enum {
 
 /* Each result lasts until the same function is called again. The first runs before tokens are matched, and
  * leaves the case of those in `spared` alone. */
-spfast_status spf_step_whole_text(spf_stepper *stepper, uint32_t steps, const spf_spec *spec,
-                                  const spf_token_set *spared, spf_mapped *text);
-spfast_status spf_step_stretch(spf_stepper *stepper, uint32_t steps, spf_mapped *stretch);
+spfast_status spf_step_whole_text(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
+                                  const spf_spec *spec, const spf_matcher *spared, spf_aligned_text *text);
+spfast_status spf_step_stretch(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
+                               spf_aligned_text *stretch);
 
 /* The size of the ">>...<<" that starts a text, to the last "<<" on its line; 0 if there is none. */
 size_t spf_language_tag_size(spf_text text);

@@ -4,8 +4,8 @@
 
 typedef struct builder {
   const spf_spec *spec;
-  spf_worker *worker;
-  spf_trace trace;
+  const spf_model *model;
+  spf_sink_storage storage;
   spf_buffer stem;
   spf_buffer *lists;
 } builder;
@@ -23,10 +23,9 @@ static void add_id(builder *self, spfast_id id) {
   spf_buffer_append(self->lists, &id, sizeof id);
 }
 
-static spfast_status trace_alone(builder *self, spf_text text, uint32_t flags) {
-  spf_buffer_clear(&self->trace.items);
-  spf_buffer_clear(&self->trace.normalized);
-  return spf_trace_stretch(self->worker, text, flags, &self->trace);
+static spfast_status encode_alone(builder *self, spf_text text, uint32_t flags, spf_sink *sink) {
+  *sink = spf_sink_start(&self->storage, SPF_PIECES);
+  return spf_encode_plainly(self->model, (spf_aligned_text){.text = text}, flags, sink);
 }
 
 /* The stem is encoded as a word of its own, and loses the prefix again if the piece had none. */
@@ -34,18 +33,18 @@ static spfast_status split_off_comma(builder *self, spf_text piece) {
   const spf_spec *spec = self->spec;
   spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
   spf_buffer_clear(&self->stem);
-  for (size_t at = 0, size; at + 1 < piece.size; at += size) {
-    spf_text character = {piece.data + at, size = spf_utf8_size(piece.data[at])};
+  for (size_t at = 0; at + 1 < piece.size; at += spf_utf8_size(piece.data[at])) {
+    spf_text character = {piece.data + at, spf_utf8_size(piece.data[at])};
     if (!spf_text_equal(character, mark)) spf_buffer_append_text(&self->stem, character);
   }
   if (self->stem.failed) return SPFAST_ERROR_MEMORY;
-  SPF_TRY(trace_alone(self, spf_buffer_text(&self->stem),
-                      spec->normalizer.add_dummy_prefix ? SPF_DUMMY_PREFIX : 0));
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_traced, self->trace.items); i++) {
-    spf_traced item = SPF_ITEMS(spf_traced, self->trace.items)[i];
-    spf_text text = spf_piece_text(spec, item.piece);
+  spf_sink stem;
+  SPF_TRY(encode_alone(self, spf_buffer_text(&self->stem),
+                       spec->normalizer.add_dummy_prefix ? SPF_DUMMY_PREFIX : 0, &stem));
+  for (size_t i = 0; i < stem.count; i++) {
+    spf_text text = spf_result_piece(spec, &stem, i);
     if (i > 0 || spf_text_starts_with(piece, mark) || !spf_text_starts_with(text, mark))
-      add_id(self, item.id);
+      add_id(self, stem.ids[i]);
     else if (text.size > mark.size)
       add_id(self, id_or_unknown(spec, spf_text_slice(text, mark.size, text.size)));
   }
@@ -73,13 +72,13 @@ static void spell_by_character(builder *self, spf_text text) {
 static spfast_status spell_out(builder *self, spf_text piece) {
   size_t first_size = spf_utf8_size(piece.data[0]);
   spell_by_character(self, spf_text_slice(piece, 0, first_size));
-  SPF_TRY(trace_alone(self, spf_text_slice(piece, first_size, piece.size), SPF_VERBATIM));
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_traced, self->trace.items); i++) {
-    spf_traced item = SPF_ITEMS(spf_traced, self->trace.items)[i];
-    if (is_special(self->spec, item.id))
-      spell_by_character(self, spf_piece_text(self->spec, item.piece));
+  spf_sink rest;
+  SPF_TRY(encode_alone(self, spf_text_slice(piece, first_size, piece.size), SPF_VERBATIM, &rest));
+  for (size_t i = 0; i < rest.count; i++) {
+    if (is_special(self->spec, rest.ids[i]))
+      spell_by_character(self, spf_result_piece(self->spec, &rest, i));
     else
-      add_id(self, item.id);
+      add_id(self, rest.ids[i]);
   }
   return SPFAST_OK;
 }
@@ -108,18 +107,19 @@ static spfast_status fill(spf_rewrites *rewrites, spf_rewrite_kind kind, builder
     if (piece < 0) continue;
     size_t place = SPF_ITEM_COUNT(spfast_id, rewrites->lists);
     add_id(self, 0);
-    SPF_TRY((kind == SPF_REWRITE_SPECIAL ? spell_out : split_off_comma)(self, spf_piece_text(spec, piece)));
+    spf_text text = spf_piece_text(spec, piece);
+    SPF_TRY(kind == SPF_REWRITE_SPECIAL ? spell_out(self, text) : split_off_comma(self, text));
     if (rewrites->lists.failed) return SPFAST_ERROR_MEMORY;
     size_t count = SPF_ITEM_COUNT(spfast_id, rewrites->lists) - place - 1;
     SPF_ITEMS(spfast_id, rewrites->lists)[place] = (spfast_id)count;
-    rewrites->places[(uint32_t)spf_piece_id(spec, piece) - rewrites->lowest] = (uint32_t)place + 1;
+    rewrites->list_starts[(uint32_t)spf_piece_id(spec, piece) - rewrites->lowest] = (uint32_t)place + 1;
     rewrites->longest = spf_max(rewrites->longest, count);
   }
   return SPFAST_OK;
 }
 
-spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_spec *spec,
-                                 const spf_model *model) {
+spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_model *model) {
+  const spf_spec *spec = model->spec;
   spf_buffer empty = {.allocator = &spec->allocator};
   *rewrites = (spf_rewrites){.lists = empty};
   size_t lowest = SIZE_MAX, highest = 0;
@@ -131,70 +131,61 @@ spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, 
   }
   if (lowest > highest) return SPFAST_OK;
   rewrites->lowest = (uint32_t)lowest;
-  rewrites->span = (uint32_t)(highest - lowest + 1);
-  rewrites->places = spf_allocate_zeroed(&spec->allocator, rewrites->span, sizeof *rewrites->places);
-  builder self = {spec, spf_worker_new(model, NULL), {empty, empty}, empty, &rewrites->lists};
-  spfast_status status = rewrites->places && self.worker ? fill(rewrites, kind, &self) : SPFAST_ERROR_MEMORY;
-  spf_worker_free(self.worker);
-  spf_buffer_free(&self.trace.items);
-  spf_buffer_free(&self.trace.normalized);
+  rewrites->id_count = (uint32_t)(highest - lowest + 1);
+  rewrites->list_starts =
+      spf_allocate_zeroed(&spec->allocator, rewrites->id_count, sizeof *rewrites->list_starts);
+  builder self = {spec, model, spf_sink_storage_empty(&spec->allocator), empty, &rewrites->lists};
+  spfast_status status = rewrites->list_starts ? fill(rewrites, kind, &self) : SPFAST_ERROR_MEMORY;
+  spf_sink_storage_shrink(&self.storage, 0);
   spf_buffer_free(&self.stem);
   return status;
 }
 
-void spf_rewrites_free(spf_rewrites *rewrites, const spf_spec *spec) {
-  spf_release(&spec->allocator, rewrites->places);
+void spf_rewrites_free(spf_rewrites *rewrites, const spfast_allocator *allocator) {
+  spf_release(allocator, rewrites->list_starts);
   spf_buffer_free(&rewrites->lists);
 }
 
 /* The count, followed by the ids; NULL if the id stays. */
 static inline const spfast_id *list_of(const spf_rewrites *rewrites, spfast_id id) {
   uint32_t index = (uint32_t)id - rewrites->lowest;
-  if (index >= rewrites->span || !rewrites->places[index]) return NULL;
-  return SPF_ITEMS(const spfast_id, rewrites->lists) + rewrites->places[index] - 1;
+  if (index >= rewrites->id_count || !rewrites->list_starts[index]) return NULL;
+  return SPF_ITEMS(const spfast_id, rewrites->lists) + rewrites->list_starts[index] - 1;
 }
 
-spfast_status spf_rewrite_ids(const spf_rewrites *rewrites, spf_ids *ids, size_t from) {
-  size_t extra = 0, first = ids->count;
-  for (size_t i = ids->count; i-- > from;) {
-    const spfast_id *list = list_of(rewrites, ids->data[i]);
+/* The parts share out the span from its end, each by its own size. */
+static void set_parts(const spf_spec *spec, const spfast_id *list, spfast_span whole, spf_sink *sink,
+                      size_t first) {
+  for (size_t left = (size_t)list[0]; left > 0; left--) {
+    size_t room = whole.end - whole.begin;
+    size_t size = left == 1 ? room : spf_min(room, spf_id_text(spec, list[left]).size);
+    spf_sink_set(sink, first + left - 1, list[left], (spf_detail){.span = {whole.end - size, whole.end}});
+    whole.end -= size;
+  }
+}
+
+spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, spf_sink *sink, size_t from) {
+  if (rewrites->id_count == 0) return SPFAST_OK;
+  size_t extra = 0;
+  size_t first = sink->count; /* that changes */
+  for (size_t i = from; i < sink->count; i++) {
+    const spfast_id *list = list_of(rewrites, sink->ids[i]);
     if (!list) continue;
     extra += (size_t)list[0] - 1;
-    first = i;
+    first = spf_min(first, i);
   }
-  if (first == ids->count) return SPFAST_OK;
-  if (!spf_ids_reserve(ids, extra)) return SPFAST_ERROR_MEMORY;
-  spfast_id *to = ids->data + ids->count + extra;
-  for (size_t i = ids->count; i-- > first;) {
-    const spfast_id *list = list_of(rewrites, ids->data[i]);
-    if (!list) *--to = ids->data[i];
-    for (spfast_id left = list ? list[0] : 0; left > 0; left--) *--to = list[left];
+  if (!spf_sink_reserve(sink, extra)) return SPFAST_ERROR_MEMORY;
+  size_t to = sink->count + extra;
+  for (size_t end = sink->count; end > first; end--) {
+    spfast_id id = sink->ids[end - 1];
+    spf_detail detail = spf_sink_detail(sink, end - 1);
+    const spfast_id *list = list_of(rewrites, id);
+    to -= list ? (size_t)list[0] : 1;
+    if (list)
+      set_parts(spec, list, detail.span, sink, to);
+    else
+      spf_sink_set(sink, to, id, detail);
   }
-  ids->count += extra;
-  return SPFAST_OK;
-}
-
-spfast_status spf_rewrite_trace(const spf_rewrites *rewrites, const spf_spec *spec, spf_trace *trace,
-                                size_t from) {
-  size_t count = SPF_ITEM_COUNT(spf_traced, trace->items), extra = 0;
-  for (size_t i = from; i < count; i++) {
-    const spfast_id *list = list_of(rewrites, SPF_ITEMS(spf_traced, trace->items)[i].id);
-    if (list) extra += (size_t)list[0] - 1;
-  }
-  if (!spf_buffer_reserve(&trace->items, extra * sizeof(spf_traced))) return SPFAST_ERROR_MEMORY;
-  spf_traced *items = SPF_ITEMS(spf_traced, trace->items), *to = items + count + extra;
-  for (size_t i = count; i-- > from;) {
-    spf_traced item = items[i];
-    const spfast_id *list = list_of(rewrites, item.id);
-    if (!list) *--to = item;
-    /* The parts share out the span from its end, each by its own size. */
-    for (spfast_id left = list ? list[0] : 0; left > 0; left--) {
-      size_t room = item.span.end - item.span.begin;
-      size_t size = left == 1 ? room : spf_min(room, spf_id_text(spec, list[left]).size);
-      *--to = (spf_traced){list[left], -1, {item.span.end - size, item.span.end}, item.normalized};
-      item.span.end -= size;
-    }
-  }
-  trace->items.size += extra * sizeof(spf_traced);
+  sink->count += extra;
   return SPFAST_OK;
 }

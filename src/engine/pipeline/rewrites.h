@@ -3,11 +3,11 @@
 #ifndef SPF_ENGINE_PIPELINE_REWRITES_H
 #define SPF_ENGINE_PIPELINE_REWRITES_H
 
-#include "engine/fast/stretch.h"
+#include "engine/model/emit.h"
 
 typedef struct spf_rewrites {
-  uint32_t *places; /* for `span` ids from `lowest`: one more than a place in `lists`, or 0 */
-  uint32_t lowest, span;
+  uint32_t *list_starts; /* for `id_count` ids from `lowest`: one more than a place in `lists`, or 0 */
+  uint32_t lowest, id_count;
   spf_buffer lists; /* spfast_id: a count, then that many ids */
   size_t longest;
 } spf_rewrites;
@@ -19,13 +19,10 @@ typedef enum spf_rewrite_kind {
 } spf_rewrite_kind;
 
 /* Free it even after a failure. */
-spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_spec *spec,
-                                 const spf_model *model);
-void spf_rewrites_free(spf_rewrites *rewrites, const spf_spec *spec);
+spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_model *model);
+void spf_rewrites_free(spf_rewrites *rewrites, const spfast_allocator *allocator);
 
-/* Both rewrite the entries from number `from` on. */
-spfast_status spf_rewrite_ids(const spf_rewrites *rewrites, spf_ids *ids, size_t from);
-spfast_status spf_rewrite_trace(const spf_rewrites *rewrites, const spf_spec *spec, spf_trace *trace,
-                                size_t from);
+/* Rewrites the results from number `from` on. */
+spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, spf_sink *sink, size_t from);
 
 #endif

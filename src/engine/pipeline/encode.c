@@ -1,0 +1,198 @@
+#include "engine/pipeline/encode.h"
+
+#include "spec/characters.h"
+
+spf_text_encoder spf_text_encoder_of(const spf_pipeline *pipeline, spf_cache *cache) {
+  const spfast_allocator *allocator = &pipeline->spec->allocator;
+  return (spf_text_encoder){pipeline, spf_stretch_encoder_of(&pipeline->fast, cache),
+                            spf_edit_scratch_empty(allocator), spf_sink_storage_empty(allocator)};
+}
+
+void spf_text_encoder_shrink(spf_text_encoder *encoder, size_t kept) {
+  spf_stretch_encoder_shrink(&encoder->stretches, kept);
+  spf_edit_scratch_shrink(&encoder->edits, kept);
+  spf_sink_storage_shrink(&encoder->unknowns, kept);
+}
+
+typedef struct job {
+  spf_text_encoder *encoder;
+  const spf_pipeline *pipeline;
+  const spf_spec *spec;
+  uint32_t flags;
+  spf_sink *sink;
+} job;
+
+/* The last id, if there is one from number `from` on. */
+static spfast_id last_id(const spf_sink *sink, size_t from) {
+  return sink->count > from ? sink->ids[sink->count - 1] : SPFAST_NO_ID;
+}
+
+/* The id of a spelling that comes from plain text, and so is never special. */
+static spfast_id look_up(const spf_spec *spec, spf_text text) {
+  spfast_id id = spf_find_id(spec, text);
+  return id < 0 || spf_id_type(spec, id) == SPFAST_TOKEN_CONTROL ? spf_piece_id(spec, spec->unknown_piece)
+                                                                 : id;
+}
+
+/* Bare ids do not tell what text was unknown, so a stretch that has some is encoded again, as pieces. */
+static spfast_status look_up_unknowns(job *self, const spf_aligned_text *stretch, uint32_t how, size_t from) {
+  spf_sink *sink = self->sink;
+  spfast_id unknown = spf_piece_id(self->spec, self->spec->unknown_piece);
+  size_t first = from;
+  while (first < sink->count && sink->ids[first] != unknown) first++;
+  if (first == sink->count) return SPFAST_OK;
+  spf_sink pieces = spf_sink_start(&self->encoder->unknowns, SPF_PIECES);
+  SPF_TRY(spf_encode_stretch(&self->encoder->stretches, stretch, how, &pieces));
+  for (size_t i = first; i < sink->count; i++)
+    if (sink->ids[i] == unknown) sink->ids[i] = look_up(self->spec, spf_sink_spelling(&pieces, i - from));
+  return SPFAST_OK;
+}
+
+static spfast_status run_model(job *self, const spf_aligned_text *stretch, uint32_t how) {
+  size_t from = self->sink->count;
+  SPF_TRY(spf_encode_stretch(&self->encoder->stretches, stretch, how, self->sink));
+  return self->spec->family.steps & SPF_STEP_LOOK_UP_UNKNOWN ? look_up_unknowns(self, stretch, how, from)
+                                                             : SPFAST_OK;
+}
+
+static uint32_t later_stretch_flags(const spf_spec *spec, spf_text text) {
+  if (spec->prefix_space == SPFAST_PREFIX_EVERY) return SPF_DUMMY_PREFIX;
+  if (spf_keeps_only_plain_space(&spec->family))
+    return text.size && text.data[0] == ' ' ? SPF_KEEP_LEADING : 0;
+  return spec->keeps_leading_space ? SPF_KEEP_LEADING : 0;
+}
+
+static uint32_t start_flags(const job *self, spf_text text, bool is_first) {
+  if (is_first && (self->flags & SPF_PART_RESUMES)) return SPF_RESUMES;
+  if (is_first && (self->flags & SPFAST_CONTINUATION)) return SPF_KEEP_LEADING;
+  if (is_first && self->spec->prefix_space == SPFAST_PREFIX_FIRST) return SPF_DUMMY_PREFIX;
+  return later_stretch_flags(self->spec, text);
+}
+
+static uint32_t stretch_flags(const job *self, spf_text text, bool is_first, bool is_last) {
+  return start_flags(self, text, is_first) |
+         (is_last && (self->flags & SPF_PART_UNFINISHED) ? SPF_UNFINISHED : 0);
+}
+
+static spfast_status run_model_between_marks(job *self, const spf_aligned_text *stretch, uint32_t how) {
+  for (size_t begin = 0, end = 0; begin < stretch->text.size; begin = end) {
+    for (bool is_mark = false; !is_mark && end < stretch->text.size;) {
+      int32_t c;
+      size_t size = spf_character_at(stretch->text, end, &c);
+      is_mark = spf_is_punctuation_mark(c);
+      if (!is_mark || end == begin) end += size;
+    }
+    spf_aligned_text word = spf_aligned_slice(stretch, begin, end);
+    SPF_TRY(run_model(self, &word, begin == 0 ? how : later_stretch_flags(self->spec, word.text)));
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status encode_stretch(job *self, spf_aligned_text stretch, bool is_first, bool is_last) {
+  uint32_t steps = self->spec->family.steps;
+  size_t tag_size = steps & SPF_STEP_LANGUAGE_TAG ? spf_language_tag_size(stretch.text) : 0;
+  if (tag_size) {
+    spfast_id tag = look_up(self->spec, spf_text_slice(stretch.text, 0, tag_size));
+    SPF_TRY(spf_sink_push(self->sink, tag, spf_original_span(&stretch, 0, tag_size)));
+  }
+  if (steps & SPF_STRETCH_STEPS)
+    SPF_TRY(spf_step_stretch(&self->encoder->edits, self->sink->kind == SPF_SPANS, steps, &stretch));
+  uint32_t how = stretch_flags(self, stretch.text, is_first, is_last);
+  size_t from = self->sink->count;
+  SPF_TRY(steps & SPF_STEP_SPLIT_PUNCTUATION ? run_model_between_marks(self, &stretch, how)
+                                             : run_model(self, &stretch, how));
+  return spf_rewrite(&self->pipeline->digit_commas, self->spec, self->sink, from);
+}
+
+/* transformers puts U+2581 before the text by hand, and takes it away again only before the special tokens
+ * that its config names. `from` is the number of the text's first id. */
+static spfast_status settle_manual_prefix(job *self, const spf_stretch_and_token *first, size_t from) {
+  const spf_pipeline *pipeline = self->pipeline;
+  spf_sink *sink = self->sink;
+  if (pipeline->space_id < 0) return SPFAST_OK;
+  if (!pipeline->is_prefixed || !pipeline->is_prefixed[first->token->id]) {
+    if (sink->count == from + 1 && sink->ids[from] == pipeline->space_id) sink->count--;
+    return SPFAST_OK;
+  }
+  bool is_alone = first->stretch.end == 0 && self->spec->prefix_space == SPFAST_PREFIX_FIRST &&
+                  !self->spec->normalizer.remove_extra_whitespace;
+  return is_alone ? spf_sink_push(sink, pipeline->space_id, (spfast_span){0}) : SPFAST_OK;
+}
+
+/* Takes a token such as "▁<PRE>" from a text that starts "<PRE>". */
+static spfast_status take_token_after_prefix(job *self, const spf_aligned_text *text,
+                                             spf_splitter *splitter) {
+  int32_t index = -1;
+  size_t size = spf_trie_longest(&self->pipeline->tokens.after_prefix.trie, text->text, SIZE_MAX, &index);
+  if (size == 0) return SPFAST_OK;
+  splitter->at = size;
+  splitter->search_from = size;
+  return spf_sink_push(self->sink, spf_token_at(self->spec, (size_t)index)->id,
+                       spf_original_span(text, 0, size));
+}
+
+static spfast_status encode_around_tokens(job *self, spf_aligned_text text) {
+  uint32_t steps = self->pipeline->whole_text_steps;
+  const spf_matcher *tokens = spf_tokens_for(self->pipeline, self->flags);
+  if (steps)
+    SPF_TRY(spf_step_whole_text(&self->encoder->edits, self->sink->kind == SPF_SPANS, steps, self->spec,
+                                tokens, &text));
+  bool has_manual_prefix = (self->spec->family.steps & SPF_STEP_MANUAL_PREFIX) &&
+                           !(self->flags & (SPF_PART_RESUMES | SPFAST_CONTINUATION));
+  size_t from = self->sink->count;
+  spf_splitter splitter = {self->spec, tokens, .text = text.text};
+  if (has_manual_prefix && (self->flags & SPFAST_PARSE_SPECIAL))
+    SPF_TRY(take_token_after_prefix(self, &text, &splitter));
+  while (!splitter.is_done) {
+    spf_stretch_and_token next = spf_split_next(&splitter);
+    bool is_first = next.stretch.begin == 0;
+    SPF_TRY(encode_stretch(self, spf_aligned_slice(&text, next.stretch.begin, next.stretch.end), is_first,
+                           splitter.is_done));
+    if (!next.token) continue;
+    if (is_first && has_manual_prefix) SPF_TRY(settle_manual_prefix(self, &next, from));
+    SPF_TRY(spf_sink_push(self->sink, next.token->id,
+                          spf_original_span(&text, next.spelling.begin, next.spelling.end)));
+  }
+  return SPFAST_OK;
+}
+
+static spfast_status encode_body(job *self, spf_text text) {
+  const spf_pipeline *pipeline = self->pipeline;
+  spf_stretch_encoder *stretches = &self->encoder->stretches;
+  bool parses = self->flags & SPFAST_PARSE_SPECIAL;
+  spf_aligned_text whole = {.text = text};
+  size_t from = self->sink->count;
+  if (self->spec->runs_hf_steps) {
+    spf_hf_encoder hf = {&pipeline->hf, self->spec, stretches, &self->encoder->edits, self->sink, parses};
+    SPF_TRY(spf_hf_encode(&hf, text, self->flags & SPFAST_CONTINUATION));
+  } else if (!self->spec->family.steps && spf_matcher_is_empty(spf_tokens_for(pipeline, self->flags))) {
+    /* The common case: the whole text is one stretch. */
+    SPF_TRY(spf_encode_stretch(stretches, &whole, stretch_flags(self, text, true, true), self->sink));
+  } else {
+    SPF_TRY(encode_around_tokens(self, whole));
+  }
+  return parses ? SPFAST_OK : spf_rewrite(&pipeline->unparsed_specials, self->spec, self->sink, from);
+}
+
+static spfast_status encode_in_template(job *self, spf_text text) {
+  const spf_template *template = &self->spec->family.single;
+  bool is_skipped = self->flags & SPF_PART_RESUMES;
+  spfast_id last = SPFAST_NO_ID;
+  for (size_t i = 0; i < template->count; i++) {
+    spfast_id id = template->items[i].id;
+    size_t from = self->sink->count;
+    if (id == SPF_SLOT_FIRST) {
+      SPF_TRY(encode_body(self, text));
+      is_skipped = self->flags & SPF_PART_UNFINISHED;
+    } else if (!is_skipped && !spf_is_second_eos(self->spec, id, last)) {
+      SPF_TRY(spf_sink_push(self->sink, id, (spfast_span){0}));
+    }
+    last = id == SPF_SLOT_FIRST ? last_id(self->sink, from) : SPFAST_NO_ID;
+  }
+  return SPFAST_OK;
+}
+
+spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
+  job self = {encoder, encoder->pipeline, encoder->pipeline->spec, flags, sink};
+  return flags & SPFAST_ADD_SPECIAL ? encode_in_template(&self, text) : encode_body(&self, text);
+}
