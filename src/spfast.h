@@ -6,6 +6,9 @@
  * starts with its own size and means "default" where it is zero:
  *
  *     spfast_load_options options = {sizeof options};
+ *
+ * So a struct from an older or a newer header works. An option or a flag that this library does not know is
+ * refused by every call with SPFAST_ERROR_ARGUMENT. There is no global state, and cJSON's is not used.
  */
 #ifndef SPFAST_H
 #define SPFAST_H
@@ -192,6 +195,7 @@ SPFAST_API spfast_status spfast_get_arrays(const spfast_tokenizer *tokenizer, sp
 
 /* ---- Encoder: a word cache and scratch memory, for one thread at a time ---- */
 
+/* After a large call it gives back its large scratch memory. The cache stays. */
 typedef struct spfast_encoder spfast_encoder;
 
 #define SPFAST_NO_CACHE ((size_t)1)
@@ -228,7 +232,7 @@ SPFAST_API spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfa
 
 /* Encodes one document that arrives in parts, with the ids of spfast_encode on the whole. It takes the
  * first `*consumed` bytes, perhaps none; pass the rest again with more text after it. `is_last` takes all
- * and ends the document. Do not use the encoder for anything else in between. */
+ * and ends the document. Until then or spfast_encoder_reset, do not use the encoder for anything else. */
 SPFAST_API spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size_t size,
                                             bool is_last, uint32_t flags, size_t *consumed, spfast_id *ids,
                                             size_t capacity, size_t *count, spfast_error *error);
@@ -289,8 +293,7 @@ typedef struct spfast_input_defaults {
 SPFAST_API spfast_status spfast_get_input_defaults(const spfast_tokenizer *tokenizer,
                                                    spfast_input_defaults *defaults, spfast_error *error);
 
-/* ---- Decoding: the output is always valid UTF-8 and does not end in NUL; the rest of the buffer is scratch
- * ---- */
+/* ---- Decoding: the output is valid UTF-8 without a final NUL; the rest of the buffer is scratch ---- */
 
 enum {
   /* SPFAST_CONTINUATION also applies: the ids follow earlier ones, so a leading space stays. */
@@ -354,7 +357,8 @@ SPFAST_API const char *spfast_conversion_warning(const spfast_conversion *conver
 /* As spfast_load_warning, for the conversion's source. */
 SPFAST_API const char *spfast_conversion_load_warning(const spfast_conversion *conversion, size_t index);
 /* A path ending in ".json" gets that file, any other a folder for AutoTokenizer. All is written or nothing;
- * without `overwrite`, a file in the way gives SPFAST_ERROR_EXISTS. */
+ * without `overwrite`, a file in the way gives SPFAST_ERROR_EXISTS. A replaced file keeps its permissions, a
+ * symbolic link is written through, and a folder keeps its other files. */
 SPFAST_API spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path,
                                                 bool overwrite, spfast_error *error);
 

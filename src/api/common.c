@@ -67,11 +67,10 @@ spfast_status spf_check_text(spf_text *text, spfast_error *error) {
 spfast_status spf_explain(spfast_status status, spfast_error *error) {
   if (status == SPFAST_OK) return status;
   if (status == SPFAST_ERROR_MEMORY) return spf_out_of_memory(error);
-  return spf_fail(
-      error, status,
-      "the document, before or after normalization, is over the limit of %zu MB; divide it or encode "
-      "it in parts",
-      SPF_MAX_DOCUMENT_SIZE >> 20);
+  return spf_fail(error, status,
+                  "the document, before or after normalization, is over the limit of %zu MB; "
+                  "divide it or encode it in parts",
+                  SPF_MAX_DOCUMENT_SIZE >> 20);
 }
 
 spfast_status spf_check_room(size_t needed, size_t capacity, spfast_error *error) {

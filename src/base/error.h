@@ -31,7 +31,7 @@ typedef struct spf_quoted {
   char text[328];
 } spf_quoted;
 
-/* A stranger's text in double quotes, safe for a terminal: control and invisible characters and invalid
+/* Untrusted text in double quotes, safe for a terminal: control and invisible characters and invalid
  * bytes are escaped, and a long text is cut. Use as printf("%s", spf_quote(text).text). */
 spf_quoted spf_quote(spf_text text);
 spf_quoted spf_quote_string(const char *string);

@@ -1,4 +1,4 @@
-/* Bounds on what a stranger's file or text may ask of us. docs/limits.md lists them for users. */
+/* Bounds on what an untrusted file or text may ask of us. docs/limits.md lists them for users. */
 #ifndef SPF_BASE_LIMITS_H
 #define SPF_BASE_LIMITS_H
 

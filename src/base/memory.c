@@ -4,10 +4,11 @@
 
 #include "base/pages.h"
 
-enum { ARENA_BLOCK_SIZE = 16384, ALIGNMENT = 16 };
+enum { SLAB_SIZE = 16384, ALIGNMENT = 16 };
 
-struct spf_arena_block {
-  struct spf_arena_block *previous;
+/* One allocation that an arena divides. */
+struct spf_arena_slab {
+  struct spf_arena_slab *previous;
   _Alignas(ALIGNMENT) char bytes[];
 };
 
@@ -25,11 +26,12 @@ void *spf_allocate_zeroed(const spfast_allocator *allocator, size_t count, size_
   /* calloc leaves fresh pages untouched. */
   if (!allocator->allocate) return calloc(spf_max(count, 1), spf_max(size, 1));
   void *memory = spf_allocate(allocator, count, size);
-  return memory ? memset(memory, 0, count * size) : NULL;
+  if (memory) memset(memory, 0, count * size);
+  return memory;
 }
 
 void *spf_reallocate(const spfast_allocator *allocator, void *memory, size_t kept, size_t size) {
-  /* realloc moves a large block without copying it. */
+  /* realloc moves large memory without copying it. */
   if (!allocator->allocate && kept > 0) return realloc(memory, size);
   void *moved = spf_allocate(allocator, size, 1);
   if (!moved) return NULL;
@@ -46,24 +48,24 @@ void spf_release(const spfast_allocator *allocator, void *memory) {
     free(memory);
 }
 
-static char *add_block(spf_arena *arena, size_t bytes) {
-  struct spf_arena_block *block = spf_allocate_zeroed(arena->allocator, 1, sizeof *block + bytes);
-  if (!block) return NULL;
-  spf_pages_touch(block->bytes, bytes);
-  block->previous = arena->blocks;
-  arena->blocks = block;
-  return block->bytes;
+static char *add_slab(spf_arena *arena, size_t bytes) {
+  struct spf_arena_slab *slab = spf_allocate_zeroed(arena->allocator, 1, sizeof *slab + bytes);
+  if (!slab) return NULL;
+  spf_pages_touch(slab->bytes, bytes);
+  slab->previous = arena->slabs;
+  arena->slabs = slab;
+  return slab->bytes;
 }
 
 void *spf_arena_allocate(spf_arena *arena, size_t count, size_t size) {
   if (is_too_large(count, size)) return NULL;
   size_t bytes = (spf_max(count * size, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  if (bytes > ARENA_BLOCK_SIZE / 4) return add_block(arena, bytes);
+  if (bytes > SLAB_SIZE / 4) return add_slab(arena, bytes);
   if (bytes > arena->left) {
-    char *block = add_block(arena, ARENA_BLOCK_SIZE);
-    if (!block) return NULL;
-    arena->next = block;
-    arena->left = ARENA_BLOCK_SIZE;
+    char *slab = add_slab(arena, SLAB_SIZE);
+    if (!slab) return NULL;
+    arena->next = slab;
+    arena->left = SLAB_SIZE;
   }
   arena->next += bytes;
   arena->left -= bytes;
@@ -78,10 +80,10 @@ spf_text spf_arena_copy(spf_arena *arena, spf_text text) {
 }
 
 void spf_arena_free(spf_arena *arena) {
-  while (arena->blocks) {
-    struct spf_arena_block *block = arena->blocks;
-    arena->blocks = block->previous;
-    spf_release(arena->allocator, block);
+  while (arena->slabs) {
+    struct spf_arena_slab *slab = arena->slabs;
+    arena->slabs = slab->previous;
+    spf_release(arena->allocator, slab);
   }
   *arena = (spf_arena){.allocator = arena->allocator};
 }

@@ -14,7 +14,7 @@ void spf_release(const spfast_allocator *allocator, void *memory);
 /* Memory that is released all at once. Start as {allocator}. */
 typedef struct spf_arena {
   const spfast_allocator *allocator;
-  struct spf_arena_block *blocks;
+  struct spf_arena_slab *slabs;
   char *next;
   size_t left;
 } spf_arena;

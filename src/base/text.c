@@ -22,8 +22,9 @@ size_t spf_utf8_valid_size(spf_text text) {
   while (at < text.size) {
     if (text.size - at >= 8) {
       uint64_t high_bits = spf_load64(text.data + at) & 0x8080808080808080U;
-      at += high_bits ? spf_lowest_bit(high_bits) / 8 : 8;
-      if (!high_bits) continue;
+      size_t ascii_size = high_bits ? spf_lowest_bit(high_bits) / 8 : 8;
+      at += ascii_size;
+      if (ascii_size == 8) continue;
     }
     int32_t code_point;
     size_t size = spf_utf8_next(spf_text_slice(text, at, text.size), &code_point);

@@ -54,9 +54,9 @@ static spf_text take_line(spf_text *text) {
   return line;
 }
 
-void split_section(const options *given, const batch *whole, section *self, spf_buffer *documents) {
-  spf_text rest = spf_text_slice(spf_buffer_text(&whole->text), self->begin, self->end);
-  if (given->whole || given->text || whole->is_part) {
+void split_section(const options *given, const batch *owner, section *self, spf_buffer *documents) {
+  spf_text rest = spf_text_slice(spf_buffer_text(&owner->text), self->begin, self->end);
+  if (given->whole || given->text || owner->is_part) {
     add_document(self, rest, documents);
     return;
   }

@@ -37,6 +37,6 @@ static inline section *section_at(const batch *self, size_t index) {
 }
 
 /* Appends the section's documents, and counts them in it. Strings of JSON Lines are unescaped in place. */
-void split_section(const options *given, const batch *whole, section *self, spf_buffer *documents);
+void split_section(const options *given, const batch *owner, section *self, spf_buffer *documents);
 
 #endif

@@ -104,7 +104,9 @@ static void take_part(batch_reader *reader, batch *next, bool may_wait) {
 void read_batch(batch_reader *reader, batch *next, bool may_wait) {
   spf_buffer_clear(&next->text);
   spf_buffer_clear(&next->sections);
-  next->is_part = next->has_more_parts = next->follows_ids = false;
+  next->is_part = false;
+  next->has_more_parts = false;
+  next->follows_ids = false;
   if (reader->given->text) {
     reader->in.name = "--text";
     if (reader->files_opened == 0) add_section(reader, next, spf_text_of(reader->given->text));

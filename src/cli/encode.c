@@ -12,7 +12,6 @@ enum { SMALLEST_BATCH_FOR_TWO_THREADS = 16 << 10 };
 
 typedef struct encoding {
   const options *given;
-  size_t threads;
 
   batch *ahead; /* being encoded */
   spfast_encoder *encoder;
@@ -152,13 +151,14 @@ static spfast_status write_printed(void *context, size_t task, size_t thread, si
 
 /* It waits for input only when all is answered, so that a program can converse with us through pipes. */
 static void print_and_refill(encoding *run) {
-  spf_run_in_order(section_count(run->behind), run->threads, print, write_printed, run);
+  spf_run_in_order(section_count(run->behind), run->given->threads, print, write_printed, run);
   read_batch(&run->reader, run->behind, section_count(run->ahead) == 0);
   spf_buffer_clear(&run->behind->documents);
-  spf_run_in_order(section_count(run->behind), run->threads, split, gather_documents, run);
+  spf_run_in_order(section_count(run->behind), run->given->threads, split, gather_documents, run);
 }
 
-static spfast_status work_on_one_batch(void *context, size_t task, size_t thread, size_t slot) {
+/* The two tasks of one turn. */
+static spfast_status take_turn(void *context, size_t task, size_t thread, size_t slot) {
   (void)thread;
   (void)slot;
   encoding *run = context;
@@ -173,11 +173,12 @@ static void encode_all(encoding *run) {
   batch batches[2];
   for (size_t i = 0; i < 2; i++)
     batches[i] = (batch){new_buffer(), new_buffer(), new_buffer(), new_buffer(), new_buffer()};
+  /* When both are empty after a turn, the reader was free to wait and found nothing. */
   for (size_t turn = 0; turn == 0 || section_count(run->ahead) + section_count(run->behind) > 0; turn++) {
     run->ahead = &batches[turn % 2];
     run->behind = &batches[1 - turn % 2];
-    size_t threads = run->ahead->text.size >= SMALLEST_BATCH_FOR_TWO_THREADS ? run->threads : 1;
-    spf_run_in_order(2, threads, work_on_one_batch, NULL, run);
+    size_t threads = run->ahead->text.size >= SMALLEST_BATCH_FOR_TWO_THREADS ? run->given->threads : 1;
+    spf_run_in_order(2, threads, take_turn, NULL, run);
   }
   for (batch *self = batches; self < batches + 2; self++) {
     spf_buffer *buffers[] = {&self->text, &self->sections, &self->documents, &self->ids, &self->starts};
@@ -203,20 +204,17 @@ void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
     fail("a vocabulary of %zu ids does not fit in u16; use --format u32", spfast_vocab_size(tokenizer));
   if ((given->load.add_bos || given->load.add_eos) && !(given->flags & SPFAST_ADD_SPECIAL))
     warn("--bos and --eos set the template, which only --add-special applies");
-  encoding run = {.given = given,
-                  .threads = spf_min(given->threads, SPF_MAX_THREADS),
-                  .held = new_buffer(),
-                  .reader = {given}};
+  encoding run = {.given = given, .held = new_buffer(), .reader = {given}};
   spf_buffer index_path = new_buffer();
   open_outputs(&run, &index_path);
   if (!given->text) input_check_paths(given->files, given->file_count, &run.out);
 
-  spfast_encoder_options settings = {.struct_size = sizeof settings, .threads = run.threads};
+  spfast_encoder_options settings = {.struct_size = sizeof settings, .threads = given->threads};
   spfast_error error;
   check(spfast_encoder_new(tokenizer, &settings, &run.encoder, &error), &error);
   printing_prepare();
   for (size_t i = 0; i < SPF_COUNT(run.slots); i++) run.slots[i] = new_buffer();
-  for (size_t i = 0; i < run.threads; i++)
+  for (size_t i = 0; i < given->threads; i++)
     run.piece_printers[i] =
         (piece_printer){tokenizer, given, run.out.is_terminal, new_buffer(), new_buffer()};
 
@@ -225,7 +223,7 @@ void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
   output_finish(&run.out);
   progress_show(&run.done, true);
 
-  for (size_t i = 0; i < run.threads; i++) piece_printer_free(&run.piece_printers[i]);
+  for (size_t i = 0; i < given->threads; i++) piece_printer_free(&run.piece_printers[i]);
   for (size_t i = 0; i < SPF_COUNT(run.slots); i++) spf_buffer_free(&run.slots[i]);
   spfast_encoder_free(run.encoder);
   spf_buffer_free(&run.held);

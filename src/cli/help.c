@@ -56,11 +56,10 @@ static void append_families(spf_buffer *help) {
   for (size_t i = 0; spfast_family_name(i); i++) {
     const char *name = spfast_family_name(i);
     if (column + 1 + strlen(name) > WIDTH) {
-      spf_buffer_append_string(help, "\n");
-      for (column = 0; column < INDENT; column++) spf_buffer_append_string(help, " ");
+      spf_buffer_format(help, "\n%*s", INDENT, "");
+      column = INDENT;
     }
-    spf_buffer_append_string(help, " ");
-    spf_buffer_append_string(help, name);
+    spf_buffer_format(help, " %s", name);
     column += 1 + strlen(name);
   }
   spf_buffer_append_string(help, "\n");
@@ -68,7 +67,8 @@ static void append_families(spf_buffer *help) {
 
 void print_help(command topic) {
   bool is_overview = topic == COMMAND_COUNT;
-  size_t first = is_overview ? 0 : topic, end = is_overview ? COMMAND_COUNT : first + 1;
+  size_t first = is_overview ? 0 : topic;
+  size_t end = is_overview ? COMMAND_COUNT : first + 1;
   spf_buffer help = new_buffer();
   if (is_overview)
     spf_buffer_append_string(&help, "spfast: an exact, fast SentencePiece tokenizer and converter.\n\n");
@@ -77,12 +77,8 @@ void print_help(command topic) {
   if (is_overview) spf_buffer_append_string(&help, "  spfast --version\n");
   spf_buffer_append_string(&help, "\nExamples:\n");
   for (size_t i = first; i < end; i++) spf_buffer_append_string(&help, topics[i].examples);
-  for (size_t i = first; i < end; i++) {
-    spf_buffer_append_string(&help, "\n");
-    spf_buffer_append_string(&help, topics[i].details);
-  }
-  spf_buffer_append_string(&help, "\n");
-  spf_buffer_append_string(&help, source_help);
+  for (size_t i = first; i < end; i++) spf_buffer_format(&help, "\n%s", topics[i].details);
+  spf_buffer_format(&help, "\n%s", source_help);
   append_families(&help);
   spf_buffer_append_string(&help, "\nExit status: 0 success, 1 bad input or a failed check, 2 bad usage.\n");
   output_print(spf_buffer_text(&help));

@@ -18,7 +18,7 @@ typedef struct options {
   const char *output;
   const char *text;
   const char *jsonl_field;
-  size_t threads;
+  size_t threads; /* at most SPF_MAX_THREADS */
   uint32_t flags; /* for encoding or decoding */
   id_format format;
   spfast_style style;

@@ -43,19 +43,19 @@ static void append_binary(spf_buffer *out, const spfast_id *ids, size_t count, i
   out->size += count * sizeof *narrow;
 }
 
-void print_ids(id_format format, const batch *whole, section *self, spf_buffer *out) {
-  const spfast_id *ids = SPF_ITEMS(spfast_id, whole->ids);
-  const uint64_t *starts = SPF_ITEMS(uint64_t, whole->starts) + self->first_document;
+void print_ids(id_format format, const batch *owner, section *self, spf_buffer *out) {
+  const spfast_id *ids = SPF_ITEMS(spfast_id, owner->ids);
+  const uint64_t *starts = SPF_ITEMS(uint64_t, owner->starts) + self->first_document;
   self->token_count = (size_t)(starts[self->document_count] - starts[0]);
   if (format != FORMAT_IDS) {
     append_binary(out, ids + starts[0], self->token_count, format);
     return;
   }
   /* Any part may have no ids, so the space between two parts is left to the second. */
-  if (whole->follows_ids && self->token_count > 0) spf_buffer_append_string(out, " ");
+  if (owner->follows_ids && self->token_count > 0) spf_buffer_append_string(out, " ");
   for (size_t i = 0; i < self->document_count; i++) {
     append_decimal(out, ids + starts[i], (size_t)(starts[i + 1] - starts[i]), ' ');
-    if (!whole->has_more_parts) spf_buffer_append_string(out, "\n");
+    if (!owner->has_more_parts) spf_buffer_append_string(out, "\n");
   }
 }
 
@@ -96,9 +96,9 @@ static size_t encode_pieces(piece_printer *printer, spf_text text, const char *f
   return count;
 }
 
-void print_pieces(piece_printer *printer, const batch *whole, section *self, spf_buffer *out) {
+void print_pieces(piece_printer *printer, const batch *owner, section *self, spf_buffer *out) {
   for (size_t i = 0; i < self->document_count; i++) {
-    spf_text document = SPF_ITEMS(spf_text, whole->documents)[self->first_document + i];
+    spf_text document = SPF_ITEMS(spf_text, owner->documents)[self->first_document + i];
     size_t count = encode_pieces(printer, document, self->file_name);
     const spf_text *pieces = SPF_ITEMS(spf_text, printer->pieces);
     self->token_count += count;

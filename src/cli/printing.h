@@ -8,7 +8,7 @@
 void printing_prepare(void);
 
 /* FORMAT_IDS, FORMAT_U16 or FORMAT_U32, from the ids of the batch. */
-void print_ids(id_format format, const batch *whole, section *self, spf_buffer *out);
+void print_ids(id_format format, const batch *owner, section *self, spf_buffer *out);
 
 /* What one thread needs to encode documents into pieces. */
 typedef struct piece_printer {
@@ -20,7 +20,7 @@ typedef struct piece_printer {
 } piece_printer;
 
 /* FORMAT_PIECES or FORMAT_JSON, from the documents of the batch. */
-void print_pieces(piece_printer *printer, const batch *whole, section *self, spf_buffer *out);
+void print_pieces(piece_printer *printer, const batch *owner, section *self, spf_buffer *out);
 void piece_printer_free(piece_printer *printer);
 
 #endif

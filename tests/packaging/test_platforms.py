@@ -128,6 +128,17 @@ def test_windows_paths_and_overwriting(windows, wine, tmp_path):
     assert written.read_bytes() == run(NATIVE, "convert", tmp_path / "模型é", "-o", "-")
 
 
+def test_windows_encodes_to_files_and_not_into_its_input(windows, wine, tmp_path):
+    (tmp_path / "in").write_bytes(TEXT)
+    (tmp_path / "out.idx").write_bytes(b"old")
+    command = ("wine", windows / "spfast.exe", "encode", MODEL, "in", "--format", "u32")
+    run(*command, "-o", "out", "--force", env=wine, cwd=tmp_path)
+    assert (tmp_path / "out").read_bytes() == run(NATIVE, *command[2:], cwd=tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out", "out.idx"]
+    done = attempt("sh", "-c", 'ulimit -f 4000; "$@" >> in', "sh", *command, env=wine, cwd=tmp_path)
+    assert b"is also the output" in done.stderr and (tmp_path / "in").read_bytes() == TEXT
+
+
 def zig_build(target, *targets):
     (zig,) = (ENVS / "tools").glob("lib/*/site-packages/ziglang/zig")
     settings = {"ZIG": zig, "ZIG_TARGET": target, "CMAKE_BUILD_TYPE": "None", "SPFAST_BUILD_TESTS": "OFF"}

@@ -1,9 +1,12 @@
 """What `spfast encode` reads and prints."""
 
+import bz2
 import gzip
 import json
+import lzma
 import random
 import subprocess
+import tarfile
 
 import numpy as np
 import pytest
@@ -82,7 +85,7 @@ def test_special_tokens_are_opt_in():
 
 @pytest.fixture(scope="module")
 def corpus():
-    """Many blocks of short lines, around a line that has to be taken in parts."""
+    """Many sections of short lines, around a line that has to be taken in parts."""
     short = [prose(random.Random(seed).randrange(400), seed) for seed in range(3000)]
     documents = [*short, prose(4 * MEGABYTE), "", *short[:1500]]
     return documents, oracle(UNIGRAM).encode(documents)
@@ -105,8 +108,11 @@ def test_numpy_maps_binary_output(corpus, name, dtype, tmp_path):
     assert output("encode", UNIGRAM, tmp_path / "in", "--format", name) == ids.tobytes()
 
 
-@pytest.mark.parametrize("size", [2 * MEGABYTE - 1, 2 * MEGABYTE, 4 * MEGABYTE - 1])
-def test_crlf_at_the_edge_of_a_part(size, tmp_path):
+# One thread reads 64 KiB and then 256 KiB at a time, and passes on a part once it has 1 MiB.
+@pytest.mark.parametrize("edge", [MEGABYTE + 65536, 2 * MEGABYTE + 65536])
+@pytest.mark.parametrize("shift", [-2, -1, 0])
+def test_crlf_at_the_edge_of_a_part(edge, shift, tmp_path):
+    size = edge + shift
     line = ("ab " * size)[:size]
     (tmp_path / "in").write_bytes(f"{line}\r\nnext".encode())
     (tmp_path / "line").write_text(line)
@@ -123,12 +129,12 @@ def test_long_documents_with_parts_that_give_no_ids(unit):
 
 @pytest.mark.parametrize("mode", [[], ["--whole"], ["--jsonl", "text"]], ids=str)
 def test_memory_does_not_grow_with_the_input(mode):
-    block = (json.dumps({"text": "the same old words " * 50}) + "\n").encode() * 1000
+    rows = (json.dumps({"text": "the same old words " * 50}) + "\n").encode() * 1000
     arguments = command("encode", MODEL, "--threads", 2, *mode)
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         peaks = []
         for megabytes in (30, 60):
-            process.stdin.writelines([block] * megabytes)
+            process.stdin.writelines([rows] * megabytes)
             with open(f"/proc/{process.pid}/status") as status:
                 peaks += [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
     assert process.returncode == 0 and peaks[1] - peaks[0] < 20_000
@@ -141,6 +147,13 @@ def test_a_line_is_answered_before_the_next_is_read():
         for line in ("a", prose(5000), "b"):
             process.stdin.write(line.encode() + b"\n")
             assert process.stdout.readline() == id_lines([line])
+
+
+def test_a_file_is_answered_before_standard_input_is_read(tmp_path):
+    (tmp_path / "in").write_bytes(b"a\n")
+    arguments = command("encode", MODEL, tmp_path / "in", "-")
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == id_lines(["a"])
 
 
 def test_ids_of_every_width_and_the_limit_of_u16(tmp_path):
@@ -164,6 +177,14 @@ def test_ids_of_every_width_and_the_limit_of_u16(tmp_path):
         ("no mark at all\n".encode("utf-16-be"), "UTF-16"),
         ("héllo\n".encode("utf-32"), "UTF-32"),
         (gzip.compress(b"hello\n", mtime=0), "gzip"),
+        (lzma.compress(b"hello\n"), "xz"),
+        (bz2.compress(b"hello\n"), "bzip2"),
+        (tarfile.TarInfo("a.txt").tobuf(tarfile.GNU_FORMAT), "tar"),
+        (tarfile.TarInfo("a.txt").tobuf(tarfile.USTAR_FORMAT), "tar"),
+        (b"PAR1\x15\x04\x15\x12\x15\x16L\x15\x02\x15\x00\x12\x00\x00\nPAR1", "Parquet"),
+        (b"\xff\xff\xff\xffx\x00\x00\x00\x10\x00\x00\x00", "Arrow"),
+        (random.Random(1).randbytes(2000), "binary data"),
+        (MODEL.read_bytes(), "binary data"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -171,6 +192,22 @@ def test_ids_of_every_width_and_the_limit_of_u16(tmp_path):
 def test_other_encodings_are_named(content, name, mode):
     done = run("encode", MODEL, *mode, stdin=content)
     assert (done.returncode, done.stdout) == (1, b"") and name in done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b"PAR1 is a receptor", b"\0\1\2\3" * 50, "日本語".encode("shift-jis") * 50, b"caf\xe9 noir\0 " * 50],
+    ids=["word", "controls", "legacy", "stray"],
+)
+def test_odd_text_is_not_taken_for_binary(line):
+    assert output("encode", MODEL, stdin=line) == id_lines([line])
+
+
+def test_files_before_a_binary_one_are_printed(tmp_path):
+    (tmp_path / "text").write_bytes(b"a\n")
+    (tmp_path / "packed").write_bytes(gzip.compress(b"b\n"))
+    done = run("encode", MODEL, "text", "packed", "text", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, id_lines(["a"])) and b"packed is a gzip" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -210,7 +247,7 @@ def test_jsonl_strings_are_read_as_python_reads_them():
     assert output("encode", MODEL, "--jsonl", "text", stdin="\n".join(rows).encode()) == id_lines(texts)
 
 
-def test_jsonl_row_longer_than_a_block():
+def test_jsonl_row_longer_than_a_batch():
     text = prose(2 * MEGABYTE)
     row = json.dumps({"text": text}).encode()
     assert output("encode", UNIGRAM, "--jsonl", "text", stdin=row) == id_lines([text], UNIGRAM)

@@ -122,12 +122,85 @@ def test_a_device_is_written_in_place(name, tmp_path):
     assert stat.S_ISFIFO((tmp_path / "out.json").stat().st_mode) and len(contents(tmp_path)) == 1
 
 
-def test_link_and_permissions_survive(old_folder):
-    (old_folder / "out.json").chmod(0o640)
-    (old_folder / "link").symlink_to("out.json")
-    output("encode", MODEL, "link", "-o", "link", "--force", cwd=old_folder)
-    assert (old_folder / "link").is_symlink() and (old_folder / "out.json").read_bytes() == id_lines(["old"])
-    assert stat.S_IMODE((old_folder / "out.json").stat().st_mode) == 0o640
+@pytest.mark.parametrize("name", WRITERS)
+def test_links_and_permissions_survive(name, tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "store/file").write_bytes(b"old")
+    (tmp_path / "store/file").chmod(0o600)
+    (tmp_path / "store/link").symlink_to("file")
+    (tmp_path / "out.json").symlink_to("store/link")
+    output(*WRITERS[name], "--force", stdin=IDS, cwd=tmp_path)
+    assert (tmp_path / "out.json").is_symlink() and (tmp_path / "store/link").is_symlink()
+    written = (tmp_path / "store/file").stat()
+    assert stat.S_IMODE(written.st_mode) == 0o600 and written.st_size > 2000
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_link_to_an_absent_file_is_written_through(name, tmp_path):
+    (tmp_path / "out.json").symlink_to(tmp_path / "target")
+    output(*WRITERS[name], stdin=IDS, cwd=tmp_path)
+    assert (tmp_path / "out.json").is_symlink() and (tmp_path / "target").stat().st_size > 2000
+
+
+def test_a_loop_of_links_is_refused(tmp_path):
+    (tmp_path / "out.json").symlink_to("out.json")
+    assert "symbolic links" in failure(*WRITERS["convert"], "--force", cwd=tmp_path)
+
+
+def test_a_file_can_be_replaced_by_its_own_ids(old_folder):
+    output("encode", MODEL, "out.json", "-o", "out.json", "--force", cwd=old_folder)
+    assert contents(old_folder) == {"out.json": id_lines(["old"])}
+
+
+def test_a_folder_keeps_its_other_files_and_its_permissions(old_folder):
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        (old_folder / name).touch(0o600)
+    output("convert", MODEL, "-o", f"{old_folder}/", "--force")
+    assert contents(old_folder)["out.json"] == b"old" and len(contents(old_folder)) == 3
+    for path in old_folder.glob("tokenizer*"):
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600 and path.stat().st_size > 0
+
+
+@pytest.mark.parametrize("lost", ["out.json", "out.json.idx"])
+def test_ids_and_index_are_replaced_together(lost, old_folder):
+    (old_folder / "out.json.idx").write_bytes(b"old")
+    with start_writing(old_folder, "--force") as process:
+        (old_folder / f"{lost}.0.part").unlink()
+    assert process.returncode == 1 and contents(old_folder) == {"out.json": b"old", "out.json.idx": b"old"}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("force", [[], ["--force"]], ids=str)
+def test_standard_output_by_its_path(name, force, old_folder):
+    arguments = WRITERS[name][:-1]
+    expected = output(*arguments, "-", stdin=IDS)
+    assert output(*arguments, "/dev/stdout", *force, stdin=IDS) == expected
+    with open(old_folder / "out.json", "ab") as file:
+        output(*arguments, "/dev/stdout", *force, stdin=IDS, stdout=file)
+        output(*arguments, f"/dev/fd/{file.fileno()}", *force, stdin=IDS, pass_fds=[file.fileno()])
+    assert contents(old_folder) == {"out.json": b"old" + 2 * expected}
+
+
+def test_warnings_stay_out_of_the_output_when_standard_error_is_closed(tmp_path):
+    output(*WRITERS["encode"], stdin=b"caf\xe9 noir\n", cwd=tmp_path, preexec_fn=lambda: os.close(2))
+    assert contents(tmp_path) == {"out.json": id_lines([b"caf\xe9 noir"])}
+
+
+@pytest.mark.parametrize(("stream", "message"), [(0, "read standard input"), (1, "write standard output")])
+def test_a_closed_stream_is_a_failure(stream, message):
+    assert message in failure("encode", MODEL, stdin=b"a\n", preexec_fn=lambda: os.close(stream))
+
+
+@pytest.mark.parametrize("name", ["encode", "decode"])
+@pytest.mark.parametrize("files", [["first", "log"], ["-"]], ids=str)
+def test_appending_to_an_input_is_refused(name, files, tmp_path):
+    for file_name in ("first", "log"):
+        (tmp_path / file_name).write_bytes(b"310\n")
+    with open(tmp_path / "log", "rb") as source, open(tmp_path / "log", "ab") as log:
+        streams = {"stdin": source, "stdout": log, "stderr": subprocess.PIPE}
+        done = subprocess.run(command(name, MODEL, *files), cwd=tmp_path, preexec_fn=small_disk, **streams)
+    assert done.returncode == 1 and b"is also the output" in done.stderr
+    assert contents(tmp_path)["log"] == b"310\n"
 
 
 def test_unwritable_output_is_named(tmp_path):
