@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-/* Changes to each stretch before the model sees it, or to its pieces afterwards. */
+/* Changes to each stretch before the model sees it, or to its pieces afterwards. Users' files hold these
+ * bits, so they never change: see formats/stored/format.h. */
 enum {
   SPF_STEP_COLLAPSE_SPACE = 1 << 0,    /* trim and collapse Unicode white space */
   SPF_STEP_QUOTES = 1 << 1,            /* `` and '' become " */

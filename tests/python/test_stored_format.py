@@ -161,6 +161,8 @@ def test_an_edit_is_never_ignored(fixtures, name, edit):
         ("pieces", [[0, 2000000, 1, 0, 0]], "pieces"),
         ("pieces", [[0, 3, 1, [0], 0]], "pieces"),
         ("pieces", {"a": 1}, "pieces"),
+        ("pieces", [[0, 3, 1, 0, 2]], "damaged .pieces"),
+        ("switches", [1], "damaged .switches"),
         ("tokens", [[-1, 1, 5]], "tokens"),
         ("roles", [0, 99999, 0, 0, 0, 0, 0], "99999"),
         ("single", [[1, 0]] * 17, "single"),
@@ -172,4 +174,21 @@ def test_a_damaged_block_is_named(fixtures, key, value, message):
     file = json.loads(convert(fixtures / "bpe_bytes.model")[0])
     file["decoder"]["spfast"][key] = value
     with pytest.raises(spfast.Error, match=message):
+        load(json.dumps(file))
+
+
+NEWER = {
+    "step": lambda block: block.update(steps=1 << 11),
+    "high step": lambda block: block.update(steps=1 << 31),
+    "flag": lambda block: block["tokens"].append([300, 1, 128]),
+    "way to match": lambda block: block["tokens"].append([300, 1, 3]),
+    "switch": lambda block: block["switches"].append("reads_backwards"),
+}
+
+
+@pytest.mark.parametrize("addition", NEWER)
+def test_what_only_a_newer_release_knows_is_refused(fixtures, addition):
+    file = json.loads(convert(fixtures / "bpe_bytes.model")[0])
+    NEWER[addition](file["decoder"]["spfast"])
+    with pytest.raises(spfast.UnsupportedError, match="a newer spfast wrote the file"):
         load(json.dumps(file))

@@ -134,12 +134,8 @@ static spfast_status write_folder(config_writer *self, spf_text json, const char
                                   spfast_error *error) {
   const spfast_allocator *allocator = &self->spec->allocator;
   SPF_TRY(spf_parse_member(allocator, json, "added_tokens", &self->tokens, error));
-  if (self->spec->family.settings.size) {
-    SPF_TRY(spf_json_parse(allocator, self->spec->family.settings, &self->settings, error));
-    if (!cJSON_IsObject(self->settings))
-      return spf_fail(error, SPFAST_ERROR_INVALID,
-                      "the stored settings are not a JSON object; convert the original again");
-  }
+  if (self->spec->family.settings.size)
+    SPF_TRY(spf_json_parse_object(allocator, self->spec->family.settings, &self->settings, error));
   size_t count = (size_t)cJSON_GetArraySize(self->tokens);
   self->spellings = spf_arena_allocate(&self->arena, count, sizeof *self->spellings);
   if (!self->spellings || !spf_index_init(&self->added, &self->arena, count)) return spf_out_of_memory(error);

@@ -1,7 +1,7 @@
 #include "formats/stored/digest.h"
 
 #include "base/bits.h"
-#include "formats/hf_read/parts.h"
+#include "formats/hf_read/steps.h"
 
 spf_digest spf_digest_text(spf_text text) {
   spf_digest digest = (spf_digest)text.size;
@@ -22,6 +22,7 @@ spf_digest spf_digest_entry(spf_text name, size_t id, float score) {
   return spf_digest_mix(spf_digest_mix(spf_digest_text(name), (uint32_t)id), bits_of(score));
 }
 
+/* `tokenizers` 1.0 saves a regex as an object that also names its syntax. */
 static spf_digest digest_member(const cJSON *member) {
   const cJSON *value = member;
   if (strcmp(member->string, "Regex") == 0 && spf_member_is(member, "syntax", "oniguruma"))
@@ -32,12 +33,13 @@ static spf_digest digest_member(const cJSON *member) {
 
 /* The parser has limited the depth. */
 spf_digest spf_digest_tree(const cJSON *tree) {
+  enum { TRUE_DIGEST = 2, EMPTY_DIGEST = 3 };
   if (!tree || cJSON_IsNull(tree) || cJSON_IsFalse(tree)) return 0;
   if (cJSON_IsString(tree)) return spf_digest_text(spf_text_of(tree->valuestring));
   if (cJSON_IsNumber(tree))
     return spf_digest_mix(tree->valuedouble != tree->valueint, (uint32_t)tree->valueint);
-  if (cJSON_IsTrue(tree)) return 2;
-  spf_digest digest = 3;
+  if (cJSON_IsTrue(tree)) return TRUE_DIGEST;
+  spf_digest digest = EMPTY_DIGEST;
   for (const cJSON *item = tree->child; item; item = item->next)
     digest =
         cJSON_IsArray(tree) ? spf_digest_mix(digest, spf_digest_tree(item)) : digest + digest_member(item);
@@ -48,7 +50,8 @@ static spf_digest mix_member(spf_digest digest, const cJSON *object, const char 
   return spf_digest_mix(digest, spf_digest_tree(spf_json_get(object, key)));
 }
 
-/* Version 2 of the format has a Metaspace as the piece normalizer and, if it splits, a Split. */
+/* Version 2 of tokenizer.json spells a Metaspace as a "piece_normalizer" and, if it splits, a Split. Both
+ * spellings get the same digest. */
 static spf_digest mix_pre_tokenizer(spf_digest digest, const cJSON *step) {
   enum { SPLITS_AT_SPACES = 4 };
   if (spf_step_is(step, "Metaspace") && !spf_json_get(step, "add_prefix_space")) {
@@ -62,8 +65,8 @@ static spf_digest mix_pre_tokenizer(spf_digest digest, const cJSON *step) {
 }
 
 static spf_digest mix_pre_tokenizers(spf_digest digest, const cJSON *root) {
-  const cJSON *metaspace = spf_json_get(root, "piece_normalizer"), *top = spf_json_get(root, "pre_tokenizer"),
-              *step;
+  const cJSON *metaspace = spf_json_get(root, "piece_normalizer");
+  const cJSON *top = spf_json_get(root, "pre_tokenizer"), *step;
   if (spf_member_is(metaspace, "whitespace_match", "only_space"))
     digest = mix_member(mix_member(digest, metaspace, "replacement"), metaspace, "prepend");
   else if (metaspace)
@@ -84,8 +87,9 @@ spf_digest spf_digest_pipeline(const cJSON *root) {
                                          "fuse_unk",
                                          "end_of_word_suffix",
                                          "continuing_subword_prefix"};
-  spf_digest digest =
-      mix_member(mix_pre_tokenizers(mix_member(0, root, "normalizer"), root), root, "decoder");
+  spf_digest digest = mix_member(0, root, "normalizer");
+  digest = mix_pre_tokenizers(digest, root);
+  digest = mix_member(digest, root, "decoder");
   for (size_t i = 0; i < SPF_COUNT(settings); i++)
     digest = mix_member(digest, spf_json_get(root, "model"), settings[i]);
   return digest;

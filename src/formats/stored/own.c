@@ -2,8 +2,10 @@
 #include "formats/stored/own.h"
 
 #include "formats/hf_read/parts.h"
+#include "formats/stored/added_tokens.h"
 #include "formats/stored/digest.h"
 #include "formats/stored/format.h"
+#include "formats/stored/read.h"
 
 static bool has_digest(const cJSON *block, const char *part, spf_digest digest) {
   const cJSON *stored = spf_json_get(spf_json_get(block, "digests"), part);
@@ -43,20 +45,22 @@ static spfast_status follow_post_processor(spf_spec *spec, const cJSON *root, sp
   return SPFAST_OK;
 }
 
-/* `is_plain` says that the general reader can run the file, and so follow any edit as `tokenizers` does. */
+/* With `has_fallback`, hf_read can run the file too. It then takes the edits of tokens that it follows more
+ * exactly than we can here. */
 static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, const cJSON *block,
-                                     bool is_plain, bool *is_own, spfast_error *error) {
+                                     bool has_fallback, bool *is_own, spfast_error *error) {
   const cJSON *root = tables->root;
   int32_t version = 0, id_count = -1;
   if (spf_json_int(spf_json_get(block, "version"), &version) && version > SPF_BLOCK_VERSION)
     return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
-                    "the file's spfast block has version %d, and this release reads up to %d; update spfast",
+                    "a newer spfast wrote the file: its block has version %d, and this release reads up to "
+                    "%d; update spfast",
                     version, SPF_BLOCK_VERSION);
   spf_json_int(spf_json_get(block, "id_count"), &id_count);
   bool has_old_tokens = has_digest(block, "added_tokens", spf_digest_added_tokens(root, (size_t)id_count));
   *is_own = version > 0 && id_count > 0 && (size_t)id_count <= SPF_MAX_IDS &&
             has_digest(block, "pipeline", spf_digest_pipeline(root)) &&
-            (!is_plain || (has_old_tokens && !adds_normalized_token(root, id_count))) &&
+            (!has_fallback || (has_old_tokens && !adds_normalized_token(root, id_count))) &&
             has_same_tables(block, tables);
   if (!*is_own) {
     spf_messages_add(&spec->warnings,
@@ -72,7 +76,7 @@ static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, c
   return follow_post_processor(spec, root, error);
 }
 
-static cJSON *detach_carrier(cJSON *steps) {
+static cJSON *detach_block_step(cJSON *steps) {
   cJSON *step;
   cJSON_ArrayForEach(step, steps) {
     if (spf_member_is(spf_json_get(step, "pattern"), "String", SPF_BLOCK_PATTERN) &&
@@ -82,14 +86,15 @@ static cJSON *detach_carrier(cJSON *steps) {
   return NULL;
 }
 
-/* The block is taken out of the tree, so that neither the digests nor the general reader see it. */
+/* The block is taken out of the tree, so that neither the digests nor hf_read see it. */
 spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, bool *is_own, spfast_error *error) {
   *is_own = false;
   cJSON *decoder = cJSON_GetObjectItemCaseSensitive(tables->root, "decoder");
-  cJSON *block = cJSON_DetachItemFromObjectCaseSensitive(decoder, "spfast");
-  cJSON *carrier = block ? NULL : detach_carrier(cJSON_GetObjectItemCaseSensitive(decoder, "decoders"));
-  if (!carrier) return block ? read_with_block(spec, tables, block, true, is_own, error) : SPFAST_OK;
-  SPF_TRY(spf_json_parse(&spec->allocator, spf_text_of(spf_json_get(carrier, "content")->valuestring), &block,
+  cJSON *block = cJSON_DetachItemFromObjectCaseSensitive(decoder, SPF_BLOCK_KEY);
+  if (block) return read_with_block(spec, tables, block, true, is_own, error);
+  cJSON *step = detach_block_step(cJSON_GetObjectItemCaseSensitive(decoder, "decoders"));
+  if (!step) return SPFAST_OK;
+  SPF_TRY(spf_json_parse(&spec->allocator, spf_text_of(spf_json_get(step, "content")->valuestring), &block,
                          error));
   spfast_status status = read_with_block(spec, tables, block, false, is_own, error);
   spf_json_free(block);

@@ -1,10 +1,10 @@
-/* Reads what block.c writes. The block may come from a stranger, whatever its digests say. */
+#include "formats/stored/read.h"
+
 #include <float.h>
 #include <math.h>
 
-#include "formats/hf_read/parts.h"
+#include "formats/hf_read/steps.h"
 #include "formats/stored/format.h"
-#include "formats/stored/own.h"
 
 typedef struct block_reader {
   spf_spec *spec;
@@ -20,6 +20,13 @@ static spfast_status damaged(const block_reader *self, const char *key) {
                   "the file's spfast block has a damaged \"%s\"; convert the model again", key);
 }
 
+static spfast_status too_new(const block_reader *self, const char *key) {
+  return spf_fail(
+      self->error, SPFAST_ERROR_UNSUPPORTED,
+      "a newer spfast wrote the file: this release does not know all that its \"%s\" ask for; update spfast",
+      key);
+}
+
 /* The first `count` items of an array. */
 static bool read_ints(const cJSON *array, int32_t *values, size_t count) {
   const cJSON *item = cJSON_IsArray(array) ? array->child : NULL;
@@ -33,8 +40,8 @@ static spfast_status read_number(const block_reader *self, const char *key, int3
                                  int32_t *value) {
   const cJSON *item = spf_json_get(self->block, key);
   *value = 0;
-  return (item && !spf_json_int(item, value)) || *value < least || *value > most ? damaged(self, key)
-                                                                                 : SPFAST_OK;
+  if (item && !spf_json_int(item, value)) return damaged(self, key);
+  return *value < least || *value > most ? damaged(self, key) : SPFAST_OK;
 }
 
 static spfast_status keep_string(const block_reader *self, const cJSON *item, const char *key,
@@ -50,54 +57,71 @@ static spfast_status read_text(const block_reader *self, const char *key, spf_te
   return item ? keep_string(self, item, key, text) : SPFAST_OK;
 }
 
+static bool *switch_at(spf_spec *spec, size_t index) {
+  return (bool *)((char *)spec + spf_block_switches[index].offset);
+}
+
 static spfast_status read_switches(const block_reader *self) {
+  const size_t count = SPF_COUNT(spf_block_switches);
   const cJSON *names = spf_json_get(self->block, "switches"), *name;
   if (!cJSON_IsArray(names)) return damaged(self, "switches");
-  for (const spf_switch *item = spf_block_switches; item->name; item++) {
-    bool *value = (bool *)((char *)self->spec + item->offset);
-    *value = false;
-    cJSON_ArrayForEach(name, names) *value |=
-        cJSON_IsString(name) && strcmp(name->valuestring, item->name) == 0;
+  for (size_t i = 0; i < count; i++) *switch_at(self->spec, i) = false;
+  cJSON_ArrayForEach(name, names) {
+    if (!cJSON_IsString(name)) return damaged(self, "switches");
+    size_t i = 0;
+    while (i < count && strcmp(name->valuestring, spf_block_switches[i].name) != 0) i++;
+    if (i == count) return too_new(self, "switches");
+    *switch_at(self->spec, i) = true;
   }
   return SPFAST_OK;
 }
 
-/* A run starts with its first id and its count. Its texts are in the vocabulary, or its one text is item
- * `text_at`. */
-static spfast_status text_in_run(const block_reader *self, const char *key, const cJSON *run, int text_at,
-                                 int32_t id, spf_text *text) {
-  const cJSON *own = cJSON_GetArrayItem(run, text_at);
-  if (own) return keep_string(self, own, key, text);
+/* What a run of pieces and a run of tokens have in common. */
+typedef struct id_run {
+  int32_t first_id, count;
+  int32_t kind;      /* the pieces' type, or the tokens' flags */
+  const cJSON *text; /* of its only member; NULL if the texts are in the vocabulary */
+} id_run;
+
+static bool read_run(const cJSON *array, int text_at, id_run *run) {
+  int32_t numbers[3];
+  if (!read_ints(array, numbers, SPF_COUNT(numbers))) return false;
+  *run = (id_run){numbers[0], numbers[1], numbers[2], cJSON_GetArrayItem(array, text_at)};
+  size_t most = run->text ? 1 : SPF_MAX_IDS;
+  return run->first_id >= 0 && (size_t)run->first_id < SPF_MAX_IDS && run->count > 0 &&
+         (size_t)run->count <= most;
+}
+
+static spfast_status text_in_run(const block_reader *self, const char *key, id_run run, int32_t id,
+                                 spf_text *text) {
+  if (run.text) return keep_string(self, run.text, key, text);
   if ((size_t)id >= self->entry_count || !self->entries[id]) return damaged(self, key);
   *text = self->entries[id]->text;
   return SPFAST_OK;
 }
 
-static bool is_run(const cJSON *run, int32_t fields[3], int text_at) {
-  int32_t most = cJSON_GetArrayItem(run, text_at) ? 1 : (int32_t)SPF_MAX_IDS;
-  return read_ints(run, fields, 3) && fields[0] >= 0 && (size_t)fields[0] < SPF_MAX_IDS && fields[1] > 0 &&
-         fields[1] <= most;
-}
-
-static spfast_status read_piece_run(block_reader *self, const cJSON *run) {
-  enum { ID, COUNT, TYPE, SCORE, STEP, TEXT };
-  int32_t fields[3], step;
-  const cJSON *score = cJSON_GetArrayItem(run, SCORE);
-  if (!is_run(run, fields, TEXT) || !spf_json_int(cJSON_GetArrayItem(run, STEP), &step))
+static spfast_status read_piece_run(block_reader *self, const cJSON *array) {
+  enum { SCORE_AT = 3, SLOPE_AT, TEXT_AT };
+  id_run run;
+  int32_t slope;
+  if (!read_run(array, TEXT_AT, &run) || !spf_json_int(cJSON_GetArrayItem(array, SLOPE_AT), &slope) ||
+      (slope != 0 && slope != -1))
     return damaged(self, "pieces");
-  bool is_list = cJSON_IsArray(score),
-       is_in_vocabulary = cJSON_IsNull(score) && !cJSON_GetArrayItem(run, TEXT);
+  const cJSON *score = cJSON_GetArrayItem(array, SCORE_AT);
+  bool is_list = cJSON_IsArray(score);
+  bool is_in_vocabulary = cJSON_IsNull(score) && !run.text;
   if (is_list) score = score->child;
-  for (int32_t i = 0; i < fields[COUNT]; i++, score = is_list ? score->next : score) {
-    spfast_id id = fields[ID] + i;
+  for (int32_t i = 0; i < run.count; i++) {
+    spfast_id id = run.first_id + i;
     spf_text text;
-    SPF_TRY(text_in_run(self, "pieces", run, TEXT, id, &text));
+    SPF_TRY(text_in_run(self, "pieces", run, id, &text));
     if (!is_in_vocabulary && !(cJSON_IsNumber(score) && fabs(score->valuedouble) <= FLT_MAX))
       return damaged(self, "pieces");
     float value = is_in_vocabulary ? self->entries[id]->score
-                                   : spf_run_score((float)score->valuedouble, step != 0, (size_t)i);
-    SPF_TRY(spf_spec_add_piece(self->spec, text, value, fields[TYPE], self->error));
+                                   : spf_run_score((float)score->valuedouble, slope != 0, (size_t)i);
+    SPF_TRY(spf_spec_add_piece(self->spec, text, value, run.kind, self->error));
     spf_buffer_append(&self->piece_ids, &id, sizeof id);
+    if (is_list) score = score->next;
   }
   return SPFAST_OK;
 }
@@ -110,7 +134,7 @@ static spfast_status read_pieces(block_reader *self) {
   if (!self->piece_ids.data) return damaged(self, "pieces");
   int32_t piece = 0;
   while (piece < spf_piece_count(spec) && SPF_ITEMS(spfast_id, self->piece_ids)[piece] == piece) piece++;
-  if (piece == spf_piece_count(spec)) return SPFAST_OK;
+  if (piece == spf_piece_count(spec)) return SPFAST_OK; /* each id is its piece's number */
   spec->piece_ids = spf_arena_allocate(&spec->arena, self->piece_ids.size, 1);
   if (!spec->piece_ids) return spf_out_of_memory(self->error);
   memcpy(spec->piece_ids, self->piece_ids.data, self->piece_ids.size);
@@ -118,23 +142,25 @@ static spfast_status read_pieces(block_reader *self) {
 }
 
 static spfast_status read_tokens(const block_reader *self) {
-  enum { ID, COUNT, FLAGS, TEXT };
+  enum { TEXT_AT = 3 };
   size_t total_size = 0;
-  const cJSON *run;
-  cJSON_ArrayForEach(run, spf_json_get(self->block, "tokens")) {
-    int32_t fields[3];
-    if (!is_run(run, fields, TEXT) || (fields[FLAGS] & SPF_BLOCK_MATCH) > SPF_MATCH_ALWAYS)
-      return damaged(self, "tokens");
-    int32_t flags = fields[FLAGS];
+  const cJSON *array;
+  cJSON_ArrayForEach(array, spf_json_get(self->block, "tokens")) {
+    id_run run;
+    if (!read_run(array, TEXT_AT, &run) || run.kind < 0) return damaged(self, "tokens");
+    int32_t flags = run.kind;
+    if ((flags & ~SPF_BLOCK_ALL_FLAGS) || (flags & SPF_BLOCK_MATCH) > SPF_MATCH_ALWAYS)
+      return too_new(self, "tokens");
     spf_token token = {.match = (spf_token_match)(flags & SPF_BLOCK_MATCH),
                        .special = flags & SPF_BLOCK_SPECIAL,
                        .lstrip = flags & SPF_BLOCK_LSTRIP,
                        .rstrip = flags & SPF_BLOCK_RSTRIP,
                        .single_word = flags & SPF_BLOCK_SINGLE_WORD,
                        .normalized = flags & SPF_BLOCK_NORMALIZED};
-    for (token.id = fields[ID]; token.id < fields[ID] + fields[COUNT]; token.id++) {
-      SPF_TRY(text_in_run(self, "tokens", run, TEXT, token.id, &token.text));
-      if ((total_size += token.text.size) > SPF_MAX_FILE_SIZE) return damaged(self, "tokens");
+    for (token.id = run.first_id; token.id < run.first_id + run.count; token.id++) {
+      SPF_TRY(text_in_run(self, "tokens", run, token.id, &token.text));
+      total_size += token.text.size;
+      if (total_size > SPF_MAX_FILE_SIZE) return damaged(self, "tokens");
       SPF_TRY(spf_spec_add_token(self->spec, token, self->error));
     }
   }
@@ -165,10 +191,9 @@ static spfast_status read_prefixed_ids(const block_reader *self) {
 static spfast_status check_settings(const block_reader *self, spf_text settings) {
   if (settings.size == 0) return SPFAST_OK;
   cJSON *tree;
-  spfast_status status = spf_json_parse(&self->spec->allocator, settings, &tree, self->error);
-  bool is_object = cJSON_IsObject(tree);
+  spfast_status status = spf_json_parse_object(&self->spec->allocator, settings, &tree, self->error);
   spf_json_free(tree);
-  return is_object || status == SPFAST_ERROR_MEMORY ? status : damaged(self, "settings");
+  return status == SPFAST_OK || status == SPFAST_ERROR_MEMORY ? status : damaged(self, "settings");
 }
 
 static spfast_status read_family(const block_reader *self) {
@@ -180,11 +205,13 @@ static spfast_status read_family(const block_reader *self) {
   SPF_TRY(read_text(self, "reason", &family->reason));
   SPF_TRY(read_text(self, "settings", &family->settings));
   SPF_TRY(check_settings(self, family->settings));
-  SPF_TRY(read_number(self, "steps", 0, UINT16_MAX, &steps));
+  if (cJSON_GetNumberValue(spf_json_get(self->block, "steps")) > SPF_BLOCK_ALL_STEPS)
+    return too_new(self, "steps");
+  SPF_TRY(read_number(self, "steps", 0, SPF_BLOCK_ALL_STEPS, &steps));
   family->steps = (uint32_t)steps;
   SPF_TRY(read_number(self, "pad_type_id", INT32_MIN, INT32_MAX, &family->pad_type_id));
   double max_length = cJSON_GetNumberValue(spf_json_get(self->block, "max_length"));
-  if (max_length >= 1 && max_length < (double)SIZE_MAX) family->max_length = (size_t)max_length;
+  if (max_length >= 1 && max_length < (double)PTRDIFF_MAX) family->max_length = (size_t)max_length;
   return read_prefixed_ids(self);
 }
 

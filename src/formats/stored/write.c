@@ -5,24 +5,6 @@
 #include "formats/json/writer.h"
 #include "formats/stored/format.h"
 
-const spf_switch spf_block_switches[] = {
-    {"add_dummy_prefix", offsetof(spf_spec, normalizer.add_dummy_prefix)},
-    {"remove_extra_whitespace", offsetof(spf_spec, normalizer.remove_extra_whitespace)},
-    {"escape_whitespace", offsetof(spf_spec, normalizer.escape_whitespace)},
-    {"whitespace_as_suffix", offsetof(spf_spec, whitespace_as_suffix)},
-    {"byte_fallback", offsetof(spf_spec, byte_fallback)},
-    {"keeps_leading_space", offsetof(spf_spec, keeps_leading_space)},
-    {"denormalizer_prefix", offsetof(spf_spec, denormalizer.add_dummy_prefix)},
-    {"denormalizer_trims", offsetof(spf_spec, denormalizer.remove_extra_whitespace)},
-    {"denormalizer_escapes", offsetof(spf_spec, denormalizer.escape_whitespace)},
-    {"no_second_eos", offsetof(spf_spec, family.no_second_eos)},
-    {"splits_special", offsetof(spf_spec, family.splits_special)},
-    {"pads_left", offsetof(spf_spec, family.pads_left)},
-    {"truncates_left", offsetof(spf_spec, family.truncates_left)},
-    {"gives_type_ids", offsetof(spf_spec, family.gives_type_ids)},
-    {"gives_no_mask", offsetof(spf_spec, family.gives_no_mask)},
-    {NULL, 0}};
-
 typedef struct block_writer {
   const spf_spec *spec;
   spf_written_vocab vocab;
@@ -162,8 +144,10 @@ void spf_write_block(spf_buffer *out, const spf_spec *spec, spf_written_vocab vo
   spf_json_put_integer(json, "prefix_space", spec->prefix_space);
   spf_json_put_integer(json, "id_count", (int64_t)spec->id_count);
   spf_json_open_array(json, "switches", SPF_JSON_COMPACT);
-  for (const spf_switch *item = spf_block_switches; item->name; item++)
-    if (*(const bool *)((const char *)spec + item->offset)) spf_json_put_string(json, NULL, item->name);
+  for (size_t i = 0; i < SPF_COUNT(spf_block_switches); i++) {
+    const bool *is_on = (const bool *)((const char *)spec + spf_block_switches[i].offset);
+    if (*is_on) spf_json_put_string(json, NULL, spf_block_switches[i].name);
+  }
   spf_json_close(json);
   spf_json_put_text(json, "unknown_surface", spec->unknown_surface);
   if (spec->denormalizer.map_bytes.size)
