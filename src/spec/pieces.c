@@ -102,7 +102,7 @@ static spfast_status check_pieces(spf_spec *spec, spfast_error *error) {
   if (count == 0) return spf_fail(error, SPFAST_ERROR_INVALID, "the model has no pieces; get it again");
   if (!spf_index_init(&spec->piece_index, &spec->arena, (size_t)count)) return spf_out_of_memory(error);
   /* The NUL after each piece keeps a character from running into the next piece. */
-  size_t valid_size = spf_utf8_valid_size(spf_buffer_text(&spec->piece_text));
+  size_t valid_size = spf_utf8_valid_size((spf_text){spec->piece_text.data, spec->piece_text.size});
   size_t byte_count = 0;
   for (int32_t number = 0; number < count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);

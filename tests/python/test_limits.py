@@ -247,7 +247,9 @@ def flatbuffer(field_count):
     places = [4 + 4 * i for i in range(field_count)]
     vtable = struct.pack(f"<{2 + field_count}H", 4 + 2 * field_count, 4 + 4 * field_count, *places)
     padded = bytes(-len(vtable) % 4) + vtable
-    return struct.pack("<I", 4 + len(padded)) + padded + struct.pack("<i", len(vtable)) + bytes(4 * field_count)
+    return (
+        struct.pack("<I", 4 + len(padded)) + padded + struct.pack("<i", len(vtable)) + bytes(4 * field_count)
+    )
 
 
 FOREIGN = {

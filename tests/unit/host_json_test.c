@@ -1,4 +1,5 @@
-/* A program that uses cJSON itself shares its global state with us. Loading and converting must neither use nor change it.
+/* A program that uses cJSON itself shares its global state with us. Loading and converting must neither use
+ * nor change it.
  */
 #include <cJSON.h>
 #include <string.h>
