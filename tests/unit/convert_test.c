@@ -118,11 +118,12 @@ static void test_a_tree_is_copied(void) {
                                  "\"b\":{},\"c\":[[],\"\\\"\\t\\u0001/\"]}";
   spfast_allocator standard = {0};
   spf_buffer text = {.allocator = &standard};
+  spf_arena arena = {.allocator = &standard};
   cJSON *tree;
-  CHECK_OK(spf_json_parse(&standard, SPF_LITERAL(source), &tree, NULL));
+  CHECK_OK(spf_json_parse(&arena, SPF_LITERAL(source), &tree, NULL));
   spf_json_put_tree(&(spf_json_writer){.out = &text}, NULL, tree);
   CHECK(is_same(spf_buffer_text(&text), SPF_LITERAL(expected)));
-  spf_json_free(tree);
+  spf_arena_free(&arena);
   spf_buffer_free(&text);
 }
 

@@ -82,12 +82,10 @@ static spfast_status rebuild_templates(spf_setup setup) {
   spf_spec *spec = setup.spec;
   spf_config stored = {0};
   if (spec->family.settings.size)
-    SPF_TRY(spf_json_parse(&spec->allocator, spec->family.settings, &stored.keys, setup.error));
+    SPF_TRY(spf_json_parse(&spec->scratch, spec->family.settings, &stored.keys, setup.error));
   setup.config = &stored;
   spec->original.template_changed = true;
-  spfast_status status = spf_build_templates(&setup);
-  spf_json_free(stored.keys);
-  return status;
+  return spf_build_templates(&setup);
 }
 
 /* A tokenizer.json has settled its ids and its steps, so a family can only give it roles and templates. */

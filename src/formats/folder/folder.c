@@ -44,9 +44,8 @@ spfast_status spf_folder_parse(spf_folder *self, const char *name, const char *k
   spf_text json;
   SPF_TRY(spf_folder_read(self, name, &json));
   SPF_TRY(spf_within(name, spf_check_file_kind(json, self->error), self->error));
-  const spfast_allocator *allocator = self->arena->allocator;
-  spfast_status status = key ? spf_parse_member(allocator, json, key, tree, self->error)
-                             : spf_json_parse_object(allocator, json, tree, self->error);
+  spfast_status status = key ? spf_json_parse_member(self->arena, json, key, tree, self->error)
+                             : spf_json_parse_object(self->arena, json, tree, self->error);
   return spf_within(name, status, self->error);
 }
 

@@ -7,7 +7,7 @@
 typedef struct spf_folder {
   const char *path;
   spfast_error *error;
-  spf_arena *arena;
+  spf_arena *arena;    /* for the trees and texts that are read */
   spf_buffer names;    /* of its files, as by spf_messages_add */
   spf_buffer contents; /* of the file last read */
 } spf_folder;

@@ -40,9 +40,7 @@ static spfast_status take_family(spf_setup *setup, const char *name, const char 
 static spfast_status take_family_from_model_config(reader *self, const char *key, const char *source) {
   cJSON *name = NULL;
   SPF_TRY(spf_folder_parse(&self->folder, MODEL_CONFIG_FILE, key, &name));
-  spfast_status status = take_family(&self->setup, cJSON_GetStringValue(name), source);
-  spf_json_free(name);
-  return status;
+  return take_family(&self->setup, cJSON_GetStringValue(name), source);
 }
 
 static spfast_status choose_family(reader *self) {
@@ -187,11 +185,6 @@ spfast_status spf_read_folder(spf_spec *spec, const char *path, const spfast_loa
   reader self = {.setup = {.spec = spec, .config = &self.config, .options = options, .error = error}};
   spfast_status status = spf_folder_open(&self.folder, &spec->scratch, path, error);
   if (status == SPFAST_OK) status = read_folder(&self);
-  spf_json_free(self.config.keys);
-  spf_json_free(self.config.special_map);
-  spf_json_free(self.config.added_tokens);
-  spf_json_free(self.config.vocabulary);
-  spf_json_free(self.config.json_tokens);
   spf_folder_close(&self.folder);
   return status;
 }

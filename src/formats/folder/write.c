@@ -133,9 +133,9 @@ static void write_config(config_writer *self) {
 static spfast_status write_folder(config_writer *self, spf_text json, const char *folder, bool overwrite,
                                   spfast_error *error) {
   const spfast_allocator *allocator = &self->spec->allocator;
-  SPF_TRY(spf_parse_member(allocator, json, "added_tokens", &self->tokens, error));
+  SPF_TRY(spf_json_parse_member(&self->arena, json, "added_tokens", &self->tokens, error));
   if (self->spec->family.settings.size)
-    SPF_TRY(spf_json_parse_object(allocator, self->spec->family.settings, &self->settings, error));
+    SPF_TRY(spf_json_parse_object(&self->arena, self->spec->family.settings, &self->settings, error));
   size_t count = (size_t)cJSON_GetArraySize(self->tokens);
   self->spellings = spf_arena_allocate(&self->arena, count, sizeof *self->spellings);
   if (!self->spellings || !spf_index_init(&self->added, &self->arena, count)) return spf_out_of_memory(error);
@@ -152,8 +152,6 @@ spfast_status spf_write_folder(const spf_spec *spec, spf_text tokenizer_json, co
                         .out = {.allocator = &spec->allocator}};
   self.json.out = &self.out;
   spfast_status status = write_folder(&self, tokenizer_json, folder, overwrite, error);
-  spf_json_free(self.tokens);
-  spf_json_free(self.settings);
   spf_buffer_free(&self.out);
   spf_arena_free(&self.arena);
   return status;

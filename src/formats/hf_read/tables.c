@@ -109,8 +109,7 @@ static bool read_top_member(reader *self) {
 
 /* The whole text is parsed, so that a fault of syntax is reported with its true line. */
 static spfast_status explain(const reader *self, spf_text json, spfast_error *error) {
-  spf_tables *tables = self->tables;
-  SPF_TRY(spf_json_parse(tables->arena.allocator, json, &tables->root, error));
+  SPF_TRY(spf_json_parse(self->scanner.arena, json, &self->tables->root, error));
   if (!self->table)
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "this JSON is not a tokenizer.json; pass the model or its folder");
@@ -129,15 +128,14 @@ static spfast_status read_tables(reader *self, spf_text json, spfast_error *erro
                     SPF_MAX_IDS);
   if (!is_read) return explain(self, json, error);
   spfast_status status =
-      spf_json_parse(tables->arena.allocator, spf_buffer_text(&self->rest), &tables->root, error);
+      spf_json_parse(self->scanner.arena, spf_buffer_text(&self->rest), &tables->root, error);
   return status == SPFAST_ERROR_INVALID ? explain(self, json, error) : status;
 }
 
-spfast_status spf_tables_read(spf_tables *tables, const spfast_allocator *allocator, spf_text json,
-                              spfast_error *error) {
-  *tables = (spf_tables){
-      .entries.allocator = allocator, .pairs.allocator = allocator, .arena.allocator = allocator};
-  reader self = {.scanner = spf_scanner_of(json, &tables->arena),
+spfast_status spf_tables_read(spf_tables *tables, spf_arena *arena, spf_text json, spfast_error *error) {
+  const spfast_allocator *allocator = arena->allocator;
+  *tables = (spf_tables){.entries.allocator = allocator, .pairs.allocator = allocator};
+  reader self = {.scanner = spf_scanner_of(json, arena),
                  .tables = tables,
                  .rest.allocator = allocator,
                  .copied = json.data};
@@ -147,8 +145,6 @@ spfast_status spf_tables_read(spf_tables *tables, const spfast_allocator *alloca
 }
 
 void spf_tables_free(spf_tables *tables) {
-  spf_json_free(tables->root);
   spf_buffer_free(&tables->entries);
   spf_buffer_free(&tables->pairs);
-  spf_arena_free(&tables->arena);
 }

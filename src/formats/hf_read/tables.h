@@ -15,17 +15,15 @@ typedef struct spf_pair {
   spf_text left, right;
 } spf_pair;
 
-/* The texts are borrowed from the file, or live in `arena` if they had escapes. */
+/* The texts are borrowed from the file, or live in the arena if they had escapes. */
 typedef struct spf_tables {
   spf_buffer entries; /* spf_entry, in the file's order */
   spf_buffer pairs;   /* spf_pair, best first */
-  spf_arena arena;
-  cJSON *root; /* all else; "vocab" and "merges" keep their type, but are empty */
+  cJSON *root;        /* all else; "vocab" and "merges" keep their type, but are empty */
 } spf_tables;
 
 /* Free the tables even after a failure. */
-spfast_status spf_tables_read(spf_tables *tables, const spfast_allocator *allocator, spf_text json,
-                              spfast_error *error);
+spfast_status spf_tables_read(spf_tables *tables, spf_arena *arena, spf_text json, spfast_error *error);
 void spf_tables_free(spf_tables *tables);
 
 #endif

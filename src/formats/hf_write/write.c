@@ -99,11 +99,10 @@ static spfast_status digest_draft(spf_writer *self, const spf_file_vocab *vocab,
   spf_json_close(&draft);
   if (self->failed || draft.out->failed) return spf_out_of_memory(error);
   cJSON *root;
-  SPF_TRY(spf_json_parse(&self->spec->allocator, spf_buffer_text(draft.out), &root, error));
+  SPF_TRY(spf_json_parse(&self->arena, spf_buffer_text(draft.out), &root, error));
   digests->pipeline = spf_digest_pipeline(root);
   digests->added_tokens = spf_digest_added_tokens(root, self->spec->id_count);
   digests->post_processor = spf_digest_tree(spf_json_get(root, "post_processor"));
-  spf_json_free(root);
   draft.out->size = size;
   return SPFAST_OK;
 }

@@ -98,13 +98,14 @@ static bool unescape(spf_scanner *self, spf_text *text, char *out, bool allows_h
 
 /* The string as it is written, between its quotes. */
 static inline bool scan_raw_string(spf_scanner *self, spf_text *text) {
-  if (!spf_scan_expect(self, '"')) return false;
-  const char *start = self->next;
+  bool is_string = spf_scan_expect(self, '"');
+  *text = (spf_text){self->next, 0};
+  if (!is_string) return false;
   for (;;) {
     const char *quote = memchr(self->next, '"', (size_t)(self->end - self->next));
     self->next = quote ? quote + 1 : self->end;
     if (!quote) return spf_scan_reject(self);
-    *text = (spf_text){start, (size_t)(quote - start)};
+    text->size = (size_t)(quote - text->data);
     /* An odd number of backslashes escapes the quote. The opening quote ends their run, if nothing else. */
     const char *run = quote;
     while (run[-1] == '\\') run--;

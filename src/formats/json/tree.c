@@ -11,20 +11,13 @@
 /* A value takes about 100 bytes in a tree, however short it is in the text. */
 #define MOST_VALUES (SPF_MAX_IDS * 4)
 
-/* The root comes first, so that its address leads to the arena, which holds this and every other node. */
-typedef struct tree {
-  cJSON root;
-  spf_arena arena;
-} tree;
-
 typedef struct builder {
-  spf_scanner scanner;
-  spf_arena arena;
+  spf_scanner scanner; /* its arena holds the tree */
   bool is_too_deep;
 } builder;
 
 static void *allocate(builder *self, size_t count, size_t size) {
-  void *memory = spf_arena_allocate(&self->arena, count, size);
+  void *memory = spf_arena_allocate(self->scanner.arena, count, size);
   if (!memory) self->scanner.is_out_of_memory = true;
   return memory;
 }
@@ -113,52 +106,36 @@ static spfast_status explain(const builder *self, spf_text text, spfast_error *e
                   spf_quote(spf_scan_excerpt(&self->scanner)).text, self->scanner.problem);
 }
 
-spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
-                             spfast_error *error) {
+spfast_status spf_json_parse(spf_arena *arena, spf_text text, cJSON **root, spfast_error *error) {
   *root = NULL;
   text = spf_without_bom(text);
   SPF_TRY(check_text(text, error));
-  builder self = {.scanner = spf_scanner_of(text, &self.arena), .arena.allocator = allocator};
-  tree *built = allocate(&self, 1, sizeof *built);
-  bool is_read = built && read_value(&self, &built->root, 1);
+  builder self = {.scanner = spf_scanner_of(text, arena)};
+  cJSON *tree = allocate(&self, 1, sizeof *tree);
+  bool is_read = tree && read_value(&self, tree, 1);
   if (is_read && spf_scan_peek(&self.scanner) != '\0') is_read = spf_scan_reject(&self.scanner);
-  if (!is_read) {
-    spf_arena_free(&self.arena);
-    return explain(&self, text, error);
-  }
-  built->arena = self.arena;
-  *root = &built->root;
+  if (!is_read) return explain(&self, text, error);
+  *root = tree;
   return SPFAST_OK;
 }
 
-spfast_status spf_json_parse_object(const spfast_allocator *allocator, spf_text text, cJSON **root,
-                                    spfast_error *error) {
-  SPF_TRY(spf_json_parse(allocator, text, root, error));
+spfast_status spf_json_parse_object(spf_arena *arena, spf_text text, cJSON **root, spfast_error *error) {
+  SPF_TRY(spf_json_parse(arena, text, root, error));
   if (cJSON_IsObject(*root)) return SPFAST_OK;
-  spf_json_free(*root);
-  *root = NULL;
   return spf_fail(error, SPFAST_ERROR_INVALID, "the JSON is not an object; get the file again");
 }
 
-spfast_status spf_parse_member(const spfast_allocator *allocator, spf_text text, const char *key,
-                               cJSON **member, spfast_error *error) {
+spfast_status spf_json_parse_member(spf_arena *arena, spf_text text, const char *key, cJSON **member,
+                                    spfast_error *error) {
   *member = NULL;
-  spf_arena keys = {.allocator = allocator};
-  spf_scanner scanner = spf_scanner_of(spf_without_bom(text), &keys);
+  spf_scanner scanner = spf_scanner_of(spf_without_bom(text), arena);
   bool is_found = spf_scan_find_member(&scanner, spf_text_of(key));
-  spf_arena_free(&keys);
   const char *start = scanner.next;
   if (is_found && spf_scan_past_value(&scanner))
-    return spf_json_parse(allocator, (spf_text){start, (size_t)(scanner.next - start)}, member, error);
+    return spf_json_parse(arena, (spf_text){start, (size_t)(scanner.next - start)}, member, error);
   if (scanner.is_out_of_memory) return spf_out_of_memory(error);
-  /* The parser is stricter than the scanner, so it fails too, and says where. */
-  return scanner.problem ? spf_json_parse_object(allocator, text, member, error) : SPFAST_OK;
-}
-
-void spf_json_free(cJSON *root) {
-  if (!root) return;
-  spf_arena arena = ((tree *)root)->arena; /* a copy, as it frees the memory that it is in */
-  spf_arena_free(&arena);
+  /* Building a tree is stricter than skipping, so it fails too, and says where. */
+  return scanner.problem ? spf_json_parse_object(arena, text, member, error) : SPFAST_OK;
 }
 
 const cJSON *spf_json_get(const cJSON *object, const char *key) {

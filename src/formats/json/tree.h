@@ -8,19 +8,13 @@
 
 #include "base/buffer.h"
 
-/* Accepts a BOM. The caller frees `*root` with spf_json_free, while `allocator` still exists. The message
- * does not name the file. */
-spfast_status spf_json_parse(const spfast_allocator *allocator, spf_text text, cJSON **root,
-                             spfast_error *error);
-/* As spf_json_parse, but it refuses any JSON that is not an object. */
-spfast_status spf_json_parse_object(const spfast_allocator *allocator, spf_text text, cJSON **root,
+/* The tree lives in the arena. A BOM is accepted. The message does not name the file. */
+spfast_status spf_json_parse(spf_arena *arena, spf_text text, cJSON **root, spfast_error *error);
+/* The same, but it refuses any JSON that is not an object. */
+spfast_status spf_json_parse_object(spf_arena *arena, spf_text text, cJSON **root, spfast_error *error);
+/* Only the first member with that key, or NULL. Those before it are skipped, and may hold Python's NaN. */
+spfast_status spf_json_parse_member(spf_arena *arena, spf_text text, const char *key, cJSON **member,
                                     spfast_error *error);
-/* Only the first member with that key, or NULL. The members before it are skipped, and may hold Python's NaN.
- */
-spfast_status spf_parse_member(const spfast_allocator *allocator, spf_text text, const char *key,
-                               cJSON **member, spfast_error *error);
-/* Frees a whole tree from one of those, never a part of one. `root` may be NULL. */
-void spf_json_free(cJSON *root);
 
 /* The member, or NULL if it is absent or null or `object` is no object. Of two with one key, the last. */
 const cJSON *spf_json_get(const cJSON *object, const char *key);

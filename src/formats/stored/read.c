@@ -191,8 +191,7 @@ static spfast_status read_prefixed_ids(const block_reader *self) {
 static spfast_status check_settings(const block_reader *self, spf_text settings) {
   if (settings.size == 0) return SPFAST_OK;
   cJSON *tree;
-  spfast_status status = spf_json_parse_object(&self->spec->allocator, settings, &tree, self->error);
-  spf_json_free(tree);
+  spfast_status status = spf_json_parse_object(&self->spec->scratch, settings, &tree, self->error);
   return status == SPFAST_OK || status == SPFAST_ERROR_MEMORY ? status : damaged(self, "settings");
 }
 
