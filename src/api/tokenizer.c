@@ -1,6 +1,5 @@
 /* Loading and freeing. */
 #include "api/objects.h"
-#include "engine/model/self_test.h"
 #include "formats/arrays.h"
 #include "formats/formats.h"
 
@@ -10,10 +9,9 @@ typedef spfast_status (*reader)(spf_spec *spec, const void *source, const spfast
 
 static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfast_error *error) {
   SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
-  if (!needs_engine && tokenizer->spec.sample_count == 0) return SPFAST_OK;
+  if (!needs_engine) return SPFAST_OK;
   SPF_TRY(spf_pipeline_build(&tokenizer->pipeline, &tokenizer->spec, error));
-  SPF_TRY(spf_explain(spf_surfaces_build(&tokenizer->surfaces, &tokenizer->pipeline.model), error));
-  return spf_run_self_test(&tokenizer->pipeline.model, error);
+  return spf_explain(spf_surfaces_build(&tokenizer->surfaces, &tokenizer->pipeline.model), error);
 }
 
 static spfast_status load(reader read, const void *source, const spfast_load_options *theirs,

@@ -52,10 +52,6 @@ typedef struct spf_token {
   bool normalized;
 } spf_token;
 
-typedef struct spf_sample {
-  spf_text input, expected; /* `expected` is pieces joined by spaces */
-} spf_sample;
-
 /* Where an id's spelling comes from; -1 for neither means a gap in the numbering. */
 typedef struct spf_id_source {
   int32_t piece, token;
@@ -82,8 +78,6 @@ typedef struct spf_spec {
   spf_text unknown_surface;
   const spf_merge *merges; /* best first; NULL unless the source ranks pairs */
   size_t merge_count;
-  const spf_sample *samples; /* the model's self-test */
-  size_t sample_count;
 
   /* Set by spf_spec_check_model. */
   spf_index piece_index;

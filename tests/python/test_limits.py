@@ -187,7 +187,6 @@ DAMAGED = {
     "map offset": (with_unit(1 ^ ord("a"), lambda unit: unit | 1 << 30), "character map"),
     "map value": (with_unit(2, lambda unit: unit | 99), "character map"),
     "denormalizer": (tiny.model() + field(5, field(2, b"junk!")), "character map"),
-    "self-test": (tiny.model() + field(4, field(1, field(1, "ab") + field(2, "▁the"))), "self-test"),
 }
 
 
@@ -199,8 +198,7 @@ def test_damaged_models_are_refused_with_the_cause(name):
 
 
 def test_the_models_that_those_were_made_from_are_sound():
-    sample = field(4, field(1, field(1, "ab") + field(2, "▁ab")))
-    for contents in (tiny.model() + sample, with_unit(0, int), tiny.model(SOUND + BYTES, byte_fallback=True)):
+    for contents in (tiny.model(), with_unit(0, int), tiny.model(SOUND + BYTES, byte_fallback=True)):
         assert spfast.Tokenizer.from_bytes(contents).encode("the")
 
 

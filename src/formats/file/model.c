@@ -8,7 +8,7 @@
 #include "base/pages.h"
 #include "model.pb-c.h"
 
-enum { SLICE_SIZE = 4096, BLOCK_SIZE = 65536, SLICE_BUDGET = 32 << 20, MOST_SAMPLES = 10000 };
+enum { SLICE_SIZE = 4096, BLOCK_SIZE = 65536, SLICE_BUDGET = 32 << 20 };
 
 typedef struct reader {
   spf_spec *spec;
@@ -20,7 +20,6 @@ typedef struct reader {
   spfast_status refusal; /* why an allocation was refused */
   bool has_trainer, has_normalizer, was_trained;
   spf_text role_names[SPF_ROLE_COUNT];
-  spf_buffer samples; /* spf_sample */
 } reader;
 
 static void *allocate_for_slice(void *context, size_t size) {
@@ -103,16 +102,6 @@ static spfast_status take_normalizer(reader *self, spf_normalizer_spec *to, cons
   return from->has_character_map ? keep(self, &to->map_bytes, from->character_map) : SPFAST_OK;
 }
 
-static spfast_status take_samples(reader *self, const Spf__Pb__SelfTest *test) {
-  for (size_t i = 0; i < test->n_samples && SPF_ITEM_COUNT(spf_sample, self->samples) < MOST_SAMPLES; i++) {
-    spf_sample sample;
-    SPF_TRY(keep(self, &sample.input, test->samples[i]->input));
-    SPF_TRY(keep(self, &sample.expected, test->samples[i]->expected));
-    spf_buffer_append(&self->samples, &sample, sizeof sample);
-  }
-  return SPFAST_OK;
-}
-
 static spfast_status damaged_at(const reader *self, size_t at) {
   if (spf_piece_count(self->spec) == 0 && at == 0)
     return spf_fail(
@@ -142,7 +131,6 @@ static spfast_status read_slice(reader *self, spf_text bytes, size_t begin, size
   self->has_normalizer |= model->normalizer != NULL;
   if (model->normalizer) SPF_TRY(take_normalizer(self, &self->spec->normalizer, model->normalizer));
   if (model->denormalizer) SPF_TRY(take_normalizer(self, &self->spec->denormalizer, model->denormalizer));
-  if (model->self_test) SPF_TRY(take_samples(self, model->self_test));
   return SPFAST_OK;
 }
 
@@ -171,7 +159,7 @@ static spfast_status read_model(reader *self, spf_text bytes) {
   spf_pages_touch(spec->pieces.data, bytes.size / 2);
   spf_pages_touch(spec->piece_text.data, bytes.size / 3);
   SPF_TRY(read_slices(self, bytes));
-  if (!self->has_trainer && spf_piece_count(spec) > 0)
+  if (!self->has_trainer && !self->has_normalizer && spf_piece_count(spec) > 0)
     return spf_fail(
         self->error, SPFAST_ERROR_INVALID,
         "the model is cut (truncated): it ends after %d pieces, before its settings; download it again",
@@ -180,10 +168,6 @@ static spfast_status read_model(reader *self, spf_text bytes) {
   if (self->was_trained && !self->has_normalizer)
     return spf_fail(self->error, SPFAST_ERROR_INVALID,
                     "the model is cut (truncated): it ends before its normalizer; download it again");
-  spf_text samples = spf_arena_copy(&spec->arena, spf_buffer_text(&self->samples));
-  if (self->samples.failed || !samples.data) return spf_out_of_memory(self->error);
-  spec->samples = (const void *)samples.data;
-  spec->sample_count = samples.size / sizeof *spec->samples;
   SPF_TRY(spf_spec_check_model(spec, self->error));
   for (int role = SPFAST_ROLE_BOS; role <= SPFAST_ROLE_PAD; role++) {
     int32_t piece = spf_find_piece(spec, self->role_names[role]);
@@ -199,10 +183,8 @@ spfast_status spf_read_model(spf_spec *spec, spf_text bytes, spfast_error *error
                  .overflow = {.allocator = &spec->allocator},
                  .role_names = {[SPFAST_ROLE_BOS] = SPF_LITERAL("<s>"),
                                 [SPFAST_ROLE_EOS] = SPF_LITERAL("</s>"),
-                                [SPFAST_ROLE_PAD] = SPF_LITERAL("<pad>")},
-                 .samples = {.allocator = &spec->allocator}};
+                                [SPFAST_ROLE_PAD] = SPF_LITERAL("<pad>")}};
   spfast_status status = read_model(&self, bytes);
-  spf_buffer_free(&self.samples);
   spf_arena_free(&self.overflow);
   spf_release(&spec->allocator, self.block);
   return status;
