@@ -5,14 +5,14 @@
 #include "formats/hf_write/family_warnings.h"
 
 /* Old Oniguruma misses \z after a look-behind, and a bare \z would match a text that a step has emptied. */
-static void add_suffix(spf_writer *self, const char *space) {
+static void put_suffix(spf_writer *self, const char *space) {
   bool may_be_empty = self->spec->normalizer.remove_extra_whitespace || self->spec->family.steps;
   spf_put_replace(self, may_be_empty ? "(?<=[\\s\\S])(?![\\s\\S])" : "\\z", space);
 }
 
-static void add_dummy_space(spf_writer *self) {
+static void put_dummy_space(spf_writer *self) {
   if (self->spec->whitespace_as_suffix)
-    add_suffix(self, spf_space_of(self->spec));
+    put_suffix(self, spf_space_of(self->spec));
   else
     spf_put_prepend(self, spf_space_of(self->spec));
 }
@@ -70,7 +70,7 @@ static void put_suffix_steps(spf_writer *self, const spf_file_vocab *vocab) {
     spf_put_replace(self, "\\A" SPF_MARKER_START, "");
   }
   if (trims) spf_put_replace(self, "\\A +", "");
-  add_suffix(self, trims ? SPF_SPACE_MARK : spf_space_of(spec));
+  put_suffix(self, trims ? SPF_SPACE_MARK : spf_space_of(spec));
   if (has_markers) spf_put_replace_text(self, SPF_MARKER_BETWEEN, "");
   if (!trims) return;
   spf_put_replace(self, " {2,}", " ");
@@ -86,12 +86,12 @@ static void put_standard_steps(spf_writer *self, const spf_file_vocab *vocab) {
   spf_text none = {0}, result;
   if (map->units) {
     spf_put_precompiled(self);
-    bool shows_it = spf_charmap_match(map, accented, &result) == accented.size &&
-                    (spec->byte_fallback || spf_found_type(vocab, result));
+    bool is_good_example = spf_charmap_match(map, accented, &result) == accented.size &&
+                           (spec->byte_fallback || spf_found_type(vocab, result));
     spf_warn(self,
              "the standard style applies the character map one grapheme at a time, which drops or fails to "
              "compose marks",
-             shows_it ? accented : none);
+             is_good_example ? accented : none);
   }
   if (spec->normalizer.remove_extra_whitespace) {
     bool strips_left = self->prefixing == SPF_NO_PREFIX ? !spec->keeps_leading_space
@@ -104,7 +104,7 @@ static void put_standard_steps(spf_writer *self, const spf_file_vocab *vocab) {
     spf_warn(self, "the standard style trims all Unicode white space, not only spaces",
              spf_charmap_match(map, next_line, &result) ? none : next_line);
   }
-  if (self->prefixing == SPF_PREFIX_BY_NORMALIZER) add_dummy_space(self);
+  if (self->prefixing == SPF_PREFIX_BY_NORMALIZER) put_dummy_space(self);
 }
 
 static void warn_of_kept_spaces(spf_writer *self, const spf_file_vocab *vocab) {

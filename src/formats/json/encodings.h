@@ -9,8 +9,7 @@ void spf_append_quoted(spf_buffer *out, spf_text text, bool has_short_escapes);
 /* With its quotes. */
 void spf_append_base64(spf_buffer *out, spf_text bytes);
 void spf_append_integer(spf_buffer *out, int64_t value);
-/* Both take finite values. The first is fast, and cuts the fraction after `digit_count` significant digits.
- */
+/* Both take finite values. The first cuts the fraction after `digit_count` significant digits. */
 void spf_append_float(spf_buffer *out, float value, int digit_count);
 void spf_append_double(spf_buffer *out, double value);
 

@@ -61,8 +61,7 @@ _Static_assert(SPF_MATCH_NEVER == 0 && SPF_MATCH_WHEN_PARSED == 1 && SPF_MATCH_A
                    SPF_SLOT_FIRST == -1 && SPF_SLOT_SECOND == -2 && SPF_ROLE_COUNT == 7,
                "stored files hold these numbers");
 
-/* Pieces and tokens are listed in *runs* of consecutive ids. This is the score of a run's piece at `index`.
- */
+/* Pieces and tokens are listed in *runs* of consecutive ids. This gives the scores within one. */
 static inline float spf_run_score(float first, bool descends, size_t index) {
   return descends && index > 0 ? (float)((double)first - (double)index) : first;
 }

@@ -91,8 +91,7 @@ static bool has_any_character(const uint8_t *set, spf_text key) {
   return false;
 }
 
-/* Marks the keys that their order alone would get wrong, and all that are linked to them by shared
- * characters. */
+/* Finds the keys that their order alone would get wrong, and all that share characters with those. */
 static void find_overlaps(spf_writer *self, spf_exception *exceptions, size_t count) {
   uint8_t *linked = spf_writer_allocate(self, CODE_POINT_COUNT / 8, 1);
   if (!linked) return;

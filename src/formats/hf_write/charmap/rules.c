@@ -70,7 +70,7 @@ static bool must_mark_line_feed(const map_writer *self) {
          !spf_text_equal(carriage, SPF_LITERAL(" ")) || !spf_text_equal(feed, SPF_LITERAL(" "));
 }
 
-static void mark_joiners(map_writer *self, bool marks_deleted) {
+static void put_markers(map_writer *self, bool marks_deleted) {
   spf_buffer *regex = &self->writer->regex;
   for (size_t i = 0; i < SPF_COUNT(always_marked); i++)
     for (int32_t code_point = always_marked[i][0]; code_point <= always_marked[i][1]; code_point++)
@@ -191,7 +191,7 @@ static void warn_of_late_starts(map_writer *self) {
 
 static void put_steps(map_writer *self, bool marks_deleted) {
   spf_writer *writer = self->writer;
-  mark_joiners(self, marks_deleted);
+  put_markers(self, marks_deleted);
   protect_user_pieces(self);
   spf_take_out_exceptions(writer, self->vocab, &self->survey.exceptions);
   warn_of_late_starts(self);

@@ -6,7 +6,7 @@
 #include "formats/hf_write/steps/texts.h"
 
 enum {
-  MOST_STEPS = 4000000, /* the standard maps take under 100,000 */
+  MOST_EDGES_FOLLOWED = 4000000, /* the standard maps take under 100,000 */
   MOST_STATES = 4096,
   MOST_EXCEPTIONS = 4096
 };
@@ -24,7 +24,7 @@ typedef struct walker {
   visit *visits;      /* by node */
   spf_index states;   /* finds a state by its edges */
   spf_buffer pending; /* spf_rule_edge: of the nodes being visited */
-  size_t steps;
+  size_t edges_followed;
   bool failed;
   char key[SPF_MAX_RULE_SIZE + 4];
 } walker;
@@ -147,8 +147,8 @@ static void visit_bytes(walker *self, uint32_t base, size_t begin, size_t size,
                         const spf_composition *composed) {
   const spf_charmap *map = self->map;
   for (uint32_t i = map->child_starts[base]; i < map->child_starts[base + 1]; i++) {
-    self->steps++;
-    if (self->steps > MOST_STEPS) self->survey->is_incomplete = true;
+    self->edges_followed++;
+    if (self->edges_followed > MOST_EDGES_FOLLOWED) self->survey->is_incomplete = true;
     if (self->survey->is_incomplete) return;
     spf_charmap_node node = {base, false};
     spf_charmap_step(map, &node, map->child_bytes[i]);

@@ -1,6 +1,5 @@
-/* A marker is a character or two that one step of the file puts into the text, to tell a later step
- * something. Markers are made of the noncharacters U+FDD0 to U+FDEF, which Unicode sets aside for such use.
- */
+/* A *marker* is a character or two that one step of the file puts into the text, for a later step to find.
+ * Markers are made of the noncharacters U+FDD0 to U+FDEF, which Unicode sets aside for such use. */
 #ifndef SPF_FORMATS_HF_WRITE_STEPS_MARKERS_H
 #define SPF_FORMATS_HF_WRITE_STEPS_MARKERS_H
 

@@ -74,8 +74,7 @@ static bool separates_unknowns(const spf_guards *self, spf_text text, size_t at)
   return !self->spec->byte_fallback && !is_known(self, text, before) && !is_known(self, text, at);
 }
 
-/* A losing score keeps an entry from being chosen, unless spelling it in pieces takes an unknown character.
- */
+/* A losing score is enough to stop an entry, unless its text has an unknown character. */
 static void guard_unknown_character(spf_guards *self, spf_text text) {
   size_t at = 0;
   while (at < text.size && is_known(self, text, at)) at += spf_utf8_size(text.data[at]);
@@ -130,10 +129,10 @@ static bool may_hide(const spf_guards *self, size_t id) {
 static bool guard_all(spf_guards *self, coverage *cover) {
   enum { MOST_SPLITS = 1000 };
   list_pairs(self, cover);
-  for (size_t id = 0; id < self->vocab->count; id++)
-    if (is_exposed(self, id) && !may_hide(self, id) &&
-        !guard_between_pieces(self, cover, self->vocab->names[id]))
-      return false;
+  for (size_t id = 0; id < self->vocab->count; id++) {
+    if (!is_exposed(self, id) || may_hide(self, id)) continue;
+    if (!guard_between_pieces(self, cover, self->vocab->names[id])) return false;
+  }
   if (SPF_ITEM_COUNT(guard, self->list) > (self->writer->is_exact ? MOST_SPLITS : 0)) return false;
   for (size_t id = 0; id < self->vocab->count; id++)
     if (is_exposed(self, id) && may_hide(self, id)) spf_hide_entry(self->vocab, id);

@@ -89,8 +89,7 @@ static void try_overlaps(tie_search *search, const ranked_merge *sorted, size_t 
     }
 }
 
-/* Tries two tied pieces side by side: merging one first may allow a better merge that takes from the other.
- */
+/* Tries two tied pieces side by side: merging one first may let a better merge take from the other. */
 static void try_neighbours(tie_search *search, const spf_piece_merge *merges, size_t count) {
   enum { MOST_PIECES = 24 };
   spf_text pieces[MOST_PIECES];
