@@ -18,7 +18,7 @@ static void save(const spfast_conversion *conversion, const char *path, bool ove
 }
 
 void run_convert(const options *given) {
-  /* The library's strict mode would name only one cause. */
+  /* The library's strict mode would cut the causes to fit one message. */
   spfast_convert_options settings = {.struct_size = sizeof settings, .style = given->style};
   spfast_conversion *conversion;
   spfast_error error;

@@ -15,14 +15,14 @@ typedef struct decoding {
   output out;
   input in;
   uint64_t line;
-  bool line_is_open;
-  spf_buffer text; /* decoded, and not yet written */
+  bool line_is_open; /* something follows the last line feed */
+  spf_buffer text;   /* decoded, and not yet written */
   spfast_id ids[IDS_PER_STEP];
   size_t id_count;
 } decoding;
 
 /* Decodes the ids gathered so far or, for `is_flush`, what the decoder holds back. */
-static void step(decoding *run, bool is_flush) {
+static void decode_gathered(decoding *run, bool is_flush) {
   size_t size = 16 * run->id_count + 64;
   spfast_error error;
   spfast_status status;
@@ -37,8 +37,8 @@ static void step(decoding *run, bool is_flush) {
 }
 
 static void end_sequence(decoding *run) {
-  step(run, false);
-  step(run, true);
+  decode_gathered(run, false);
+  decode_gathered(run, true);
   if (!run->whole) spf_buffer_append_string(&run->text, "\n");
 }
 
@@ -62,7 +62,7 @@ static void add_id(decoding *run, spf_text word) {
   }
   run->ids[run->id_count] = (spfast_id)id;
   run->id_count++;
-  if (run->id_count == IDS_PER_STEP) step(run, false);
+  if (run->id_count == IDS_PER_STEP) decode_gathered(run, false);
 }
 
 /* Brackets and commas too, since ids are often copied from a printed list. */

@@ -75,8 +75,7 @@ static size_t encode_part(encoding *run, batch *self) {
   spf_buffer_append_text(&run->held, spf_buffer_text(&self->text));
   check_held_size(&run->held, section_at(self, 0)->file_name);
   self->follows_ids = run->document_has_ids;
-  /* Waiting until it has doubled keeps the time linear for text in which the encoder finds no place to cut.
-   */
+  /* Waiting until it has doubled keeps the time linear for text that the encoder cannot cut. */
   if (self->has_more_parts && run->held.size < 2 * run->last_held_size) return 0;
   size_t consumed, count = run->held.size + 64;
   spfast_error error;
@@ -170,9 +169,8 @@ static spfast_status take_turn(void *context, size_t task, size_t thread, size_t
 }
 
 static void encode_all(encoding *run) {
-  batch batches[2];
-  for (size_t i = 0; i < 2; i++)
-    batches[i] = (batch){new_buffer(), new_buffer(), new_buffer(), new_buffer(), new_buffer()};
+  batch empty = {new_buffer(), new_buffer(), new_buffer(), new_buffer(), new_buffer()};
+  batch batches[2] = {empty, empty};
   /* When both are empty after a turn, the reader was free to wait and found nothing. */
   for (size_t turn = 0; turn == 0 || section_count(run->ahead) + section_count(run->behind) > 0; turn++) {
     run->ahead = &batches[turn % 2];

@@ -20,7 +20,7 @@ static void run_on_tokenizer(const options *given) {
   spfast_tokenizer *tokenizer;
   spfast_error error;
   check(spfast_load_file(given->source, &given->load, &tokenizer, &error), &error);
-  if (given->command != INSPECT) /* whose report has them */
+  if (given->command != INSPECT) /* its report lists the warnings */
     for (size_t i = 0; spfast_load_warning(tokenizer, i); i++) warn("%s", spfast_load_warning(tokenizer, i));
   commands[given->command](tokenizer, given);
   spfast_free(tokenizer);

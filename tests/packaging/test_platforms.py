@@ -135,7 +135,10 @@ def test_windows_encodes_to_files_and_not_into_its_input(windows, wine, tmp_path
     run(*command, "-o", "out", "--force", env=wine, cwd=tmp_path)
     assert (tmp_path / "out").read_bytes() == run(NATIVE, *command[2:], cwd=tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out", "out.idx"]
-    done = attempt("sh", "-c", 'ulimit -f 4000; "$@" >> in', "sh", *command, env=wine, cwd=tmp_path)
+    # Wine can identify a redirected file only if its own shell opened it.
+    shutil.copy(windows / "spfast.exe", tmp_path)
+    shutil.copy(MODEL, tmp_path / "model")
+    done = attempt("wine", "cmd", "/c", "spfast.exe encode model in >> in", env=wine, cwd=tmp_path)
     assert b"is also the output" in done.stderr and (tmp_path / "in").read_bytes() == TEXT
 
 
