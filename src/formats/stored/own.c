@@ -94,7 +94,7 @@ spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, bool *
   if (block) return read_with_block(spec, tables, block, true, is_own, error);
   cJSON *step = detach_block_step(cJSON_GetObjectItemCaseSensitive(decoder, "decoders"));
   if (!step) return SPFAST_OK;
-  SPF_TRY(spf_json_parse(&spec->scratch, spf_text_of(spf_json_get(step, "content")->valuestring), &block,
-                         error));
+  SPF_TRY(
+      spf_json_parse(&spec->scratch, spf_text_of(spf_json_get(step, "content")->valuestring), &block, error));
   return read_with_block(spec, tables, block, false, is_own, error);
 }
