@@ -62,7 +62,7 @@ spfast_status spf_read_arrays(spf_spec *spec, const spfast_arrays *arrays, const
   SPF_TRY(copy_text(spec, "unknown_surface", arrays->unknown_surface, &spec->unknown_surface, error));
   SPF_TRY(add_pieces(spec, arrays, error));
   SPF_TRY(spf_spec_check_model(spec, error));
-  spec->roles[SPFAST_ROLE_UNK] = spf_piece_id(spec, spec->unknown_piece);
+  spec->roles[SPFAST_ROLE_UNK] = spf_unknown_id(spec);
   SPF_TRY(set_role(spec, SPFAST_ROLE_BOS, "bos_id", arrays->bos_id, arrays->count, error));
   SPF_TRY(set_role(spec, SPFAST_ROLE_EOS, "eos_id", arrays->eos_id, arrays->count, error));
   SPF_TRY(set_role(spec, SPFAST_ROLE_PAD, "pad_id", arrays->pad_id, arrays->count, error));

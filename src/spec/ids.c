@@ -47,7 +47,7 @@ spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
     is_taken[spf_token_at(spec, i)->id] = true;
     spf_index_enter(&spellings, spf_token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
   }
-  spfast_id unknown_id = spf_piece_id(spec, spec->unknown_piece);
+  spfast_id unknown_id = spf_unknown_id(spec);
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     bool is_unknown = piece == spec->unknown_piece;
     if (spf_piece_at(spec, piece)->type != SPFAST_TOKEN_CONTROL && !is_unknown) continue;
@@ -72,7 +72,7 @@ static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
   /* An id that pieces share stands for the unknown piece if that is one of them, else for the first. */
   for (int32_t piece = spf_piece_count(spec) - 1; piece >= 0; piece--)
     sources[spf_piece_id(spec, piece)].piece = piece;
-  sources[spf_piece_id(spec, spec->unknown_piece)].piece = spec->unknown_piece;
+  if (spec->unknown_piece >= 0) sources[spf_unknown_id(spec)].piece = spec->unknown_piece;
   for (size_t i = 0; i < spf_token_count(spec); i++) {
     const spf_token *token = spf_token_at(spec, i);
     if (sources[token->id].token >= 0)
@@ -126,7 +126,7 @@ spf_text spf_id_text(const spf_spec *spec, spfast_id id) {
 
 spfast_token_type spf_id_type(const spf_spec *spec, spfast_id id) {
   spf_id_source source = spec->id_sources[id];
-  if (source.piece == spec->unknown_piece) return SPFAST_TOKEN_UNKNOWN;
+  if (id == spf_unknown_id(spec)) return SPFAST_TOKEN_UNKNOWN;
   if (source.token < 0)
     return source.piece >= 0 ? spf_piece_at(spec, source.piece)->type : SPFAST_TOKEN_UNUSED;
   const spf_token *token = spf_token_at(spec, (size_t)source.token);

@@ -45,7 +45,7 @@ spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int
   spf_piece *piece = spf_buffer_reserve(&spec->pieces, sizeof *piece);
   char *copy = spf_buffer_reserve(&spec->piece_text, text.size + 1);
   if (!piece || !copy) return spf_out_of_memory(error);
-  *piece = (spf_piece){(uint32_t)spec->piece_text.size, (uint16_t)text.size, (uint8_t)type, score};
+  *piece = (spf_piece){(uint32_t)spec->piece_text.size, (uint16_t)text.size, (uint8_t)type, .score = score};
   memcpy(copy, text.data, text.size);
   copy[text.size] = '\0';
   spec->pieces.size += sizeof *piece;
@@ -74,12 +74,26 @@ static spfast_status bad_piece(const spf_spec *spec, int32_t piece, const char *
                   spf_quote(spf_piece_text(spec, piece)).text, fault);
 }
 
+/* The reserved pieces come first, so that the index holds them and not their twins. */
+static spfast_status index_pieces(spf_spec *spec, bool are_reserved, spfast_error *error) {
+  spf_piece *pieces = SPF_ITEMS(spf_piece, spec->pieces);
+  for (int32_t number = 0; number < spf_piece_count(spec); number++) {
+    if (spf_is_reserved(pieces[number].type) != are_reserved) continue;
+    int32_t other =
+        spf_index_enter(&spec->piece_index, piece_key, spec, spf_piece_text(spec, number), number);
+    if (other < 0) continue;
+    bool is_twin = !are_reserved && spf_is_reserved(pieces[other].type) && !pieces[other].has_twin;
+    if (!is_twin || spec->algorithm == SPFAST_BPE)
+      return bad_piece(spec, number > other ? number : other, "is a duplicate of an earlier piece", error);
+    pieces[other].has_twin = true;
+  }
+  return SPFAST_OK;
+}
+
 static spfast_status check_piece(spf_spec *spec, int32_t number, size_t *byte_count, spfast_error *error) {
   spf_piece *piece = SPF_ITEMS(spf_piece, spec->pieces) + number;
   spf_text text = spf_piece_text(spec, number);
   if (!isfinite(piece->score)) return bad_piece(spec, number, "has a score that is not finite", error);
-  int32_t earlier = spf_index_enter(&spec->piece_index, piece_key, spec, text, number);
-  if (earlier >= 0) return bad_piece(spec, number, "is a duplicate of an earlier piece", error);
   /* As SentencePiece does, so that a NUL in the text becomes the byte piece. */
   if (text.data[0] == '\0' && text.size == 1 && spec->byte_fallback && !spec->keeps_nul_piece)
     piece->type = SPFAST_TOKEN_UNUSED;
@@ -110,8 +124,11 @@ static spfast_status check_pieces(spf_spec *spec, spfast_error *error) {
       return bad_piece(spec, number, "is not UTF-8", error);
     SPF_TRY(check_piece(spec, number, &byte_count, error));
   }
-  if (spec->unknown_piece < 0)
-    return spf_fail(error, SPFAST_ERROR_INVALID, "the model has no unknown piece; get it again");
+  SPF_TRY(index_pieces(spec, true, error));
+  SPF_TRY(index_pieces(spec, false, error));
+  if (spec->unknown_piece < 0 && !spec->byte_fallback)
+    return spf_fail(error, SPFAST_ERROR_INVALID,
+                    "the model has no unknown piece and no byte fallback; get it again");
   if (spec->byte_fallback && byte_count != 256)
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "byte fallback is on, but the model has only %zu of the 256 byte pieces; get it again",

@@ -21,7 +21,8 @@ enum { SPF_ROLE_COUNT = SPFAST_ROLE_MASK + 1 };
 typedef struct spf_piece {
   uint32_t offset; /* in piece_text, where a NUL follows it */
   uint16_t size;
-  uint8_t type; /* spfast_token_type */
+  uint8_t type;  /* spfast_token_type */
+  bool has_twin; /* see spf_find_piece */
   float score;
 } spf_piece;
 
@@ -81,7 +82,7 @@ typedef struct spf_spec {
 
   /* Set by spf_spec_check_model. */
   spf_index piece_index;
-  int32_t unknown_piece;
+  int32_t unknown_piece;    /* -1 if there is none, which only byte fallback allows */
   int32_t byte_pieces[256]; /* under byte fallback */
 
   /* What surrounds the model. */
@@ -142,6 +143,21 @@ static inline spfast_id spf_piece_id(const spf_spec *spec, int32_t piece) {
   return spec->piece_ids ? spec->piece_ids[piece] : piece;
 }
 
+static inline spfast_id spf_unknown_id(const spf_spec *spec) {
+  return spec->unknown_piece >= 0 ? spf_piece_id(spec, spec->unknown_piece) : SPFAST_NO_ID;
+}
+
+/* The piece that an algorithm gives for an unknown character. Where there is no unknown piece, the character
+ * is about to become bytes, and any piece that text cannot spell will do. */
+static inline int32_t spf_unknown_stand_in(const spf_spec *spec) {
+  return spec->unknown_piece >= 0 ? spec->unknown_piece : spec->byte_pieces[0];
+}
+
+/* Whether the model never finds a piece of this type in text. */
+static inline bool spf_is_reserved(int type) {
+  return type == SPFAST_TOKEN_UNKNOWN || type == SPFAST_TOKEN_CONTROL || type == SPFAST_TOKEN_BYTE;
+}
+
 static inline size_t spf_token_count(const spf_spec *spec) {
   return SPF_ITEM_COUNT(spf_token, spec->tokens);
 }
@@ -155,7 +171,8 @@ static inline spf_text spf_token_key(const void *spec, int32_t index) {
   return spf_token_at(spec, (size_t)index)->text;
 }
 
-/* After spf_spec_check_model: the piece's number, or -1. */
+/* After spf_spec_check_model: the piece's number, or -1. Except in BPE, a reserved piece may have a twin of
+ * another type with the same text; as in SentencePiece, this gives the reserved one. */
 int32_t spf_find_piece(const spf_spec *spec, spf_text text);
 /* The byte that a spelling such as "<0x0A>" names, or -1. */
 int spf_byte_of_spelling(spf_text text);

@@ -9,8 +9,7 @@ static spfast_status push_piece(spf_hf_encoder *encoder, int32_t piece, const sp
   const spf_spec *spec = encoder->spec;
   spfast_id id = spf_piece_id(spec, piece);
   SPF_TRY(spf_sink_push(encoder->sink, id, spf_original_span(&word->aligned, span.begin, span.end)));
-  return id == spf_piece_id(spec, spec->unknown_piece) ? spf_sink_spell(encoder->sink, spf_id_text(spec, id))
-                                                       : SPFAST_OK;
+  return id == spf_unknown_id(spec) ? spf_sink_spell(encoder->sink, spf_id_text(spec, id)) : SPFAST_OK;
 }
 
 static spfast_status call_model(spf_hf_encoder *encoder, spf_hf_text word) {
@@ -46,7 +45,7 @@ static int32_t whole_piece(const spf_hf_encoder *encoder, const spf_hf_text *wor
  * number `first`. Returns the count of results. */
 static size_t fuse_unknown(spf_hf_encoder *encoder, size_t first, size_t junction) {
   spf_sink *sink = encoder->sink;
-  spfast_id unknown = spf_piece_id(encoder->spec, encoder->spec->unknown_piece);
+  spfast_id unknown = spf_unknown_id(encoder->spec);
   bool is_inside = junction > first && junction < sink->count;
   if (is_inside && sink->ids[junction - 1] == unknown && sink->ids[junction] == unknown)
     spf_sink_join(sink, junction);

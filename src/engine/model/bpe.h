@@ -23,7 +23,7 @@ size_t spf_bpe_windows(const spf_piece_table *table, spf_text text, spf_buffer *
 /* For text that merges no further: its piece, or the unknown one. */
 static inline spf_sized_piece spf_final_piece(const spf_piece_table *table, const char *text, size_t size) {
   spf_ranked found = spf_piece_find(table, text, size);
-  return spf_sized_piece_of(found ? spf_ranked_piece(found) : table->vocabulary->spec->unknown_piece, size);
+  return spf_sized_piece_of(found ? spf_ranked_piece(found) : table->vocabulary->unknown, size);
 }
 
 #endif

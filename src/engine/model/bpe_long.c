@@ -115,7 +115,7 @@ static spf_sized_piece *write_symbol(const long_word *word, size_t begin, size_t
   for (size_t at = split; at < end; at++)
     if (word->merge_times[at] > word->merge_times[split]) split = at;
   if (split == end || word->merge_times[split] == 0) {
-    *out = spf_sized_piece_of(vocabulary->spec->unknown_piece, end - begin);
+    *out = spf_sized_piece_of(vocabulary->unknown, end - begin);
     return out + 1;
   }
   out = write_symbol(word, begin, split, depth + 1, out);

@@ -46,7 +46,7 @@ static inline spfast_status emit_piece(spf_emitter *emitter, int32_t piece, size
   emitter->at += size;
   spf_sink_set(sink, sink->count, id, (spf_detail){.span = {begin, origin(emitter)}});
   sink->count++;
-  bool has_no_id = spec->piece_ids && id == spec->piece_ids[spec->unknown_piece];
+  bool has_no_id = spec->piece_ids && id == spf_unknown_id(spec);
   return has_no_id ? spf_sink_spell(sink, spf_piece_text(spec, piece)) : SPFAST_OK;
 }
 
@@ -57,7 +57,7 @@ static spfast_status emit_unknown(spf_emitter *emitter) {
   spf_text character = {start, spf_utf8_size(*start)};
   size_t begin = origin(emitter);
   emitter->at += character.size;
-  spfast_id id = spf_piece_id(model->spec, model->spec->unknown_piece);
+  spfast_id id = spf_unknown_id(model->spec);
   SPF_TRY(spf_sink_push(sink, id, (spfast_span){begin, origin(emitter)}));
   SPF_TRY(spf_sink_spell(sink, spf_escape_character(model, character)));
   if (emitter->state->after_unknown) spf_sink_join(sink, sink->count - 1);

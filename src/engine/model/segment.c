@@ -34,7 +34,7 @@ static size_t segment_units(const spf_model *model, spf_text text, spf_sized_pie
     piece = whole_piece(model, spf_text_slice(text, at, end));
     if (piece >= 0) pieces[count++] = spf_sized_piece_of(piece, end - at);
     for (; piece < 0 && at < end; at += spf_utf8_size(text.data[at]))
-      pieces[count++] = spf_sized_piece_of(model->spec->unknown_piece, spf_utf8_size(text.data[at]));
+      pieces[count++] = spf_sized_piece_of(model->vocabulary.unknown, spf_utf8_size(text.data[at]));
   }
   return count;
 }
@@ -54,7 +54,7 @@ size_t spf_list_pieces(const spf_model *model, spf_text text, const spf_scratch 
                        int32_t *numbers) {
   const spf_spec *spec = model->spec;
   const spf_sized_piece *pieces = SPF_ITEMS(const spf_sized_piece, scratch->pieces);
-  int32_t falls_back = spec->byte_fallback ? spec->unknown_piece : -1;
+  int32_t falls_back = spec->byte_fallback ? model->vocabulary.unknown : -1;
   int32_t *out = numbers;
   for (size_t i = 0; i < count; i++) {
     spf_text covered = {text.data, spf_size_of(pieces[i])};

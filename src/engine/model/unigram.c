@@ -34,12 +34,12 @@ spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *voca
     if (fabsf(scores[number]) > largest) largest = fabsf(scores[number]);
   }
   float unknown = lowest - UNKNOWN_PENALTY;
-  scores[spec->unknown_piece] = unknown;
+  scores[vocabulary->unknown] = unknown;
   for (int byte = 0; spec->byte_fallback && byte < 256; byte++)
     scores[spec->byte_pieces[byte]] = spf_utf8_is_trail((char)byte) ? 0 : unknown;
   *unigram = (spf_unigram){.scores = scores,
                            .largest_magnitude = fabsf(unknown) > largest ? fabsf(unknown) : largest,
-                           .unknown_piece = spec->unknown_piece};
+                           .unknown_piece = vocabulary->unknown};
   return spf_vocabulary_trie(vocabulary, 1U << SPFAST_TOKEN_NORMAL | 1U << SPFAST_TOKEN_USER_DEFINED,
                              &unigram->trie);
 }

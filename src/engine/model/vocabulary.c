@@ -40,7 +40,8 @@ static void unescape_pieces(spf_vocabulary *vocabulary, char *text) {
 }
 
 spfast_status spf_vocabulary_build(spf_vocabulary *vocabulary, const spf_spec *spec, spf_arena *arena) {
-  *vocabulary = (spf_vocabulary){.spec = spec, .count = spf_piece_count(spec)};
+  *vocabulary =
+      (spf_vocabulary){.spec = spec, .count = spf_piece_count(spec), .unknown = spf_unknown_stand_in(spec)};
   char *padded = spf_arena_allocate(arena, spec->piece_text.size + (size_t)2 * SPF_PADDING, 1);
   vocabulary->pieces = spf_arena_allocate(arena, (size_t)vocabulary->count, sizeof *vocabulary->pieces);
   if (!padded || !vocabulary->pieces) return SPFAST_ERROR_MEMORY;
@@ -51,7 +52,7 @@ spfast_status spf_vocabulary_build(spf_vocabulary *vocabulary, const spf_spec *s
   for (int32_t number = 0; number < vocabulary->count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
     bool is_user = piece->type == SPFAST_TOKEN_USER_DEFINED;
-    bool is_reachable = piece->type == SPFAST_TOKEN_NORMAL || piece->type == SPFAST_TOKEN_UNUSED || is_user;
+    bool is_reachable = !spf_is_reserved(piece->type);
     vocabulary->pieces[number] =
         (spf_vocabulary_piece){piece->offset, piece->size, piece->type, is_reachable};
     has_user_pieces |= is_user;

@@ -14,6 +14,7 @@ typedef struct spf_vocabulary_piece {
 typedef struct spf_vocabulary {
   const spf_spec *spec;
   int32_t count;
+  int32_t unknown;  /* see spf_unknown_stand_in */
   const char *text; /* padded */
   spf_vocabulary_piece *pieces;
   spf_trie user_pieces;

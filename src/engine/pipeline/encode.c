@@ -30,14 +30,13 @@ static spfast_id last_id(const spf_sink *sink, size_t from) {
 /* The id of a spelling that comes from plain text, and so is never special. */
 static spfast_id look_up(const spf_spec *spec, spf_text text) {
   spfast_id id = spf_find_id(spec, text);
-  return id < 0 || spf_id_type(spec, id) == SPFAST_TOKEN_CONTROL ? spf_piece_id(spec, spec->unknown_piece)
-                                                                 : id;
+  return id < 0 || spf_id_type(spec, id) == SPFAST_TOKEN_CONTROL ? spf_unknown_id(spec) : id;
 }
 
 /* Bare ids do not tell what text was unknown, so a stretch that has some is encoded again, as pieces. */
 static spfast_status look_up_unknowns(job *self, const spf_aligned_text *stretch, uint32_t how, size_t from) {
   spf_sink *sink = self->sink;
-  spfast_id unknown = spf_piece_id(self->spec, self->spec->unknown_piece);
+  spfast_id unknown = spf_unknown_id(self->spec);
   size_t first = from;
   while (first < sink->count && sink->ids[first] != unknown) first++;
   if (first == sink->count) return SPFAST_OK;
@@ -91,10 +90,8 @@ static spfast_status run_model_between_marks(job *self, const spf_aligned_text *
 static spfast_status encode_stretch(job *self, spf_aligned_text stretch, bool is_first, bool is_last) {
   uint32_t steps = self->spec->family.steps;
   size_t tag_size = steps & SPF_STEP_LANGUAGE_TAG ? spf_language_tag_size(stretch.text) : 0;
-  if (tag_size) {
-    spfast_id tag = look_up(self->spec, spf_text_slice(stretch.text, 0, tag_size));
-    SPF_TRY(spf_sink_push(self->sink, tag, spf_original_span(&stretch, 0, tag_size)));
-  }
+  spfast_id tag = tag_size ? look_up(self->spec, spf_text_slice(stretch.text, 0, tag_size)) : SPFAST_NO_ID;
+  if (tag >= 0) SPF_TRY(spf_sink_push(self->sink, tag, spf_original_span(&stretch, 0, tag_size)));
   if (steps & SPF_STRETCH_STEPS)
     SPF_TRY(spf_step_stretch(&self->encoder->edits, self->sink->kind == SPF_SPANS, steps, &stretch));
   uint32_t how = stretch_flags(self, stretch.text, is_first, is_last);

@@ -14,13 +14,23 @@ static bool is_special(const spf_spec *spec, spfast_id id) {
   return spf_id_type(spec, id) == SPFAST_TOKEN_CONTROL;
 }
 
-static spfast_id id_or_unknown(const spf_spec *spec, spf_text text) {
-  int32_t piece = spf_find_piece(spec, text);
-  return spf_piece_id(spec, piece < 0 ? spec->unknown_piece : piece);
-}
-
 static void add_id(builder *self, spfast_id id) {
   spf_buffer_append(self->lists, &id, sizeof id);
+}
+
+static void add_bytes(builder *self, spf_text text) {
+  for (size_t at = 0; at < text.size; at++)
+    add_id(self, spf_piece_id(self->spec, self->spec->byte_pieces[(uint8_t)text.data[at]]));
+}
+
+/* As the slow classes look a piece up: one that the model lacks is unknown, even under byte fallback. */
+static void add_piece(builder *self, spf_text text) {
+  int32_t piece = spf_find_piece(self->spec, text);
+  if (piece < 0) piece = self->spec->unknown_piece;
+  if (piece >= 0)
+    add_id(self, spf_piece_id(self->spec, piece));
+  else
+    add_bytes(self, text);
 }
 
 static spfast_status encode_alone(builder *self, spf_text text, uint32_t flags, spf_sink *sink) {
@@ -46,25 +56,25 @@ static spfast_status split_off_comma(builder *self, spf_text piece) {
     if (i > 0 || spf_text_starts_with(piece, mark) || !spf_text_starts_with(text, mark))
       add_id(self, stem.ids[i]);
     else if (text.size > mark.size)
-      add_id(self, id_or_unknown(spec, spf_text_slice(text, mark.size, text.size)));
+      add_piece(self, spf_text_slice(text, mark.size, text.size));
   }
-  add_id(self, id_or_unknown(spec, SPF_LITERAL(",")));
+  add_piece(self, SPF_LITERAL(","));
   return SPFAST_OK;
 }
 
 static void spell_by_character(builder *self, spf_text text) {
   const spf_spec *spec = self->spec;
-  spfast_id unknown = spf_piece_id(spec, spec->unknown_piece);
-  for (size_t at = 0, size; at < text.size; at += size) {
-    size = spf_utf8_size(text.data[at]);
-    spfast_id id = id_or_unknown(spec, (spf_text){text.data + at, size});
+  spfast_id unknown = spf_unknown_id(spec);
+  for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at])) {
+    spf_text character = {text.data + at, spf_utf8_size(text.data[at])};
+    int32_t piece = spf_find_piece(spec, character);
+    spfast_id id = piece >= 0 ? spf_piece_id(spec, piece) : unknown;
     if (id != unknown && !is_special(spec, id))
       add_id(self, id);
-    else if (!spec->byte_fallback)
-      add_id(self, unknown);
+    else if (spec->byte_fallback)
+      add_bytes(self, character);
     else
-      for (size_t i = at; i < at + size; i++)
-        add_id(self, spf_piece_id(spec, spec->byte_pieces[(uint8_t)text.data[i]]));
+      add_id(self, unknown);
   }
 }
 

@@ -50,7 +50,7 @@ spfast_id spf_search_id(const spf_spec *spec, spf_text text) {
   int32_t piece = spf_find_piece(spec, text);
   if (piece < 0) return SPFAST_NO_ID;
   spfast_id id = spf_piece_id(spec, piece);
-  bool borrows_unknown_id = piece != spec->unknown_piece && id == spf_piece_id(spec, spec->unknown_piece);
+  bool borrows_unknown_id = piece != spec->unknown_piece && id == spf_unknown_id(spec);
   return borrows_unknown_id ? SPFAST_NO_ID : id;
 }
 

@@ -53,16 +53,20 @@ static bool is_written_as_bpe(const spf_spec *spec) {
 /* Writes the model's settings, and leaves its object open for the vocabulary and the merges. */
 static void open_model(const spf_file_vocab *vocab, const spf_guards *guards, spf_json_writer *file) {
   const spf_spec *spec = vocab->spec;
-  spfast_id unknown_id = spf_piece_id(spec, spec->unknown_piece);
+  spfast_id unknown_id = spf_unknown_id(spec);
   spf_json_open_object(file, "model", SPF_JSON_INDENTED);
   if (spec->algorithm == SPFAST_UNIGRAM) {
     spf_json_put_string(file, "type", "Unigram");
-    spf_json_put_integer(file, "unk_id", unknown_id);
+    /* `tokenizers` needs an id here even if every unknown character falls back to bytes. */
+    spf_json_put_integer(file, "unk_id", spf_piece_id(spec, spf_unknown_stand_in(spec)));
     spf_json_put_bool(file, "byte_fallback", spec->byte_fallback);
     return;
   }
   spf_json_put_string(file, "type", is_written_as_bpe(spec) ? "BPE" : "WordLevel");
-  spf_json_put_text(file, "unk_token", vocab->names[unknown_id]);
+  if (unknown_id >= 0)
+    spf_json_put_text(file, "unk_token", vocab->names[unknown_id]);
+  else
+    spf_json_put_null(file, "unk_token");
   if (!is_written_as_bpe(spec)) return;
   spf_json_put_null(file, "dropout");
   spf_json_put_null(file, "continuing_subword_prefix");

@@ -34,7 +34,7 @@ static bool is_found_in_text(int type) {
 /* `is_shadowed` marks the pieces that some token spells too, which spares the others a look-up. */
 static bool owns_name(const spf_file_vocab *self, size_t id, const bool *is_shadowed) {
   spf_id_source source = self->spec->id_sources[id];
-  if (source.token < 0 && !is_shadowed[source.piece]) return true;
+  if (source.token < 0 && !is_shadowed[source.piece] && !self->has_twins) return true;
   return spf_find_id(self->spec, self->names[id]) == (spfast_id)id;
 }
 
@@ -61,7 +61,7 @@ static void warn_of_lost_pieces(const spf_file_vocab *self) {
   spf_text missing = {0}, displaced = {0};
   for (int32_t piece = spf_piece_count(spec) - 1; piece >= 0; piece--) {
     if (self->piece_types[piece] || !is_found_in_text(spf_piece_at(spec, piece)->type)) continue;
-    if (spf_piece_id(spec, piece) == spf_piece_id(spec, spec->unknown_piece))
+    if (spf_piece_id(spec, piece) == spf_unknown_id(spec))
       missing = spf_piece_text(spec, piece);
     else
       displaced = spf_piece_text(spec, piece);
@@ -90,6 +90,8 @@ bool spf_plan_vocab(spf_file_vocab *self, spf_writer *writer) {
     int32_t piece = spf_find_piece(spec, spf_token_at(spec, i)->text);
     if (piece >= 0) is_shadowed[piece] = true;
   }
+  for (int32_t piece = 0; piece < spf_piece_count(spec); piece++)
+    self->has_twins |= spf_piece_at(spec, piece)->has_twin;
   for (size_t id = 0; id < count; id++) name_entry(self, id, is_shadowed);
   warn_of_lost_pieces(self);
 

@@ -20,6 +20,7 @@ typedef struct spf_file_vocab {
   spf_text *user_pieces; /* the user-defined ones that it can find */
   size_t user_count;
   double reserved_score; /* Unigram: of the entries that are no piece */
+  bool has_twins;        /* see spf_find_piece */
 } spf_file_vocab;
 
 /* Names every entry. False if memory ran out. */
