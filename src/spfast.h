@@ -96,6 +96,10 @@ typedef struct spfast_load_options {
   bool add_bos; /* the template starts with BOS */
   bool add_eos; /* the template ends with EOS */
   bool target;  /* the target side of a translation family */
+  /* Pieces or tokens, by their spelling, that are special too: text gives them only where it is parsed. */
+  const char *const *special_tokens;
+  size_t special_token_count;
+  const char *pad_token; /* the piece or token that pads; it becomes special too */
 } spfast_load_options;
 
 /* Loads a SentencePiece model, a tokenizer.json or a Hugging Face folder. Paths are UTF-8. */
@@ -236,6 +240,17 @@ SPFAST_API spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfa
 SPFAST_API spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size_t size,
                                             bool is_last, uint32_t flags, size_t *consumed, spfast_id *ids,
                                             size_t capacity, size_t *count, spfast_error *error);
+
+typedef struct spfast_segment {
+  spfast_text text;
+  bool is_trusted; /* true for your own template, false for what a user wrote */
+} spfast_segment;
+
+/* The ids of the segments joined into one text, in which a special token is recognised only where it lies
+ * wholly in trusted segments. SPFAST_PARSE_SPECIAL makes no difference. */
+SPFAST_API spfast_status spfast_encode_segments(spfast_encoder *encoder, const spfast_segment *segments,
+                                                size_t segment_count, uint32_t flags, spfast_id *ids,
+                                                size_t capacity, size_t *count, spfast_error *error);
 
 /* Bytes of the original text. A token from the template has an empty span. */
 typedef struct spfast_span {

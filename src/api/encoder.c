@@ -19,6 +19,8 @@ spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer, const spfast
   if (!made) return spf_out_of_memory(error);
   *made = (spfast_encoder){.tokenizer = tokenizer,
                            .texts = spf_text_encoder_of(&tokenizer->pipeline, &made->cache),
+                           .prompt = {.allocator = allocator},
+                           .untrusted = {.allocator = allocator},
                            .batch_memory = {.allocator = allocator},
                            .results = {spf_sink_storage_empty(allocator), spf_sink_storage_empty(allocator)}};
   spf_cache_init(&made->cache, allocator, options.cache_bytes ? options.cache_bytes : DEFAULT_CACHE_BYTES);
@@ -29,6 +31,8 @@ spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer, const spfast
 
 static void shrink(spfast_encoder *encoder, size_t kept) {
   spf_text_encoder_shrink(&encoder->texts, kept);
+  spf_buffer_shrink(&encoder->prompt, kept);
+  spf_buffer_shrink(&encoder->untrusted, kept);
   spf_batch_memory_shrink(&encoder->batch_memory, kept);
   for (size_t i = 0; i < SPF_COUNT(encoder->results); i++)
     spf_sink_storage_shrink(&encoder->results[i], kept);
@@ -55,16 +59,20 @@ void spfast_encoder_reset(spfast_encoder *encoder) {
   encoder->is_inside_document = false;
 }
 
-/* Encodes into `sink`, and then copies the ids to the caller's array unless they are there. */
+spfast_status spf_hand_over_ids(const spf_sink *sink, spfast_id *ids, size_t capacity, size_t *count,
+                                spfast_error *error) {
+  *count = sink->count;
+  SPF_TRY(spf_check_room(sink->count, capacity, error));
+  if (sink->ids != ids && sink->count > 0) memcpy(ids, sink->ids, sink->count * sizeof *ids);
+  return SPFAST_OK;
+}
+
 static spfast_status encode_into(spfast_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink,
                                  spfast_id *ids, size_t capacity, size_t *count, spfast_error *error) {
   *count = 0;
   SPF_TRY(spf_check_text(&text, error));
   SPF_TRY(spf_explain(spf_encode_text(&encoder->texts, text, flags, sink), error));
-  *count = sink->count;
-  SPF_TRY(spf_check_room(sink->count, capacity, error));
-  if (sink->ids != ids && sink->count > 0) memcpy(ids, sink->ids, sink->count * sizeof *ids);
-  return SPFAST_OK;
+  return spf_hand_over_ids(sink, ids, capacity, count, error);
 }
 
 static spfast_status encode_ids(spfast_encoder *encoder, spf_text text, uint32_t flags, spfast_id *ids,

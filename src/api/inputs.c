@@ -44,12 +44,25 @@ static size_t first_text_share(const model_input *input, size_t excess) {
   return (first > second ? levelling : 0) + (excess - levelling) / 2;
 }
 
+/* 0 if nothing is truncated. */
+static size_t length_limit(const model_input *input) {
+  if (input->options.truncation == SPFAST_TRUNCATE_NONE) return 0;
+  return input->options.max_length ? input->options.max_length : input->spec->family.max_length;
+}
+
+/* How many of a text's first ids settle the result; 0 if it takes all. */
+static size_t ids_needed(const model_input *input, size_t text) {
+  spfast_truncation spares_this_text = text == 0 ? SPFAST_TRUNCATE_ONLY_SECOND : SPFAST_TRUNCATE_ONLY_FIRST;
+  bool keeps_end = is_left(input->options.truncation_side, input->spec->family.truncates_left);
+  return keeps_end || input->options.truncation == spares_this_text ? 0 : length_limit(input);
+}
+
 static spfast_status truncate_texts(model_input *input, spfast_error *error) {
   const spf_family_spec *family = &input->spec->family;
-  size_t limit = input->options.max_length ? input->options.max_length : family->max_length;
+  size_t limit = length_limit(input);
   size_t fixed = input->template->count - input->text_count;
   size_t total = fixed + input->texts[0].count + input->texts[1].count;
-  if (input->options.truncation == SPFAST_TRUNCATE_NONE || limit == 0 || total <= limit) return SPFAST_OK;
+  if (limit == 0 || total <= limit) return SPFAST_OK;
   size_t first_loss = first_text_share(input, total - limit);
   size_t losses[] = {first_loss, total - limit - first_loss};
   for (size_t i = 0; i < SPF_COUNT(losses); i++) {
@@ -57,9 +70,9 @@ static spfast_status truncate_texts(model_input *input, spfast_error *error) {
     if (losses[i] > text->count)
       return spf_fail(
           error, SPFAST_ERROR_ARGUMENT,
-          "cannot truncate %zu ids to %zu: the template takes %zu, and the text to shorten is too short; "
+          "cannot truncate to %zu ids: the template takes %zu, and the text to shorten is too short; "
           "raise max_length or choose another truncation",
-          total, limit, fixed);
+          limit, fixed);
     text->count -= losses[i];
     if (losses[i] && is_left(input->options.truncation_side, family->truncates_left)) text->ids += losses[i];
   }
@@ -93,7 +106,7 @@ static spfast_status write_input(const model_input *input, spfast_id *ids, int32
   size_t padding = spf_max(input->options.pad_to, total) - total;
   if (input->options.pad_to && spec->roles[SPFAST_ROLE_PAD] < 0)
     return spf_fail(error, SPFAST_ERROR_ARGUMENT,
-                    "this tokenizer has no padding token; name one as pad_token in tokenizer_config.json");
+                    "this tokenizer has no padding token; choose one with the load option pad_token");
   *count = total + padding;
   SPF_TRY(spf_check_room(*count, capacity, error));
   bool pads_left = is_left(input->options.padding_side, spec->family.pads_left);
@@ -117,7 +130,8 @@ static spfast_status encode_texts(spfast_encoder *encoder, const spfast_text *co
     spf_text text = *texts[i];
     SPF_TRY(spf_check_text(&text, error));
     spf_sink sink = spf_sink_start(&encoder->results[i], SPF_IDS);
-    SPF_TRY(spf_explain(spf_encode_text(&encoder->texts, text, flags & ~(uint32_t)SPFAST_ADD_SPECIAL, &sink),
+    sink.enough = ids_needed(input, i);
+    SPF_TRY(spf_explain(spf_encode_start(&encoder->texts, text, flags & ~(uint32_t)SPFAST_ADD_SPECIAL, &sink),
                         error));
     input->texts[i] = (id_run){sink.ids, sink.count, 0};
   }

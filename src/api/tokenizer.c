@@ -7,8 +7,23 @@
 typedef spfast_status (*reader)(spf_spec *spec, const void *source, const spfast_load_options *options,
                                 spfast_error *error);
 
-static spfast_status build(spfast_tokenizer *tokenizer, bool needs_engine, spfast_error *error) {
+static spfast_status add_special_tokens(spf_spec *spec, const spfast_load_options *options,
+                                        spfast_error *error) {
+  SPF_REQUIRE(options->special_tokens != NULL || options->special_token_count == 0);
+  for (size_t i = 0; i < options->special_token_count; i++) {
+    SPF_REQUIRE(options->special_tokens[i] != NULL);
+    SPF_TRY(spf_spec_make_special(spec, spf_text_of(options->special_tokens[i]), error));
+  }
+  if (!options->pad_token) return SPFAST_OK;
+  SPF_TRY(spf_spec_make_special(spec, spf_text_of(options->pad_token), error));
+  spec->roles[SPFAST_ROLE_PAD] = spf_find_id(spec, spf_text_of(options->pad_token));
+  return SPFAST_OK;
+}
+
+static spfast_status build(spfast_tokenizer *tokenizer, const spfast_load_options *options, bool needs_engine,
+                           spfast_error *error) {
   SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
+  SPF_TRY(add_special_tokens(&tokenizer->spec, options, error));
   if (!needs_engine) return SPFAST_OK;
   SPF_TRY(spf_pipeline_build(&tokenizer->pipeline, &tokenizer->spec, error));
   return spf_explain(spf_surfaces_build(&tokenizer->surfaces, &tokenizer->pipeline.model), error);
@@ -27,7 +42,7 @@ static spfast_status load(reader read, const void *source, const spfast_load_opt
   if (!loaded) return spf_out_of_memory(error);
   spf_spec_init(&loaded->spec, &allocator);
   spfast_status status = read(&loaded->spec, source, &options, error);
-  if (status == SPFAST_OK) status = build(loaded, needs_engine, error);
+  if (status == SPFAST_OK) status = build(loaded, &options, needs_engine, error);
   if (status == SPFAST_OK)
     *tokenizer = loaded;
   else

@@ -45,6 +45,8 @@ static const struct {
 static const char source_help[] =
     "SOURCE is a SentencePiece model, a tokenizer.json or a Hugging Face folder. Every command takes:\n"
     "  --bos, --eos         the template starts with BOS, ends with EOS\n"
+    "  --special-token TOKEN  this piece is special too; it may be repeated\n"
+    "  --pad-token TOKEN    this piece pads, and is special\n"
     "  --prefix-space MODE  which text between special tokens gets the prefix: every, first or never\n"
     "  --lang CODE          the language, for a translation family\n"
     "  --target             the target side of a translation family\n"

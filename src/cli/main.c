@@ -41,6 +41,7 @@ int main(int count, char **arguments) {
       run_convert(&given);
     else
       run_on_tokenizer(&given);
+    spf_buffer_free(&given.special_tokens);
   }
   return EXIT_SUCCESS;
 }

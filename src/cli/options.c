@@ -10,13 +10,14 @@ enum { MAX_THREADS = 1024 };
 /* Sets of commands. */
 enum { IN_ALL = (1 << COMMAND_COUNT) - 1, IN_WRITERS = IN_ALL & ~(1 << INSPECT) };
 
-/* An option either sets `*is_given` or takes a value, which goes to `*value`. */
+/* An option either sets `*is_given` or takes a value, which goes to `*value` or is appended to `values`. */
 typedef struct option {
   const char *name;
   int commands;
   bool *is_given;
   const char **value;
   char letter;
+  spf_buffer *values;
 } option;
 
 /* The position of `value` among choices that are listed as "a, b, c". */
@@ -59,8 +60,12 @@ static size_t take_option(const option *known, const options *parsed, char **arg
   }
   if (found->value == &parsed->text && parsed->text)
     fail_usage("--text is given twice; put several documents in a file, one to a line");
-  *found->value = has_equals_sign ? name.data + name.size + 1 : arguments[at + 1];
-  if (!*found->value) fail_usage("%s needs a value", found->name);
+  const char *value = has_equals_sign ? name.data + name.size + 1 : arguments[at + 1];
+  if (!value) fail_usage("%s needs a value", found->name);
+  if (found->values)
+    spf_buffer_append(found->values, &value, sizeof value);
+  else
+    *found->value = value;
   return has_equals_sign ? at : at + 1;
 }
 
@@ -74,6 +79,8 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--target", IN_ALL, &parsed->load.target},
                           {"--bos", IN_ALL, &parsed->load.add_bos},
                           {"--eos", IN_ALL, &parsed->load.add_eos},
+                          {"--special-token", IN_ALL, .values = &parsed->special_tokens},
+                          {"--pad-token", IN_ALL, .value = &parsed->load.pad_token},
                           {"--prefix-space", IN_ALL, .value = &prefix_space},
                           {"--output", IN_WRITERS, .value = &parsed->output, .letter = 'o'},
                           {"--force", IN_WRITERS, &parsed->force},
@@ -101,6 +108,8 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
       at = take_option(known, parsed, arguments, at);
     }
   }
+  parsed->load.special_tokens = SPF_ITEMS(const char *, parsed->special_tokens);
+  parsed->load.special_token_count = SPF_ITEM_COUNT(const char *, parsed->special_tokens);
   if (prefix_space)
     parsed->load.prefix_space =
         SPFAST_PREFIX_EVERY + choose("--prefix-space", prefix_space, "every, first, never");
@@ -127,7 +136,8 @@ static void check_combination(const options *parsed, const char *name) {
 options parse_options(char **arguments, size_t count) {
   static char dash[] = "-", *standard_input[] = {dash};
   options parsed = {.command = choose("command", arguments[0], "convert, encode, decode, inspect"),
-                    .load = {.struct_size = sizeof parsed.load}};
+                    .load = {.struct_size = sizeof parsed.load},
+                    .special_tokens = new_buffer()};
   size_t operands = take_options(&parsed, arguments, count);
   if (parsed.help) return parsed;
   if (operands == 0) fail_usage("%s needs a source: a model, a tokenizer.json or a folder", arguments[0]);

@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "spfast.h"
+#include "base/buffer.h"
 
 typedef enum command { CONVERT, ENCODE, DECODE, INSPECT, COMMAND_COUNT } command;
 
@@ -14,6 +14,7 @@ typedef struct options {
   char **files; /* "-" if none is named */
   size_t file_count;
   spfast_load_options load;
+  spf_buffer special_tokens; /* which `load` points into; the caller frees it */
 
   const char *output;
   const char *text;

@@ -118,6 +118,26 @@ spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
   return spec->warnings.failed ? spf_out_of_memory(error) : SPFAST_OK;
 }
 
+spfast_status spf_spec_make_special(spf_spec *spec, spf_text text, spfast_error *error) {
+  spfast_id id = spf_find_id(spec, text);
+  if (id < 0)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
+                    "the vocabulary has no token %s; spell it as the vocabulary does", spf_quote(text).text);
+  if (spf_id_type(spec, id) == SPFAST_TOKEN_BYTE)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
+                    "%s is a byte piece, which text needs; choose another token", spf_quote(text).text);
+  spf_id_source *source = &spec->id_sources[id];
+  if (source->token < 0) {
+    SPF_TRY(spf_spec_add_token(spec, (spf_token){text, id, .match = SPF_MATCH_WHEN_PARSED}, error));
+    source->token = (int32_t)spf_token_count(spec) - 1;
+  }
+  spf_token *token = SPF_ITEMS(spf_token, spec->tokens) + source->token;
+  spec->original.tokens_changed |= !token->special;
+  token->special = true;
+  token->match = SPF_MATCH_WHEN_PARSED;
+  return SPFAST_OK;
+}
+
 spf_text spf_id_text(const spf_spec *spec, spfast_id id) {
   spf_id_source source = spec->id_sources[id];
   if (source.token >= 0) return spf_token_at(spec, (size_t)source.token)->text;

@@ -61,6 +61,7 @@ typedef struct spf_id_source {
 /* A tokenizer.json that another converter wrote. Converting gives it back, and does not write one anew. */
 typedef struct spf_original {
   spf_text json;         /* without a byte order mark; empty for any other source */
+  bool tokens_changed;   /* by the caller's options, which `json` knows nothing of */
   bool template_changed; /* by the caller's options, so that `json` no longer has it */
 } spf_original;
 
@@ -176,6 +177,9 @@ static inline spf_text spf_token_key(const void *spec, int32_t index) {
 int32_t spf_find_piece(const spf_spec *spec, spf_text text);
 /* The byte that a spelling such as "<0x0A>" names, or -1. */
 int spf_byte_of_spelling(spf_text text);
+
+/* After spf_spec_finish: makes the piece or token with that spelling a special token. */
+spfast_status spf_spec_make_special(spf_spec *spec, spf_text text, spfast_error *error);
 
 /* After spf_spec_finish, for an id below id_count. */
 spf_text spf_id_text(const spf_spec *spec, spfast_id id); /* empty for a gap */

@@ -67,6 +67,19 @@ static void check_parts(spfast_encoder *encoder, spf_text text, uint32_t flags, 
   free(parts);
 }
 
+/* Segments that are all trusted or all untrusted are the whole text, parsed or not. */
+static void check_segments(spfast_encoder *encoder, spf_text text, uint32_t flags) {
+  bool is_trusted = flags & SPFAST_PARSE_SPECIAL;
+  spfast_segment halves[] = {{spf_text_slice(text, 0, text.size / 2), is_trusted},
+                             {spf_text_slice(text, text.size / 2, text.size), is_trusted}};
+  size_t count, joined_count;
+  spfast_id *whole = encoded(encoder, text, flags, &count), *joined = exactly(count, sizeof *joined);
+  MUST(spfast_encode_segments(encoder, halves, 2, flags, joined, count, &joined_count, NULL) == SPFAST_OK);
+  MUST(joined_count == count && memcmp(whole, joined, count * sizeof *whole) == 0);
+  free(whole);
+  free(joined);
+}
+
 static void check_as_ids(const spfast_tokenizer *tokenizer, spf_text text, uint32_t flags) {
   size_t count = text.size / 2;
   spfast_id *ids = exactly(count, sizeof *ids);
@@ -87,5 +100,6 @@ FUZZ_TARGET(text) {
   check_stretch(encoder, text, bits >> 4 & (SPF_DUMMY_PREFIX | SPF_KEEP_LEADING | SPF_VERBATIM));
   check_encoding(encoder, text, flags);
   check_parts(encoder, text, flags, 1 + text.size / 8);
+  check_segments(encoder, text, flags);
   check_as_ids(encoder->tokenizer, text, bits & (SPFAST_KEEP_SPECIAL | SPFAST_CONTINUATION));
 }

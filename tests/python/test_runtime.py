@@ -131,5 +131,5 @@ def test_the_example_in_the_docs(fixtures, tmp_path):
     model, message = fixtures / "bpe_bytes.model", "Hello </s> 🦙"
     ids, text = subprocess.check_output([tmp_path / "chat", model, message]).decode().split("\n", 1)
     reference = SentencePieceProcessor(str(model))
-    assert text == f"User:\n{message}\n"
+    assert text == f"User: {message}\n"
     assert list(map(int, ids.split())) == [reference.bos_id(), *reference.encode(text), reference.eos_id()]

@@ -69,6 +69,9 @@ static void use_encoder(job *self) {
   digest(self, ids, count * sizeof *ids);
   TRY_TWICE(spfast_encode_batch(self->encoder, texts, 2, 0, ids, ROOM, starts, error));
   digest(self, ids, (size_t)starts[2] * sizeof *ids);
+  const spfast_segment segments[] = {{texts[0], true}, {texts[0], false}};
+  TRY_TWICE(spfast_encode_segments(self->encoder, segments, 2, 0, ids, ROOM, &count, error));
+  digest(self, ids, count * sizeof *ids);
   TRY_TWICE(spfast_encode_offsets(self->encoder, text, texts->size, flags, ids, spans, ROOM, &count, error));
   digest(self, spans, count * sizeof *spans);
   TRY_TWICE(spfast_encode_pieces(self->encoder, text, texts->size, flags, ids, pieces, ROOM, &count, error));
@@ -87,7 +90,7 @@ static void use_encoder(job *self) {
 
 static void load(job *self) {
   spfast_load_options options = {
-      .struct_size = sizeof options, .allocator = &allocator, .family = self->family};
+      .struct_size = sizeof options, .allocator = &allocator, .family = self->family, .pad_token = "a"};
   TRY_TWICE(spfast_load_file(self->path, &options, &self->tokenizer, &self->error));
   for (size_t i = 0; spfast_load_warning(self->tokenizer, i); i++) digest(self, "!", 1);
 }

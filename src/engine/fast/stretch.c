@@ -57,6 +57,7 @@ typedef struct chunk_round {
 
 static void plan_round(chunk_round *self, size_t at) {
   spf_text text = self->stretch->text;
+  size_t most_chunks = self->sink->enough ? 1 : CHUNKS_PER_ROUND;
   self->starts[0] = (uint32_t)at;
   self->count = 0;
   do {
@@ -64,7 +65,7 @@ static void plan_round(chunk_round *self, size_t at) {
     while (at < text.size && !spf_is_boundary(self->encoder->fast, text, at)) at++;
     self->count++;
     self->starts[self->count] = (uint32_t)at;
-  } while (at < text.size && self->count < CHUNKS_PER_ROUND);
+  } while (at < text.size && self->count < most_chunks);
 }
 
 static spfast_status look_up_chunk(void *context, size_t task, size_t thread, size_t slot) {
@@ -129,6 +130,6 @@ spfast_status spf_encode_stretch(spf_stretch_encoder *encoder, const spf_aligned
     plan_round(&self, at);
     SPF_TRY(run_round(&self));
     at = self.starts[self.count];
-  } while (at < size);
+  } while (at < size && !spf_sink_has_enough(sink));
   return SPFAST_OK;
 }

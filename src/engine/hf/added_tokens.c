@@ -8,10 +8,10 @@ static spfast_status encode_around_tokens(spf_hf_encoder *encoder, const spf_mat
   spf_text text = part.aligned.text;
   size_t at = 0; /* past the last token, and the white space that it took */
   spfast_span found = {0};
-  for (;;) {
-    int32_t index = spf_matcher_find(tokens, text, found.end, &found);
-    if (index < 0) return encode_between(encoder, spf_hf_slice(&part, at, text.size));
-    const spf_token *token = spf_token_at(encoder->spec, (size_t)index);
+  while (!spf_sink_has_enough(encoder->sink)) {
+    const spf_token *token =
+        spf_next_token(encoder->spec, tokens, &encoder->trust, &part.aligned, found.end, &found);
+    if (!token) return encode_between(encoder, spf_hf_slice(&part, at, text.size));
     if (token->single_word && spf_touches_word(text, found)) continue;
     spfast_span span = {spf_max(found.begin, at), spf_max(found.end, at)};
     if (token->lstrip)
@@ -22,6 +22,7 @@ static spfast_status encode_around_tokens(spf_hf_encoder *encoder, const spf_mat
     SPF_TRY(spf_sink_push(encoder->sink, token->id, spf_original_span(&part.aligned, span.begin, span.end)));
     at = span.end;
   }
+  return SPFAST_OK;
 }
 
 static spfast_status encode_normalized(spf_hf_encoder *encoder, spf_hf_text part) {

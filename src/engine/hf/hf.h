@@ -4,8 +4,9 @@
 #ifndef SPF_ENGINE_HF_HF_H
 #define SPF_ENGINE_HF_HF_H
 
-#include "base/matcher.h"
 #include "engine/fast/stretch.h"
+#include "engine/model/rewrites.h"
+#include "engine/model/trust.h"
 
 typedef struct spf_hf_matchers {
   spf_matcher raw, normalized; /* values are indexes of tokens */
@@ -36,7 +37,8 @@ typedef struct spf_hf_encoder {
   spf_stretch_encoder *stretches;
   spf_edit_scratch *scratch;
   spf_sink *sink;
-  bool parses_special;
+  spf_trust trust;
+  const spf_rewrites *unparsed_specials;
 } spf_hf_encoder;
 
 /* Appends the results of one whole text. */

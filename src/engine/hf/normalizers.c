@@ -114,7 +114,7 @@ spfast_status spf_run_normalizers(spf_hf_encoder *encoder, size_t count, spf_hf_
       continue;
     }
     spf_editor editor = spf_edit_start(&part->aligned, &encoder->scratch->texts[changes % 2],
-                                       encoder->sink->kind == SPF_SPANS);
+                                       spf_needs_origins(&encoder->trust, encoder->sink));
     apply_normalizer(encoder, step, &editor, part);
     SPF_TRY(spf_edit_finish(&editor));
     changes += editor.has_changed;

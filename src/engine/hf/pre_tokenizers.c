@@ -61,8 +61,8 @@ static spfast_status mark_words(spf_hf_encoder *encoder, const spf_hf_pre_tokeni
   bool has_prefix =
       text.size > 0 && !spf_mark_size(text, 0) && spf_gets_prefix(encoder->spec, step->prefix_space, part);
   part->owes_prefix = has_prefix && is_last;
-  spf_editor editor =
-      spf_edit_start(&part->aligned, &encoder->scratch->texts[2], encoder->sink->kind == SPF_SPANS);
+  spf_editor editor = spf_edit_start(&part->aligned, &encoder->scratch->texts[2],
+                                     spf_needs_origins(&encoder->trust, encoder->sink));
   if (has_prefix && !is_last) spf_edit_replace(&editor, 0, 0, MARK);
   if (step->collapses) collapse_space(&editor, is_last ? SPF_LITERAL(" ") : MARK);
   for (size_t at = 0; !step->collapses && !is_last && at < text.size; at++)
@@ -110,7 +110,7 @@ static spfast_status run_pattern(spf_hf_encoder *encoder, size_t index, spf_hf_t
 
 spfast_status spf_run_pre_tokenizers(spf_hf_encoder *encoder, size_t first, spf_hf_text part) {
   const spf_hf_steps *steps = &encoder->spec->hf;
-  if (part.aligned.text.size == 0) return SPFAST_OK;
+  if (part.aligned.text.size == 0 || spf_sink_has_enough(encoder->sink)) return SPFAST_OK;
   if (first == steps->pre_tokenizer_count) return spf_encode_word(encoder, part);
   return steps->pre_tokenizers[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(encoder, first, part)
                                                                   : run_pattern(encoder, first, part);

@@ -35,7 +35,7 @@ static inline bool spf_gets_prefix(const spf_spec *spec, spfast_prefix_space mod
 }
 
 static inline const spf_hf_matchers *spf_matchers_of(const spf_hf_encoder *encoder) {
-  return &encoder->tables->matchers[encoder->parses_special];
+  return &encoder->tables->matchers[encoder->trust.parses_special];
 }
 
 void spf_plan_normalizers(spf_hf_tables *tables);

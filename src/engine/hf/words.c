@@ -24,7 +24,7 @@ static spfast_status call_model(spf_hf_encoder *encoder, spf_hf_text word) {
 }
 
 /* The piece that the whole word spells, if text may give it; else -1. */
-static int32_t whole_piece(const spf_hf_encoder *encoder, const spf_hf_text *word) {
+static int32_t whole_piece(const spf_hf_encoder *encoder, const spf_hf_text *word, bool is_trusted) {
   char spelling[SPF_MAX_PIECE_SIZE + 2 * sizeof SPF_SPACE_MARK];
   spf_text text = word->aligned.text;
   if (text.size > SPF_MAX_PIECE_SIZE) return -1;
@@ -36,7 +36,7 @@ static int32_t whole_piece(const spf_hf_encoder *encoder, const spf_hf_text *wor
     size += part.size;
   }
   int32_t piece = spf_find_piece(encoder->spec, (spf_text){spelling, size});
-  if (piece < 0 || encoder->parses_special) return piece;
+  if (piece < 0 || is_trusted) return piece;
   uint8_t type = spf_piece_at(encoder->spec, piece)->type;
   return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_BYTE ? piece : -1;
 }
@@ -52,15 +52,15 @@ static size_t fuse_unknown(spf_hf_encoder *encoder, size_t first, size_t junctio
   return sink->count;
 }
 
-spfast_status spf_encode_word(spf_hf_encoder *encoder, spf_hf_text word) {
+static spfast_status encode_word(spf_hf_encoder *encoder, spf_hf_text word, bool is_trusted) {
   spf_text text = word.aligned.text;
-  int32_t whole = encoder->spec->hf.ignores_merges ? whole_piece(encoder, &word) : -1;
+  int32_t whole = encoder->spec->hf.ignores_merges ? whole_piece(encoder, &word, is_trusted) : -1;
   if (whole >= 0) return push_piece(encoder, whole, &word, (spfast_span){0, text.size});
   size_t first = encoder->sink->count;
   size_t junction = first;
   for (size_t at = 0;;) {
     spfast_span found = {text.size, text.size};
-    int32_t piece = spf_matcher_find(&spf_matchers_of(encoder)->spelled, text, at, &found);
+    int32_t piece = spf_matcher_find(&encoder->tables->matchers[is_trusted].spelled, text, at, &found);
     SPF_TRY(call_model(encoder, spf_hf_slice(&word, at, found.begin)));
     junction = fuse_unknown(encoder, first, junction);
     if (piece < 0) return SPFAST_OK;
@@ -68,4 +68,11 @@ spfast_status spf_encode_word(spf_hf_encoder *encoder, spf_hf_text word) {
     junction = fuse_unknown(encoder, first, junction);
     at = found.end;
   }
+}
+
+spfast_status spf_encode_word(spf_hf_encoder *encoder, spf_hf_text word) {
+  size_t from = encoder->sink->count;
+  bool is_trusted = spf_is_trusted(&encoder->trust, &word.aligned, 0, word.aligned.text.size);
+  SPF_TRY(encode_word(encoder, word, is_trusted));
+  return is_trusted ? SPFAST_OK : spf_rewrite(encoder->unparsed_specials, encoder->spec, encoder->sink, from);
 }

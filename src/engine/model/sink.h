@@ -27,6 +27,7 @@ typedef struct spf_sink {
   spf_buffer *overflow;
   spf_result_kind kind;
   spf_details *details; /* NULL for SPF_IDS */
+  size_t enough;        /* if not 0, only so many results are needed, and any after them may be wrong */
 } spf_sink;
 
 static inline spf_sink spf_sink_into(spfast_id *ids, size_t capacity, spf_buffer *overflow) {
@@ -48,6 +49,11 @@ spf_sink_storage spf_sink_storage_empty(const spfast_allocator *allocator);
 void spf_sink_storage_shrink(spf_sink_storage *storage, size_t kept);
 /* What the storage held is lost. */
 spf_sink spf_sink_start(spf_sink_storage *storage, spf_result_kind kind);
+
+/* One more than enough, since the pipeline may yet drop the last. */
+static inline bool spf_sink_has_enough(const spf_sink *sink) {
+  return sink->enough > 0 && sink->count > sink->enough;
+}
 
 bool spf_sink_grow(spf_sink *sink, size_t extra);
 

@@ -20,6 +20,7 @@ typedef struct job {
   const spf_spec *spec;
   uint32_t flags;
   spf_sink *sink;
+  spf_trust trust;
 } job;
 
 /* The last id, if there is one from number `from` on. */
@@ -41,6 +42,7 @@ static spfast_status look_up_unknowns(job *self, const spf_aligned_text *stretch
   while (first < sink->count && sink->ids[first] != unknown) first++;
   if (first == sink->count) return SPFAST_OK;
   spf_sink pieces = spf_sink_start(&self->encoder->unknowns, SPF_PIECES);
+  pieces.enough = spf_sink_has_enough(sink) ? sink->count - from : 0;
   SPF_TRY(spf_encode_stretch(&self->encoder->stretches, stretch, how, &pieces));
   for (size_t i = first; i < sink->count; i++)
     if (sink->ids[i] == unknown) sink->ids[i] = look_up(self->spec, spf_sink_spelling(&pieces, i - from));
@@ -89,16 +91,20 @@ static spfast_status run_model_between_marks(job *self, const spf_aligned_text *
 
 static spfast_status encode_stretch(job *self, spf_aligned_text stretch, bool is_first, bool is_last) {
   uint32_t steps = self->spec->family.steps;
+  bool is_trusted = spf_is_trusted(&self->trust, &stretch, 0, stretch.text.size);
   size_t tag_size = steps & SPF_STEP_LANGUAGE_TAG ? spf_language_tag_size(stretch.text) : 0;
   spfast_id tag = tag_size ? look_up(self->spec, spf_text_slice(stretch.text, 0, tag_size)) : SPFAST_NO_ID;
   if (tag >= 0) SPF_TRY(spf_sink_push(self->sink, tag, spf_original_span(&stretch, 0, tag_size)));
   if (steps & SPF_STRETCH_STEPS)
-    SPF_TRY(spf_step_stretch(&self->encoder->edits, self->sink->kind == SPF_SPANS, steps, &stretch));
+    SPF_TRY(spf_step_stretch(&self->encoder->edits, spf_needs_origins(&self->trust, self->sink), steps,
+                             &stretch));
   uint32_t how = stretch_flags(self, stretch.text, is_first, is_last);
   size_t from = self->sink->count;
   SPF_TRY(steps & SPF_STEP_SPLIT_PUNCTUATION ? run_model_between_marks(self, &stretch, how)
                                              : run_model(self, &stretch, how));
-  return spf_rewrite(&self->pipeline->digit_commas, self->spec, self->sink, from);
+  SPF_TRY(spf_rewrite(&self->pipeline->digit_commas, self->spec, self->sink, from));
+  return is_trusted ? SPFAST_OK
+                    : spf_rewrite(&self->pipeline->unparsed_specials, self->spec, self->sink, from);
 }
 
 /* transformers puts U+2581 before the text by hand, and takes it away again only before the special tokens
@@ -117,38 +123,37 @@ static spfast_status settle_manual_prefix(job *self, const spf_stretch_and_token
 }
 
 /* Takes a token such as "▁<PRE>" from a text that starts "<PRE>". */
-static spfast_status take_token_after_prefix(job *self, const spf_aligned_text *text,
-                                             spf_splitter *splitter) {
-  int32_t index = -1;
-  size_t size = spf_trie_longest(&self->pipeline->tokens.after_prefix.trie, text->text, SIZE_MAX, &index);
-  if (size == 0) return SPFAST_OK;
+static spfast_status take_token_after_prefix(job *self, spf_splitter *splitter) {
+  size_t size;
+  const spf_token *token = spf_token_starting_at(self->spec, &self->pipeline->tokens.after_prefix,
+                                                 &self->trust, &splitter->text, 0, &size);
+  if (!token) return SPFAST_OK;
   splitter->at = size;
   splitter->search_from = size;
-  return spf_sink_push(self->sink, spf_token_at(self->spec, (size_t)index)->id,
-                       spf_original_span(text, 0, size));
+  return spf_sink_push(self->sink, token->id, spf_original_span(&splitter->text, 0, size));
 }
 
-static spfast_status encode_around_tokens(job *self, spf_aligned_text text) {
+static spfast_status encode_around_tokens(job *self, spf_text whole) {
+  spf_splitter splitter = {self->spec, spf_tokens_for(self->pipeline, self->flags), &self->trust,
+                           .text.text = whole};
   uint32_t steps = self->pipeline->whole_text_steps;
-  const spf_matcher *tokens = spf_tokens_for(self->pipeline, self->flags);
   if (steps)
-    SPF_TRY(spf_step_whole_text(&self->encoder->edits, self->sink->kind == SPF_SPANS, steps, self->spec,
-                                tokens, &text));
+    SPF_TRY(spf_step_whole_text(&self->encoder->edits, spf_needs_origins(&self->trust, self->sink), steps,
+                                &splitter));
+  const spf_aligned_text *text = &splitter.text;
   bool has_manual_prefix = (self->spec->family.steps & SPF_STEP_MANUAL_PREFIX) &&
                            !(self->flags & (SPF_PART_RESUMES | SPFAST_CONTINUATION));
   size_t from = self->sink->count;
-  spf_splitter splitter = {self->spec, tokens, .text = text.text};
-  if (has_manual_prefix && (self->flags & SPFAST_PARSE_SPECIAL))
-    SPF_TRY(take_token_after_prefix(self, &text, &splitter));
-  while (!splitter.is_done) {
+  if (has_manual_prefix && self->trust.parses_special) SPF_TRY(take_token_after_prefix(self, &splitter));
+  while (!splitter.is_done && !spf_sink_has_enough(self->sink)) {
     spf_stretch_and_token next = spf_split_next(&splitter);
     bool is_first = next.stretch.begin == 0;
-    SPF_TRY(encode_stretch(self, spf_aligned_slice(&text, next.stretch.begin, next.stretch.end), is_first,
+    SPF_TRY(encode_stretch(self, spf_aligned_slice(text, next.stretch.begin, next.stretch.end), is_first,
                            splitter.is_done));
     if (!next.token) continue;
     if (is_first && has_manual_prefix) SPF_TRY(settle_manual_prefix(self, &next, from));
     SPF_TRY(spf_sink_push(self->sink, next.token->id,
-                          spf_original_span(&text, next.spelling.begin, next.spelling.end)));
+                          spf_original_span(text, next.spelling.begin, next.spelling.end)));
   }
   return SPFAST_OK;
 }
@@ -156,19 +161,19 @@ static spfast_status encode_around_tokens(job *self, spf_aligned_text text) {
 static spfast_status encode_body(job *self, spf_text text) {
   const spf_pipeline *pipeline = self->pipeline;
   spf_stretch_encoder *stretches = &self->encoder->stretches;
-  bool parses = self->flags & SPFAST_PARSE_SPECIAL;
-  spf_aligned_text whole = {.text = text};
-  size_t from = self->sink->count;
   if (self->spec->runs_hf_steps) {
-    spf_hf_encoder hf = {&pipeline->hf, self->spec, stretches, &self->encoder->edits, self->sink, parses};
-    SPF_TRY(spf_hf_encode(&hf, text, self->flags & SPFAST_CONTINUATION));
-  } else if (!self->spec->family.steps && spf_matcher_is_empty(spf_tokens_for(pipeline, self->flags))) {
-    /* The common case: the whole text is one stretch. */
-    SPF_TRY(spf_encode_stretch(stretches, &whole, stretch_flags(self, text, true, true), self->sink));
-  } else {
-    SPF_TRY(encode_around_tokens(self, whole));
+    spf_hf_encoder hf = {&pipeline->hf,
+                         self->spec,
+                         stretches,
+                         &self->encoder->edits,
+                         self->sink,
+                         self->trust,
+                         &pipeline->unparsed_specials};
+    return spf_hf_encode(&hf, text, self->flags & SPFAST_CONTINUATION);
   }
-  return parses ? SPFAST_OK : spf_rewrite(&pipeline->unparsed_specials, self->spec, self->sink, from);
+  if (self->spec->family.steps || !spf_matcher_is_empty(spf_tokens_for(pipeline, self->flags)))
+    return encode_around_tokens(self, text);
+  return encode_stretch(self, (spf_aligned_text){.text = text}, true, true);
 }
 
 static spfast_status encode_in_template(job *self, spf_text text) {
@@ -189,7 +194,28 @@ static spfast_status encode_in_template(job *self, spf_text text) {
   return SPFAST_OK;
 }
 
-spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
-  job self = {encoder, encoder->pipeline, encoder->pipeline->spec, flags, sink};
+spfast_status spf_encode_prompt(spf_text_encoder *encoder, spf_text text, uint32_t flags,
+                                const spfast_span *untrusted, size_t untrusted_count, spf_sink *sink) {
+  spf_trust trust = {flags & SPFAST_PARSE_SPECIAL, untrusted, untrusted_count};
+  job self = {encoder, encoder->pipeline, encoder->pipeline->spec, flags, sink, trust};
   return flags & SPFAST_ADD_SPECIAL ? encode_in_template(&self, text) : encode_body(&self, text);
+}
+
+spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
+  return spf_encode_prompt(encoder, text, flags, NULL, 0, sink);
+}
+
+spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
+  const size_t usual_bytes_per_id = 6;
+  size_t size = sink->enough < text.size / usual_bytes_per_id ? sink->enough * usual_bytes_per_id : text.size;
+  /* A prefix that ends at a boundary has the first results of the whole, and spares even looking at the rest.
+   */
+  for (; sink->enough > 0 && size < text.size / 2; size *= 2) {
+    size_t boundary = spf_pipeline_last_boundary(encoder->pipeline, spf_text_slice(text, 0, size), flags);
+    if (boundary == 0) continue;
+    SPF_TRY(spf_encode_text(encoder, spf_text_slice(text, 0, boundary), flags | SPF_PART_UNFINISHED, sink));
+    if (spf_sink_has_enough(sink)) return SPFAST_OK;
+    sink->count = 0;
+  }
+  return spf_encode_text(encoder, text, flags, sink);
 }

@@ -16,11 +16,17 @@ typedef struct spf_text_encoder {
 spf_text_encoder spf_text_encoder_of(const spf_pipeline *pipeline, spf_cache *cache);
 void spf_text_encoder_shrink(spf_text_encoder *encoder, size_t kept);
 
-/* Beside the public flags, for a document that spf_pipeline_last_boundary divided. Only for SPF_IDS. */
+/* Beside the public flags, for a document that spf_pipeline_last_boundary divided. Only SPF_IDS can resume.
+ */
 enum { SPF_PART_RESUMES = 1 << 16, SPF_PART_UNFINISHED = 1 << 17 };
 
 /* Appends the results of one text. */
 spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink);
+/* The same, with parts of the text that give no special id; see spf_trust. */
+spfast_status spf_encode_prompt(spf_text_encoder *encoder, spf_text text, uint32_t flags,
+                                const spfast_span *untrusted, size_t untrusted_count, spf_sink *sink);
+/* The same into an empty sink, without the template, and with as little work as gives the sink enough. */
+spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink);
 
 /* Whether a template's item is left out, after a text whose last id is `last` (SPFAST_NO_ID if it has none).
  */

@@ -16,12 +16,14 @@ static void edit_between_tokens(spf_editor *self, uint32_t steps, size_t begin, 
 }
 
 spfast_status spf_step_whole_text(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
-                                  const spf_spec *spec, const spf_matcher *spared, spf_aligned_text *text) {
+                                  spf_splitter *splitter) {
+  spf_aligned_text *text = &splitter->text;
   spf_editor self = spf_edit_start(text, &scratch->texts[WHOLE_TEXT], keeps_origins);
   for (size_t at = 0; at < text->text.size;) {
     spfast_span found = {text->text.size, text->text.size};
-    int32_t index = steps & SPF_STEP_LOWER_CASE ? spf_matcher_find(spared, text->text, at, &found) : -1;
-    const spf_token *token = index < 0 ? NULL : spf_token_at(spec, (size_t)index);
+    const spf_token *token = NULL;
+    if (steps & SPF_STEP_LOWER_CASE)
+      token = spf_next_token(splitter->spec, splitter->tokens, splitter->trust, text, at, &found);
     bool is_spared = token && (token->special || token->normalized);
     edit_between_tokens(&self, steps, at, is_spared ? found.begin : found.end);
     at = found.end;

@@ -12,10 +12,10 @@ enum {
   SPF_STEP_GROWTH = 12 /* U+FDFA decomposes to 11 times its bytes, and nothing grows more */
 };
 
-/* Each result lasts until the same function is called again. The first runs before tokens are matched, and
- * leaves the case of those in `spared` alone. */
+/* Each result lasts until the same function is called again. The first changes the text of a splitter that
+ * has not begun, and leaves the case of its tokens alone. */
 spfast_status spf_step_whole_text(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
-                                  const spf_spec *spec, const spf_matcher *spared, spf_aligned_text *text);
+                                  spf_splitter *splitter);
 spfast_status spf_step_stretch(spf_edit_scratch *scratch, bool keeps_origins, uint32_t steps,
                                spf_aligned_text *stretch);
 

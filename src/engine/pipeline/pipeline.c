@@ -62,7 +62,9 @@ size_t spf_pipeline_last_boundary(const spf_pipeline *pipeline, spf_text text, u
   /* A token that starts in the last bytes may yet prove longer, or to be one at all. */
   size_t settled = text.size - spf_min(text.size, pipeline->tokens.longest);
   size_t boundary = 0;
-  for (spf_splitter splitter = {spec, tokens, .text = text}; !splitter.is_done && splitter.at < settled;) {
+  spf_trust trust = {.parses_special = flags & SPFAST_PARSE_SPECIAL};
+  spf_splitter splitter = {spec, tokens, &trust, .text.text = text};
+  while (!splitter.is_done && splitter.at < settled) {
     spfast_span span = spf_split_next(&splitter).stretch;
     spf_text stretch = spf_text_slice(text, span.begin, spf_min(span.end, settled));
     if (pipeline->tokens.sees_spaces) {

@@ -3,8 +3,8 @@
 #define SPF_ENGINE_PIPELINE_PIPELINE_H
 
 #include "engine/hf/hf.h"
+#include "engine/model/rewrites.h"
 #include "engine/pipeline/family_steps.h"
-#include "engine/pipeline/rewrites.h"
 
 typedef struct spf_pipeline {
   const spf_spec *spec;

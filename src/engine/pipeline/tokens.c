@@ -45,15 +45,15 @@ void spf_token_matchers_free(spf_token_matchers *matchers, const spfast_allocato
 }
 
 spf_stretch_and_token spf_split_next(spf_splitter *splitter) {
-  spf_text text = splitter->text;
-  spfast_span found = {text.size, text.size};
-  int32_t index = spf_matcher_find(splitter->tokens, text, splitter->search_from, &found);
+  spf_text text = splitter->text.text;
+  spfast_span found;
+  const spf_token *token = spf_next_token(splitter->spec, splitter->tokens, splitter->trust, &splitter->text,
+                                          splitter->search_from, &found);
   spf_stretch_and_token next = {{splitter->at, found.begin}, NULL, found};
   splitter->at = found.end;
   splitter->search_from = found.end;
-  splitter->is_done = index < 0;
-  if (index < 0) return next;
-  const spf_token *token = spf_token_at(splitter->spec, (size_t)index);
+  splitter->is_done = !token;
+  if (!token) return next;
   /* As in transformers, a single-word token that touches a neighbour joins it as plain text. */
   if (token->single_word && found.begin > 0 && text.data[found.begin - 1] != ' ') {
     next.stretch.end = found.end;

@@ -2,8 +2,7 @@
 #ifndef SPF_ENGINE_PIPELINE_TOKENS_H
 #define SPF_ENGINE_PIPELINE_TOKENS_H
 
-#include "base/matcher.h"
-#include "spec/spec.h"
+#include "engine/model/trust.h"
 
 /* Their values are indexes of the spec's tokens. */
 typedef struct spf_token_matchers {
@@ -20,11 +19,12 @@ typedef struct spf_token_matchers {
 spfast_status spf_token_matchers_build(spf_token_matchers *matchers, const spf_spec *spec);
 void spf_token_matchers_free(spf_token_matchers *matchers, const spfast_allocator *allocator);
 
-/* Start as {spec, tokens, text}. */
+/* Start as {spec, tokens, trust, text}. */
 typedef struct spf_splitter {
   const spf_spec *spec;
   const spf_matcher *tokens;
-  spf_text text;
+  const spf_trust *trust;
+  spf_aligned_text text;
   size_t at, search_from;
   bool is_done;
 } spf_splitter;

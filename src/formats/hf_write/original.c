@@ -28,6 +28,8 @@ void spf_write_original(const spf_spec *spec, spf_buffer *out, spf_buffer *warni
   if (spec->prefix_space != spec->hf.prefix_space)
     spf_messages_add(warnings,
                      "the file keeps its own prefix mode; to change that, convert the SentencePiece model");
+  if (spec->original.tokens_changed)
+    spf_messages_add(warnings, "the file keeps its own special tokens; add the others with `tokenizers`");
   if (!spec->original.template_changed) {
     spf_buffer_append_text(out, json);
     return;

@@ -19,8 +19,22 @@ _ROUND_SIZE = 16 << 20
 
 _default_threads = bind("default_threads", Size)
 _encode_batch = bind("encode_batch", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer)
+_encode_segments = bind(
+    "encode_segments", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer
+)
 # No argtypes: checking them would cost as much as encoding a prompt.
 _encode = library["spfast_encode"]
+
+
+class _Segment(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_char_p), ("size", Size), ("is_trusted", ctypes.c_bool))
+
+
+def _segment(text: AnyText, trusted: bool) -> _Segment:
+    if trusted not in (True, False):
+        raise TypeError(f"a segment is a text and True or False, not {trusted!r}")
+    data = to_bytes(text)
+    return _Segment(data, len(data), bool(trusted))
 
 
 def _thread_count(threads: int | None) -> int:
@@ -117,6 +131,25 @@ class Encoding(TokenizerBase):
                 return found
         with self._encoder() as encoder:
             return _encode_rounds(encoder, [data], flags)[0].tolist()
+
+    def encode_segments(
+        self, segments: Iterable[tuple[AnyText, bool]], add_special_tokens: bool = False
+    ) -> list[int]:
+        """The ids of the texts joined. A special token counts only where it lies wholly in trusted text."""
+        items = [_segment(text, trusted) for text, trusted in segments]
+        fields = (_Segment * len(items))(*items)
+        flags = encode_flags(add_special_tokens, True)
+        count = Size(sum(item.size for item in items) + 4)
+        status = SHORT_BUFFER
+        with self._encoder() as encoder:
+            while status == SHORT_BUFFER:
+                ids = new_buffer(4 * count.value).cast("i")
+                room = (address_of(ids), len(ids), ctypes.byref(count))
+                status = _encode_segments(
+                    encoder, fields, len(items), flags, *room, ctypes.byref(encoder.failure)
+                )
+            encoder.failure.check(status)
+        return ids[: count.value].tolist()
 
     def encode_flat(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import warnings
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _errors
@@ -32,17 +33,41 @@ class _LoadOptions(ctypes.Structure):
         ("add_bos", ctypes.c_bool),
         ("add_eos", ctypes.c_bool),
         ("target", ctypes.c_bool),
+        ("special_tokens", ctypes.POINTER(ctypes.c_char_p)),
+        ("special_token_count", Size),
+        ("pad_token", ctypes.c_char_p),
     )
 
 
 def _options(
-    family: str | None, prefix_space: str | None, lang: str | None, bos: bool, eos: bool, target: bool
+    family: str | None,
+    prefix_space: str | None,
+    lang: str | None,
+    bos: bool,
+    eos: bool,
+    target: bool,
+    special_tokens: Iterable[str],
+    pad_token: str | None,
 ) -> _LoadOptions:
     if prefix_space not in _PREFIX_SPACES:
         raise _errors.InvalidError(f"prefix_space must be 'every', 'first' or 'never', not {prefix_space!r}")
-    names = [None if name is None else to_c_string(name) for name in (family, lang)]
+    if isinstance(special_tokens, (str, bytes)):
+        raise TypeError("special_tokens is a list of tokens")
+    specials = [to_c_string(token) for token in special_tokens]
+    family_name, language, pad = (
+        None if name is None else to_c_string(name) for name in (family, lang, pad_token)
+    )
     return _LoadOptions(
-        ctypes.sizeof(_LoadOptions), None, *names, _PREFIX_SPACES[prefix_space], bos, eos, target
+        struct_size=ctypes.sizeof(_LoadOptions),
+        family=family_name,
+        language=language,
+        prefix_space=_PREFIX_SPACES[prefix_space],
+        add_bos=bos,
+        add_eos=eos,
+        target=target,
+        special_tokens=(ctypes.c_char_p * len(specials))(*specials),
+        special_token_count=len(specials),
+        pad_token=pad,
     )
 
 
@@ -64,13 +89,16 @@ class Tokenizer(Encoding, Decoding, Vocabulary, Inputs, Conversions):
         eos: bool = False,
         target: bool = False,
         cache_bytes: int | None = None,
+        special_tokens: Iterable[str] = (),
+        pad_token: str | None = None,
     ) -> Tokenizer:
         """Loads a SentencePiece model, a Hugging Face folder or a tokenizer.json.
 
         `bos` and `eos` put those tokens in the template; `lang` and `target` choose the language and side of
         a translation family; `cache_bytes` bounds each thread's word cache, and 0 turns it off.
+        `special_tokens` makes further pieces special, and `pad_token` chooses the one that pads.
         """
-        options = _options(family, prefix_space, lang, bos, eos, target)
+        options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
         return cls._load(_load_file, (to_c_string(source),), options, cache_bytes)
 
     @classmethod
@@ -85,10 +113,12 @@ class Tokenizer(Encoding, Decoding, Vocabulary, Inputs, Conversions):
         eos: bool = False,
         target: bool = False,
         cache_bytes: int | None = None,
+        special_tokens: Iterable[str] = (),
+        pad_token: str | None = None,
     ) -> Tokenizer:
         """As from_file, for the contents of a model or a tokenizer.json."""
         contents = data if isinstance(data, bytes) else memoryview(data).tobytes()
-        options = _options(family, prefix_space, lang, bos, eos, target)
+        options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
         return cls._load(_load_memory, (contents, len(contents)), options, cache_bytes)
 
     @classmethod

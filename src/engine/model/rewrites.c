@@ -1,4 +1,4 @@
-#include "engine/pipeline/rewrites.h"
+#include "engine/model/rewrites.h"
 
 #include "spec/characters.h"
 

@@ -1,7 +1,7 @@
 /* Ids that are replaced by several after the model has chosen them. The replacements are worked out at load.
  */
-#ifndef SPF_ENGINE_PIPELINE_REWRITES_H
-#define SPF_ENGINE_PIPELINE_REWRITES_H
+#ifndef SPF_ENGINE_MODEL_REWRITES_H
+#define SPF_ENGINE_MODEL_REWRITES_H
 
 #include "engine/model/emit.h"
 

@@ -1,0 +1,40 @@
+/* Prompts in trusted and untrusted segments. */
+#include "api/encoder.h"
+
+static spfast_status join(spfast_encoder *encoder, const spfast_segment *segments, size_t count,
+                          spfast_error *error) {
+  spf_buffer *prompt = &encoder->prompt;
+  spf_buffer_clear(prompt);
+  spf_buffer_clear(&encoder->untrusted);
+  for (size_t i = 0; i < count; i++) {
+    spf_text text = segments[i].text;
+    SPF_TRY(spf_check_text(&text, error));
+    spfast_span span = {prompt->size, prompt->size + text.size};
+    if (span.end > SPF_MAX_DOCUMENT_SIZE) return spf_explain(SPFAST_ERROR_LIMIT, error);
+    spf_buffer_append_text(prompt, text);
+    if (!segments[i].is_trusted && text.size > 0) spf_buffer_append(&encoder->untrusted, &span, sizeof span);
+  }
+  return prompt->failed || encoder->untrusted.failed ? spf_out_of_memory(error) : SPFAST_OK;
+}
+
+static spfast_status encode_joined(spfast_encoder *encoder, uint32_t flags, spfast_id *ids, size_t capacity,
+                                   size_t *count, spfast_error *error) {
+  spf_sink sink = spf_sink_into(ids, capacity, &encoder->results[0].ids);
+  spfast_status status =
+      spf_encode_prompt(&encoder->texts, spf_buffer_text(&encoder->prompt), flags | SPFAST_PARSE_SPECIAL,
+                        SPF_ITEMS(const spfast_span, encoder->untrusted),
+                        SPF_ITEM_COUNT(spfast_span, encoder->untrusted), &sink);
+  SPF_TRY(spf_explain(status, error));
+  return spf_hand_over_ids(&sink, ids, capacity, count, error);
+}
+
+spfast_status spfast_encode_segments(spfast_encoder *encoder, const spfast_segment *segments,
+                                     size_t segment_count, uint32_t flags, spfast_id *ids, size_t capacity,
+                                     size_t *count, spfast_error *error) {
+  SPF_REQUIRE(encoder != NULL && count != NULL && (ids != NULL || capacity == 0));
+  SPF_REQUIRE((segments != NULL || segment_count == 0) && (flags & ~SPF_ENCODE_FLAGS) == 0);
+  *count = 0;
+  spfast_status status = join(encoder, segments, segment_count, error);
+  if (status == SPFAST_OK) status = encode_joined(encoder, flags, ids, capacity, count, error);
+  return spf_end_call(encoder, encoder->prompt.size, status);
+}
