@@ -38,7 +38,7 @@ static void walk_characters(rule_walk *walk, uint32_t base, bool is_first, char 
     spf_charmap_node node = {base, false};
     spf_charmap_step(map, &node, map->child_bytes[i]);
     character[size] = (char)map->child_bytes[i];
-    bool is_whole = size + 1 == spf_utf8_size(character[0]);
+    bool is_whole = size + 1 >= spf_utf8_size(character[0]);
     bool is_misplaced = spf_utf8_is_trail(character[size]) != (size > 0);
     walk->steps++;
     walk->is_irregular = walk->steps > MOST_STEPS || is_misplaced || (node.ends_rule && !is_whole);

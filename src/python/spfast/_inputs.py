@@ -127,6 +127,8 @@ def _encode_row(
     second = ctypes.byref(texts[1]) if len(texts) == 2 else None
     before = (encoder, ctypes.byref(texts[0]), second, flags, ctypes.byref(options))
     capacity = sum(text.size for text in texts) + 16
+    if options.truncation and options.max_length:
+        capacity = min(capacity, options.max_length)
     count, (ids, types, _) = _filled(_encode_input, before, (ctypes.c_int32, ctypes.c_int32, None), capacity)
     return ids[:count], types[:count]
 
@@ -169,11 +171,11 @@ class Inputs(TokenizerBase):
         pad_id = _special_id(self._handle, _PAD_ROLE)
         if pads_to and pad_id < 0:
             raise InvalidError(
-                "this tokenizer has no padding token; name one as pad_token in tokenizer_config.json"
+                "this tokenizer has no padding token; choose one with the load option pad_token"
             )
         options = _Options(
             ctypes.sizeof(_Options),
-            max_length or 0,
+            max_length or defaults.max_length,
             truncation=_choice("truncation", truncation or False, _TRUNCATIONS),
             truncation_side=_choice("truncation_side", truncation_side, _SIDES),
         )
