@@ -47,7 +47,7 @@ typedef enum spfast_status {
   SPFAST_ERROR_IO = 4,           /* reading or writing failed */
   SPFAST_ERROR_EXISTS = 5,       /* the output is there already */
   SPFAST_ERROR_INVALID = 6,      /* the source is damaged, contradictory or not a tokenizer */
-  SPFAST_ERROR_UNSUPPORTED = 7,  /* the source is sound, but not of the SentencePiece kind */
+  SPFAST_ERROR_UNSUPPORTED = 7,  /* the source is sound, but not of a kind that the call takes */
   SPFAST_ERROR_LIMIT = 8,        /* a documented limit is exceeded */
   SPFAST_ERROR_SHORT_BUFFER = 9, /* the size needed was reported */
   SPFAST_ERROR_ID = 10,          /* an id is out of range */
@@ -267,6 +267,42 @@ SPFAST_API spfast_status spfast_encode_offsets(spfast_encoder *encoder, const ch
 SPFAST_API spfast_status spfast_encode_pieces(spfast_encoder *encoder, const char *text, size_t size,
                                               uint32_t flags, spfast_id *ids, spfast_text *pieces,
                                               size_t capacity, size_t *count, spfast_error *error);
+
+/* ---- Sampling and n-best lists: other ways to divide a text, for training ---- */
+
+/* Unigram and BPE can be sampled, and only Unigram has an n best. Others give SPFAST_ERROR_UNSUPPORTED. */
+
+#define SPFAST_MAX_NBEST 512
+
+typedef struct spfast_sample_options {
+  size_t struct_size;
+  double alpha;      /* Unigram: a path's weight is exp(alpha * score). BPE: the chance to drop a merge. */
+  size_t nbest_size; /* Unigram draws from this many best paths; 0 means all. BPE ignores it. */
+  uint64_t seed;
+  uint64_t stream; /* a seed has many independent ones; text i of a batch takes stream + i */
+  bool has_seed;   /* without one calls differ, except that after a short buffer the draw is repeated */
+} spfast_sample_options;
+
+/* A seed and a stream give the same result on every platform. `pieces` and `spans` may be NULL; else they
+ * are filled as by spfast_encode_pieces and spfast_encode_offsets. */
+SPFAST_API spfast_status spfast_sample(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
+                                       const spfast_sample_options *options, spfast_id *ids,
+                                       spfast_text *pieces, spfast_span *spans, size_t capacity,
+                                       size_t *count, spfast_error *error);
+
+/* The results are laid out as by spfast_encode_batch. */
+SPFAST_API spfast_status spfast_sample_batch(spfast_encoder *encoder, const spfast_text *texts,
+                                             size_t text_count, uint32_t flags,
+                                             const spfast_sample_options *options, spfast_id *ids,
+                                             size_t capacity, uint64_t *starts, spfast_error *error);
+
+/* The `*found` best paths, best first: `n` of them, unless there are fewer. Path i has scores[i] and gives
+ * ids[starts[i]] up to ids[starts[i + 1]], so starts[*found] is the capacity needed. `scores` has `n` entries
+ * and `starts` one more. `pieces` and `spans` are as in spfast_sample. */
+SPFAST_API spfast_status spfast_nbest(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
+                                      size_t n, spfast_id *ids, spfast_text *pieces, spfast_span *spans,
+                                      size_t capacity, uint64_t *starts, double *scores, size_t *found,
+                                      spfast_error *error);
 
 /* ---- Model input: one text or a pair, with template, truncation and padding ---- */
 

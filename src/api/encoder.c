@@ -59,34 +59,46 @@ void spfast_encoder_reset(spfast_encoder *encoder) {
   encoder->is_inside_document = false;
 }
 
-spfast_status spf_hand_over_ids(const spf_sink *sink, spfast_id *ids, size_t capacity, size_t *count,
-                                spfast_error *error) {
-  *count = sink->count;
-  SPF_TRY(spf_check_room(sink->count, capacity, error));
-  if (sink->ids != ids && sink->count > 0) memcpy(ids, sink->ids, sink->count * sizeof *ids);
+static inline spfast_status copy_results(const spf_spec *spec, const spf_sink *sink, spf_result_arrays out,
+                                         spfast_error *error) {
+  *out.count = sink->count;
+  if (sink->count == 0 || sink->count > out.capacity) return spf_check_room(sink->count, out.capacity, error);
+  if (sink->ids != out.ids) memcpy(out.ids, sink->ids, sink->count * sizeof *out.ids);
+  for (size_t i = 0; out.spans && i < sink->count; i++) out.spans[i] = spf_sink_detail(sink, i).span;
+  for (size_t i = 0; out.pieces && i < sink->count; i++) {
+    spf_text unknown = spf_sink_spelling(sink, i);
+    out.pieces[i] = unknown.size ? unknown : spf_id_text(spec, out.ids[i]);
+  }
   return SPFAST_OK;
 }
 
-static spfast_status encode_into(spfast_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink,
-                                 spfast_id *ids, size_t capacity, size_t *count, spfast_error *error) {
-  *count = 0;
-  SPF_TRY(spf_check_text(&text, error));
-  SPF_TRY(spf_explain(spf_encode_text(&encoder->texts, text, flags, sink), error));
-  return spf_hand_over_ids(sink, ids, capacity, count, error);
+spfast_status spf_hand_over(spfast_encoder *encoder, const spf_sink *sink, spf_result_arrays out,
+                            size_t text_size, spfast_status status, spfast_error *error) {
+  if (status == SPFAST_OK) status = copy_results(&encoder->tokenizer->spec, sink, out, error);
+  if (!out.pieces) return spf_end_call(encoder, text_size, status);
+  /* The caller reads the spellings after this call, so only the next one may give them back. */
+  spf_buffer spellings = sink->details->spellings;
+  sink->details->spellings = (spf_buffer){.allocator = spellings.allocator};
+  spf_end_call(encoder, text_size, status);
+  sink->details->spellings = spellings;
+  return status;
 }
 
-static spfast_status encode_ids(spfast_encoder *encoder, spf_text text, uint32_t flags, spfast_id *ids,
-                                size_t capacity, size_t *count, spfast_error *error) {
-  spf_sink sink = spf_sink_into(ids, capacity, &encoder->results[0].ids);
-  spfast_status status = encode_into(encoder, text, flags, &sink, ids, capacity, count, error);
-  return spf_end_call(encoder, text.size, status);
+static inline spfast_status encode_into(spfast_encoder *encoder, spf_text text, uint32_t flags,
+                                        spf_result_arrays out, spfast_error *error) {
+  *out.count = 0;
+  SPF_TRY(spf_check_text(&text, error));
+  spf_sink sink = spf_sink_for(encoder, out);
+  spfast_status status = spf_explain(spf_encode_text(&encoder->texts, text, flags, &sink), error);
+  return spf_hand_over(encoder, &sink, out, text.size, status, error);
 }
 
 spfast_status spfast_encode(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
                             spfast_id *ids, size_t capacity, size_t *count, spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && count != NULL && (ids != NULL || capacity == 0));
   SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
-  return encode_ids(encoder, (spf_text){text, size}, flags, ids, capacity, count, error);
+  return encode_into(encoder, (spf_text){text, size}, flags,
+                     (spf_result_arrays){ids, NULL, NULL, capacity, count}, error);
 }
 
 spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size_t size, bool is_last,
@@ -103,11 +115,26 @@ spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size
   flags |= (encoder->is_inside_document ? SPF_PART_RESUMES : 0) | (is_last ? 0 : SPF_PART_UNFINISHED);
   /* The engine works on a copy of the state, so that a call that fails can be repeated. */
   encoder->texts.stretches.state = encoder->document_state;
-  SPF_TRY(encode_ids(encoder, part, flags, ids, capacity, count, error));
+  SPF_TRY(encode_into(encoder, part, flags, (spf_result_arrays){ids, NULL, NULL, capacity, count}, error));
   encoder->document_state = encoder->texts.stretches.state;
   encoder->is_inside_document = !is_last;
   *consumed = part.size;
   return SPFAST_OK;
+}
+
+spfast_status spf_run_batch(spfast_encoder *encoder, spf_batch *batch, spfast_error *error) {
+  size_t longest = 0;
+  for (size_t i = 0; i < batch->text_count; i++) {
+    spf_text text = batch->texts[i];
+    SPF_TRY(spf_check_text(&text, error));
+    longest = spf_max(longest, text.size);
+  }
+  batch->encoder = &encoder->texts;
+  batch->thread_memory = &encoder->batch_memory;
+  batch->overflow = &encoder->results[0].ids;
+  spfast_status status = spf_explain(spf_batch_encode(batch), error);
+  SPF_TRY(spf_end_call(encoder, longest, status));
+  return spf_check_room((size_t)batch->starts[batch->text_count], batch->capacity, error);
 }
 
 spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfast_text *texts, size_t text_count,
@@ -115,23 +142,13 @@ spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfast_text *te
                                   spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && starts != NULL && (texts != NULL || text_count == 0));
   SPF_REQUIRE((ids != NULL || capacity == 0) && (flags & ~SPF_ENCODE_FLAGS) == 0);
-  size_t longest = 0;
-  for (size_t i = 0; i < text_count; i++) {
-    SPF_TRY(spf_check_text(&(spf_text){texts[i].data, texts[i].size}, error));
-    longest = spf_max(longest, texts[i].size);
-  }
-  spf_batch batch = {.encoder = &encoder->texts,
-                     .thread_memory = &encoder->batch_memory,
-                     .overflow = &encoder->results[0].ids,
-                     .texts = texts,
+  spf_batch batch = {.texts = texts,
                      .text_count = text_count,
                      .flags = flags,
                      .ids = ids,
                      .capacity = capacity,
                      .starts = starts};
-  spfast_status status = spf_explain(spf_batch_encode(&batch), error);
-  SPF_TRY(spf_end_call(encoder, longest, status));
-  return spf_check_room((size_t)starts[text_count], capacity, error);
+  return spf_run_batch(encoder, &batch, error);
 }
 
 spfast_status spfast_encode_offsets(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
@@ -139,11 +156,8 @@ spfast_status spfast_encode_offsets(spfast_encoder *encoder, const char *text, s
                                     spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && count != NULL && ((ids != NULL && spans != NULL) || capacity == 0));
   SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
-  spf_sink sink = spf_sink_start(&encoder->results[0], SPF_SPANS);
-  spfast_status status =
-      encode_into(encoder, (spf_text){text, size}, flags, &sink, ids, capacity, count, error);
-  for (size_t i = 0; status == SPFAST_OK && i < sink.count; i++) spans[i] = spf_sink_detail(&sink, i).span;
-  return spf_end_call(encoder, size, status);
+  return encode_into(encoder, (spf_text){text, size}, flags,
+                     (spf_result_arrays){ids, NULL, spans, capacity, count}, error);
 }
 
 spfast_status spfast_encode_pieces(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,
@@ -151,17 +165,6 @@ spfast_status spfast_encode_pieces(spfast_encoder *encoder, const char *text, si
                                    spfast_error *error) {
   SPF_REQUIRE(encoder != NULL && count != NULL && ((ids != NULL && pieces != NULL) || capacity == 0));
   SPF_REQUIRE((flags & ~SPF_ENCODE_FLAGS) == 0);
-  spf_sink sink = spf_sink_start(&encoder->results[0], SPF_PIECES);
-  spfast_status status =
-      encode_into(encoder, (spf_text){text, size}, flags, &sink, ids, capacity, count, error);
-  for (size_t i = 0; status == SPFAST_OK && i < sink.count; i++) {
-    spf_text unknown = spf_sink_spelling(&sink, i);
-    pieces[i] = unknown.size ? unknown : spf_id_text(&encoder->tokenizer->spec, ids[i]);
-  }
-  /* The caller reads the spellings after this call, so only the next one may give them back. */
-  spf_buffer spellings = sink.details->spellings;
-  sink.details->spellings = (spf_buffer){.allocator = spellings.allocator};
-  spf_end_call(encoder, size, status);
-  sink.details->spellings = spellings;
-  return status;
+  return encode_into(encoder, (spf_text){text, size}, flags,
+                     (spf_result_arrays){ids, pieces, NULL, capacity, count}, error);
 }

@@ -17,15 +17,10 @@ static spfast_status join(spfast_encoder *encoder, const spfast_segment *segment
   return prompt->failed || encoder->untrusted.failed ? spf_out_of_memory(error) : SPFAST_OK;
 }
 
-static spfast_status encode_joined(spfast_encoder *encoder, uint32_t flags, spfast_id *ids, size_t capacity,
-                                   size_t *count, spfast_error *error) {
-  spf_sink sink = spf_sink_into(ids, capacity, &encoder->results[0].ids);
-  spfast_status status =
-      spf_encode_prompt(&encoder->texts, spf_buffer_text(&encoder->prompt), flags | SPFAST_PARSE_SPECIAL,
-                        SPF_ITEMS(const spfast_span, encoder->untrusted),
-                        SPF_ITEM_COUNT(spfast_span, encoder->untrusted), &sink);
-  SPF_TRY(spf_explain(status, error));
-  return spf_hand_over_ids(&sink, ids, capacity, count, error);
+static spfast_status encode_joined(spfast_encoder *encoder, uint32_t flags, spf_sink *sink) {
+  return spf_encode_prompt(&encoder->texts, spf_buffer_text(&encoder->prompt), flags | SPFAST_PARSE_SPECIAL,
+                           SPF_ITEMS(const spfast_span, encoder->untrusted),
+                           SPF_ITEM_COUNT(spfast_span, encoder->untrusted), sink);
 }
 
 spfast_status spfast_encode_segments(spfast_encoder *encoder, const spfast_segment *segments,
@@ -34,7 +29,9 @@ spfast_status spfast_encode_segments(spfast_encoder *encoder, const spfast_segme
   SPF_REQUIRE(encoder != NULL && count != NULL && (ids != NULL || capacity == 0));
   SPF_REQUIRE((segments != NULL || segment_count == 0) && (flags & ~SPF_ENCODE_FLAGS) == 0);
   *count = 0;
+  spf_result_arrays out = {ids, NULL, NULL, capacity, count};
+  spf_sink sink = spf_sink_for(encoder, out);
   spfast_status status = join(encoder, segments, segment_count, error);
-  if (status == SPFAST_OK) status = encode_joined(encoder, flags, ids, capacity, count, error);
-  return spf_end_call(encoder, encoder->prompt.size, status);
+  if (status == SPFAST_OK) status = spf_explain(encode_joined(encoder, flags, &sink), error);
+  return spf_hand_over(encoder, &sink, out, encoder->prompt.size, status, error);
 }

@@ -9,8 +9,10 @@
 #define SPF_MAX_PIECE_SIZE ((size_t)2048)
 #define SPF_MAX_TOKENS ((size_t)100000)
 #define SPF_MAX_JSON_DEPTH ((size_t)64)
-#define SPF_MAX_RULE_SIZE ((size_t)128)         /* bytes that one character-map rule reads */
-#define SPF_MAX_RULE_EXPANSION ((size_t)64)     /* bytes that it writes for each byte it reads */
-#define SPF_MAX_DOCUMENT_SIZE ((size_t)1 << 30) /* in one call, before and after normalization */
+#define SPF_MAX_RULE_SIZE ((size_t)128)            /* bytes that one character-map rule reads */
+#define SPF_MAX_RULE_EXPANSION ((size_t)64)        /* bytes that it writes for each byte it reads */
+#define SPF_MAX_DOCUMENT_SIZE ((size_t)1 << 30)    /* in one call, before and after normalization */
+#define SPF_MAX_NBEST_TEXT_SIZE ((size_t)16 << 20) /* after normalization */
+#define SPF_MAX_NBEST_EDGES ((size_t)1 << 27)      /* occurrences of pieces in that text */
 
 #endif

@@ -1,4 +1,4 @@
-/* The calls on paths that differ between POSIX and Windows. Paths are UTF-8, and a failure sets errno. */
+/* The calls that differ between POSIX and Windows. Paths are UTF-8, and a failure sets errno. */
 #ifndef SPF_BASE_OS_H
 #define SPF_BASE_OS_H
 
@@ -28,5 +28,8 @@ bool spf_os_create_folder(const char *path);
 bool spf_os_remove_folder(const char *path);
 /* Calls `visit` for every name, "." and ".." too. */
 bool spf_os_list(const char *path, void (*visit)(void *context, const char *name), void *context);
+
+/* Not a secret, but different from one moment and one process to the next. */
+uint64_t spf_os_noise(void);
 
 #endif

@@ -8,7 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#include "base/bits.h"
 
 spf_path_kind spf_path_kind_of(const char *path) {
   struct stat info;
@@ -96,6 +99,12 @@ bool spf_os_list(const char *path, void (*visit)(void *context, const char *name
     visit(context, entry->d_name);
   (void)closedir(folder);
   return true;
+}
+
+uint64_t spf_os_noise(void) {
+  struct timespec now = {0};
+  (void)clock_gettime(CLOCK_REALTIME, &now);
+  return spf_mix((uint64_t)getpid()) + (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
 #endif

@@ -10,6 +10,8 @@
 #include <io.h>
 #include <windows.h>
 
+#include "base/bits.h"
+
 typedef wchar_t wide_path[SPF_PATH_CAPACITY];
 
 /* Sets errno from the system's last error, and gives false. */
@@ -127,6 +129,12 @@ bool spf_os_list(const char *path, void (*visit)(void *context, const char *name
   }
   (void)_wclosedir(folder);
   return true;
+}
+
+uint64_t spf_os_noise(void) {
+  LARGE_INTEGER now;
+  QueryPerformanceCounter(&now);
+  return spf_mix(GetCurrentProcessId()) + (uint64_t)now.QuadPart;
 }
 
 #endif

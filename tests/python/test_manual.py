@@ -1,4 +1,4 @@
-"""Runs the examples of the command line's page and of Python's, and compares what they print."""
+"""Runs the examples of the manual's pages, and compares what they print."""
 
 import doctest
 import os
@@ -24,7 +24,7 @@ def run_commands(block):
         assert done.returncode == expected.startswith("spfast: "), command
 
 
-@pytest.mark.parametrize("name", ["cli.md", "python.md"])
+@pytest.mark.parametrize("name", ["cli.md", "python.md", "sampling.md"])
 def test_examples(name, tmp_path, monkeypatch):
     (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
     monkeypatch.chdir(tmp_path)

@@ -72,7 +72,7 @@ static spfast_status look_up_word(spf_chunk *chunk, const spf_model *model, spf_
     spf_path path = {0};
     size_t count = spf_segment(model, word, scratch, &path);
     if (count == 0) return SPFAST_ERROR_MEMORY;
-    entry.count = spf_list_pieces(model, word, scratch, count, pieces);
+    entry.count = spf_list_pieces(model, word, SPF_ITEMS(spf_sized_piece, scratch->pieces), count, pieces);
     if (found->notes) entry.tolerance = spf_tolerance_of(&model->unigram, path, word.size, count);
     if (vacancy && spf_cache_fill(cache, vacancy, word, entry)) *lines_taken += 1;
   }
@@ -81,14 +81,20 @@ static spfast_status look_up_word(spf_chunk *chunk, const spf_model *model, spf_
   return SPFAST_OK;
 }
 
-spfast_status spf_chunk_look_up(spf_chunk *chunk, const spf_fast_model *fast, spf_cache *cache,
-                                spf_scratch *scratch) {
+spfast_status spf_chunk_cut(spf_chunk *chunk, const spf_fast_model *fast, spf_text *taken) {
   assert(spf_is_padded(&chunk->normalized));
   size_t size = spf_min(chunk->rest.size, USUAL_MOST_SIZE);
   while (size < chunk->rest.size && !spf_is_cut_at(fast, chunk->rest, size)) size++;
-  SPF_TRY(spf_cache_prepare(cache, size));
-  SPF_TRY(cut_into_words(chunk, fast, spf_text_slice(chunk->rest, 0, size)));
+  *taken = spf_text_slice(chunk->rest, 0, size);
   chunk->rest = spf_text_slice(chunk->rest, size, chunk->rest.size);
+  return cut_into_words(chunk, fast, *taken);
+}
+
+spfast_status spf_chunk_look_up(spf_chunk *chunk, const spf_fast_model *fast, spf_cache *cache,
+                                spf_scratch *scratch) {
+  spf_text taken;
+  SPF_TRY(spf_chunk_cut(chunk, fast, &taken));
+  SPF_TRY(spf_cache_prepare(cache, taken.size));
   size_t lines_taken = 0;
   for (size_t index = 0;; index++) {
     if (cache->table.lines)

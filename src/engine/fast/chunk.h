@@ -21,8 +21,11 @@ void spf_chunk_shrink(spf_chunk *chunk, size_t kept);
 
 spfast_status spf_chunk_normalize(spf_chunk *chunk, const spf_fast_model *fast, spf_text raw, uint32_t flags);
 
-/* Cuts the normalized text into words, and takes each word's pieces from the cache or the algorithm. Where
- * raw text has no boundary, a chunk is large: then this leaves a `rest` for after the commit. */
+/* Cuts the normalized text into words. Where raw text has no boundary, a chunk is large: then this leaves a
+ * `rest` for after the commit. */
+spfast_status spf_chunk_cut(spf_chunk *chunk, const spf_fast_model *fast, spf_text *taken);
+
+/* Cuts, and takes each word's pieces from the cache or the algorithm. */
 spfast_status spf_chunk_look_up(spf_chunk *chunk, const spf_fast_model *fast, spf_cache *cache,
                                 spf_scratch *scratch);
 

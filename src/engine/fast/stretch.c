@@ -32,8 +32,9 @@ static spfast_status prepare_threads(spf_stretch_encoder *encoder, size_t thread
 }
 
 spf_stretch_encoder spf_stretch_encoder_of(const spf_fast_model *fast, spf_cache *cache) {
-  return (spf_stretch_encoder){fast, cache, .threads = 1,
-                               .thread_memory = {.allocator = &fast->model->spec->allocator}};
+  const spfast_allocator *allocator = &fast->model->spec->allocator;
+  return (spf_stretch_encoder){fast, cache, .threads = 1, .thread_memory = {.allocator = allocator},
+                               .sampler = spf_sampler_empty(allocator)};
 }
 
 void spf_stretch_encoder_shrink(spf_stretch_encoder *encoder, size_t kept) {
@@ -42,6 +43,7 @@ void spf_stretch_encoder_shrink(spf_stretch_encoder *encoder, size_t kept) {
     spf_scratch_shrink(&memory->scratch, kept);
     for (size_t slot = 0; slot < SPF_SLOTS_PER_THREAD; slot++) spf_chunk_shrink(&memory->chunks[slot], kept);
   }
+  spf_sampler_shrink(&encoder->sampler, kept);
   if (kept == 0) spf_buffer_free(&encoder->thread_memory);
 }
 
@@ -68,14 +70,24 @@ static void plan_round(chunk_round *self, size_t at) {
   } while (at < text.size && self->count < most_chunks);
 }
 
-static spfast_status look_up_chunk(void *context, size_t task, size_t thread, size_t slot) {
-  const chunk_round *self = context;
-  spf_stretch_encoder *encoder = self->encoder;
+static inline spfast_status normalize_chunk(const chunk_round *self, size_t task, spf_chunk *chunk) {
   spf_text text = self->stretch->text;
   size_t begin = self->starts[task], end = self->starts[task + 1];
   uint32_t flags = self->flags | (begin > 0 ? SPF_RESUMES : 0) | (end < text.size ? SPF_UNFINISHED : 0);
+  return spf_chunk_normalize(chunk, self->encoder->fast, spf_text_slice(text, begin, end), flags);
+}
+
+static inline spf_emitter emitter_for(const chunk_round *self, size_t task, const spf_chunk *chunk) {
+  spf_aligned_text raw = spf_aligned_slice(self->stretch, self->starts[task], self->starts[task + 1]);
+  return (spf_emitter){self->encoder->fast->model, self->sink, &self->encoder->state, raw,
+                       &chunk->normalized,         0};
+}
+
+static spfast_status look_up_chunk(void *context, size_t task, size_t thread, size_t slot) {
+  const chunk_round *self = context;
+  spf_stretch_encoder *encoder = self->encoder;
   spf_chunk *chunk = chunk_in(encoder, slot);
-  SPF_TRY(spf_chunk_normalize(chunk, encoder->fast, spf_text_slice(text, begin, end), flags));
+  SPF_TRY(normalize_chunk(self, task, chunk));
   return spf_chunk_look_up(chunk, encoder->fast, encoder->cache, &memory_of(encoder, thread)->scratch);
 }
 
@@ -84,8 +96,7 @@ static spfast_status commit_chunk(void *context, size_t task, size_t thread, siz
   spf_stretch_encoder *encoder = self->encoder;
   spf_chunk *chunk = chunk_in(encoder, slot);
   spf_scratch *scratch = &memory_of(encoder, thread)->scratch;
-  spf_aligned_text raw = spf_aligned_slice(self->stretch, self->starts[task], self->starts[task + 1]);
-  spf_emitter emitter = {encoder->fast->model, self->sink, &encoder->state, raw, &chunk->normalized, 0};
+  spf_emitter emitter = emitter_for(self, task, chunk);
   for (;;) {
     SPF_TRY(spf_chunk_commit(chunk, scratch, &emitter));
     if (chunk->rest.size == 0) return SPFAST_OK;
@@ -112,6 +123,22 @@ static spfast_status run_round(chunk_round *self) {
   return SPFAST_OK;
 }
 
+/* On one thread, since each draw goes on from the last. */
+static spfast_status sample_round(const chunk_round *self) {
+  spf_stretch_encoder *encoder = self->encoder;
+  spf_sampler *sampler = &encoder->sampler;
+  if (self->starts[0] == 0 && (self->flags & SPF_REPEATS)) sampler->position = sampler->stretch_start;
+  if (self->starts[0] == 0) sampler->stretch_start = sampler->position;
+  SPF_TRY(prepare_threads(encoder, 1));
+  spf_chunk *chunk = chunk_in(encoder, 0);
+  for (size_t task = 0; task < self->count; task++) {
+    SPF_TRY(normalize_chunk(self, task, chunk));
+    spf_emitter emitter = emitter_for(self, task, chunk);
+    SPF_TRY(spf_sample_chunk(sampler, encoder->fast, chunk, &memory_of(encoder, 0)->scratch, &emitter));
+  }
+  return SPFAST_OK;
+}
+
 spfast_status spf_encode_stretch(spf_stretch_encoder *encoder, const spf_aligned_text *stretch,
                                  uint32_t flags, spf_sink *sink) {
   size_t size = stretch->text.size;
@@ -128,7 +155,7 @@ spfast_status spf_encode_stretch(spf_stretch_encoder *encoder, const spf_aligned
   size_t at = 0;
   do {
     plan_round(&self, at);
-    SPF_TRY(run_round(&self));
+    SPF_TRY(encoder->sampler.mode == SPF_SAMPLER_OFF ? run_round(&self) : sample_round(&self));
     at = self.starts[self.count];
   } while (at < size && !spf_sink_has_enough(sink));
   return SPFAST_OK;

@@ -54,7 +54,10 @@ static size_t fuse_unknown(spf_hf_encoder *encoder, size_t first, size_t junctio
 
 static spfast_status encode_word(spf_hf_encoder *encoder, spf_hf_text word, bool is_trusted) {
   spf_text text = word.aligned.text;
-  int32_t whole = encoder->spec->hf.ignores_merges ? whole_piece(encoder, &word, is_trusted) : -1;
+  /* Dropout needs the merges, and `tokenizers` then makes them too. */
+  bool ignores_merges =
+      encoder->spec->hf.ignores_merges && encoder->stretches->sampler.mode == SPF_SAMPLER_OFF;
+  int32_t whole = ignores_merges ? whole_piece(encoder, &word, is_trusted) : -1;
   if (whole >= 0) return push_piece(encoder, whole, &word, (spfast_span){0, text.size});
   size_t first = encoder->sink->count;
   size_t junction = first;

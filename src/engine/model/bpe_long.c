@@ -88,10 +88,14 @@ static void list_symbols(long_word *word) {
   }
 }
 
-static void merge_all(long_word *word) {
+static void merge_all(long_word *word, spf_coins *coins) {
   const uint32_t *highest = word->levels[word->level_count - 1];
   for (uint32_t time = 1; *highest != 0; time++) {
     size_t left = leftmost_with(word, *highest);
+    if (coins && spf_toss_is_head(coins)) {
+      set_priority(word, left, 0);
+      continue;
+    }
     size_t right = left + word->symbols[left].size;
     size_t end = right + word->symbols[right].size;
     word->symbols[left].size = (uint16_t)(end - left);
@@ -122,12 +126,12 @@ static spf_sized_piece *write_symbol(const long_word *word, size_t begin, size_t
   return write_symbol(word, split, end, depth + 1, out);
 }
 
-size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_buffer *scratch,
+size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_coins *coins, spf_buffer *scratch,
                     spf_sized_piece *pieces) {
   long_word word = {.table = table, .text = text};
   if (!lay_out(&word, scratch)) return 0;
   list_symbols(&word);
-  merge_all(&word);
+  merge_all(&word, coins);
   spf_sized_piece *out = pieces;
   for (size_t at = 0, end; at < text.size; at = end) {
     end = at + (word.symbols[at].size & (FROZEN - 1));

@@ -95,6 +95,14 @@ spfast_status spf_emit_pieces(spf_emitter *emitter, const int32_t *pieces, size_
   return SPFAST_OK;
 }
 
+spfast_status spf_emit_sized(spf_emitter *emitter, spf_text text, const spf_sized_piece *pieces, size_t count,
+                             spf_buffer *scratch) {
+  const spf_model *model = emitter->model;
+  int32_t *numbers = spf_buffer_scratch(scratch, spf_most_pieces(model->spec, text.size) * sizeof *numbers);
+  if (!numbers) return SPFAST_ERROR_MEMORY;
+  return spf_emit_pieces(emitter, numbers, spf_list_pieces(model, text, pieces, count, numbers));
+}
+
 spfast_status spf_emit_segmented(spf_emitter *emitter, spf_text text, spf_scratch *scratch) {
   assert(spf_is_padded(emitter->normalized));
   const spf_model *model = emitter->model;
@@ -102,10 +110,7 @@ spfast_status spf_emit_segmented(spf_emitter *emitter, spf_text text, spf_scratc
   size_t count = spf_segment(model, text, scratch, &path);
   if (count == 0) return SPFAST_ERROR_MEMORY;
   emitter->state->score = path.score;
-  int32_t *pieces =
-      spf_buffer_scratch(&scratch->work, spf_most_pieces(model->spec, text.size) * sizeof *pieces);
-  if (!pieces) return SPFAST_ERROR_MEMORY;
-  return spf_emit_pieces(emitter, pieces, spf_list_pieces(model, text, scratch, count, pieces));
+  return spf_emit_sized(emitter, text, SPF_ITEMS(spf_sized_piece, scratch->pieces), count, &scratch->work);
 }
 
 spfast_status spf_encode_plainly(const spf_model *model, spf_aligned_text stretch, uint32_t flags,

@@ -31,6 +31,10 @@ static inline uint32_t spf_flags_for_sink(const spf_sink *sink) {
 /* Takes whole words, as spf_list_pieces gives them. */
 spfast_status spf_emit_pieces(spf_emitter *emitter, const int32_t *pieces, size_t count);
 
+/* Takes the pieces that cover the next `text`. */
+spfast_status spf_emit_sized(spf_emitter *emitter, spf_text text, const spf_sized_piece *pieces, size_t count,
+                             spf_buffer *scratch);
+
 /* Segments the next `text`, from the running score on, and takes its pieces. */
 spfast_status spf_emit_segmented(spf_emitter *emitter, spf_text text, spf_scratch *scratch);
 

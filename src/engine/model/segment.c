@@ -45,15 +45,13 @@ size_t spf_segment(const spf_model *model, spf_text text, spf_scratch *scratch, 
   if (model->spec->algorithm == SPFAST_UNIGRAM)
     return spf_viterbi(&model->unigram, text, &scratch->work, path, pieces);
   if (model->spec->algorithm != SPFAST_BPE) return segment_units(model, text, pieces);
-  if (text.size <= SPF_SHORT_WORD && !model->pieces.has_unused)
-    return spf_bpe_short(&model->pieces, text, pieces);
+  if (spf_is_short_bpe(&model->pieces, text)) return spf_bpe_short(&model->pieces, text, pieces);
   return spf_bpe_windows(&model->pieces, text, &scratch->work, pieces);
 }
 
-size_t spf_list_pieces(const spf_model *model, spf_text text, const spf_scratch *scratch, size_t count,
+size_t spf_list_pieces(const spf_model *model, spf_text text, const spf_sized_piece *pieces, size_t count,
                        int32_t *numbers) {
   const spf_spec *spec = model->spec;
-  const spf_sized_piece *pieces = SPF_ITEMS(const spf_sized_piece, scratch->pieces);
   int32_t falls_back = spec->byte_fallback ? model->vocabulary.unknown : -1;
   int32_t *out = numbers;
   for (size_t i = 0; i < count; i++) {

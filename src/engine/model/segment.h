@@ -20,9 +20,9 @@ void spf_scratch_shrink(spf_scratch *scratch, size_t kept);
  * `scratch->pieces`; 0 if memory ran out. */
 size_t spf_segment(const spf_model *model, spf_text text, spf_scratch *scratch, spf_path *path);
 
-/* Writes the numbers of those `count` pieces, with byte pieces for an unknown character if the model falls
- * back to them. Returns how many it wrote. */
-size_t spf_list_pieces(const spf_model *model, spf_text text, const spf_scratch *scratch, size_t count,
+/* Writes the numbers of `count` pieces that cover `text`, with byte pieces for an unknown character if the
+ * model falls back to them. Returns how many it wrote. */
+size_t spf_list_pieces(const spf_model *model, spf_text text, const spf_sized_piece *pieces, size_t count,
                        int32_t *numbers);
 
 /* At worst each byte is a space that falls back to the bytes of U+2581. */

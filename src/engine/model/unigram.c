@@ -5,7 +5,6 @@
 
 /* SentencePiece's own constants. */
 #define UNKNOWN_PENALTY 10.0F
-#define USER_SCORE_PER_BYTE 0.1
 enum { RECENTRE_ABOVE = 100000 }; /* a running score past this is set back to 0 */
 
 /* A float addition is off by at most one part in 2^24. A little less leaves room for our own rounding. */
@@ -28,7 +27,7 @@ spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *voca
   for (int32_t number = 0; number < vocabulary->count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
     if (piece->type == SPFAST_TOKEN_USER_DEFINED)
-      scores[number] = (float)(USER_SCORE_PER_BYTE * (piece->size - 1));
+      scores[number] = (float)(SPF_USER_SCORE_STEP * (piece->size - 1));
     if (piece->type == SPFAST_TOKEN_NORMAL) scores[number] = piece->score;
     if (piece->type == SPFAST_TOKEN_NORMAL && piece->score < lowest) lowest = piece->score;
     if (fabsf(scores[number]) > largest) largest = fabsf(scores[number]);

@@ -7,6 +7,8 @@
 
 #include "engine/model/vocabulary.h"
 
+#define SPF_USER_SCORE_STEP 0.1 /* a user-defined piece scores this for each byte after its first */
+
 typedef struct spf_unigram {
   spf_trie trie;
   float *scores; /* by piece; the bytes of an unknown character add up to the unknown score */

@@ -1,13 +1,14 @@
 #include "engine/pipeline/batch.h"
 
 #include "base/thread.h"
+#include "engine/pipeline/sample.h"
 
 enum {
   GROUP_SIZE = 32768,
   GROUPS_PER_ROUND = 512, /* between rounds, the cache may move */
   FEWEST_GROUPS_FOR_THREADS = 3,
   COST_OF_A_TEXT = 16, /* in bytes of text */
-  LARGE_TEXT = 1 << 18 /* is divided among the threads, so that none waits for it */
+  LARGE_TEXT = 1 << 18 /* is divided among the threads, so that none waits for it, unless it is sampled */
 };
 
 typedef struct thread_memory {
@@ -45,8 +46,11 @@ typedef struct batch_round {
   size_t firsts[GROUPS_PER_ROUND + 1]; /* each group's first text */
 } batch_round;
 
-static spf_text text_at(const spf_batch *batch, size_t index) {
-  return batch->texts[index].data ? batch->texts[index] : SPF_LITERAL("");
+static inline spfast_status encode_text(const spf_batch *batch, spf_text_encoder *encoder, size_t index,
+                                        spf_sink *sink) {
+  spf_text text = batch->texts[index].data ? batch->texts[index] : SPF_LITERAL("");
+  return batch->sampling ? spf_sample_text(encoder, text, batch->flags, batch->sampling, index, sink)
+                         : spf_encode_text(encoder, text, batch->flags, sink);
 }
 
 static void place_ids(const spf_batch *batch, uint64_t start, const spfast_id *ids, size_t count) {
@@ -60,7 +64,7 @@ static spfast_status encode_in_place(const spf_batch *batch, size_t first, size_
     spf_sink sink = spf_sink_in(batch->overflow);
     if (start < batch->capacity)
       sink = spf_sink_into(batch->ids + start, batch->capacity - (size_t)start, batch->overflow);
-    SPF_TRY(spf_encode_text(batch->encoder, text_at(batch, i), batch->flags, &sink));
+    SPF_TRY(encode_text(batch, batch->encoder, i, &sink));
     place_ids(batch, start, sink.ids, sink.count);
     batch->starts[i + 1] = start + sink.count;
   }
@@ -81,7 +85,7 @@ static spfast_status encode_group(void *context, size_t task, size_t thread, siz
   const spf_batch *batch = self->batch;
   spf_sink sink = spf_sink_in(ids_in(batch, slot));
   for (size_t i = self->firsts[task]; i < self->firsts[task + 1]; i++) {
-    SPF_TRY(spf_encode_text(&memory_of(batch, thread)->encoder, text_at(batch, i), batch->flags, &sink));
+    SPF_TRY(encode_text(batch, &memory_of(batch, thread)->encoder, i, &sink));
     batch->starts[i + 1] = sink.count;
   }
   return SPFAST_OK;
@@ -105,7 +109,7 @@ static void plan_round(batch_round *self, size_t first) {
   self->text_size = 0;
   self->firsts[0] = first;
   for (size_t i = first, cost = 0; i < batch->text_count; i++) {
-    bool is_large = batch->texts[i].size >= LARGE_TEXT;
+    bool is_large = batch->texts[i].size >= LARGE_TEXT && !batch->sampling;
     if (is_large && i > first) return;
     if (cost == 0 && self->count == GROUPS_PER_ROUND) return;
     if (cost == 0) self->count++;
@@ -121,7 +125,7 @@ static spfast_status run_round(batch_round *self) {
   const spf_batch *batch = self->batch;
   spf_cache *cache = batch->encoder->stretches.cache;
   size_t threads = spf_min(batch->encoder->stretches.threads, self->count);
-  SPF_TRY(spf_cache_prepare(cache, self->text_size));
+  SPF_TRY(spf_cache_prepare(cache, batch->sampling ? 0 : self->text_size));
   if (threads == 1 || self->count < FEWEST_GROUPS_FOR_THREADS)
     return encode_in_place(batch, self->firsts[0], self->firsts[self->count]);
   SPF_TRY(prepare_threads(batch, threads));

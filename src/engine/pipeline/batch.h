@@ -11,6 +11,7 @@ typedef struct spf_batch {
   const spf_text *texts;
   size_t text_count;
   uint32_t flags;
+  const spfast_sample_options *sampling; /* as spf_sample_text takes them, or NULL */
   spfast_id *ids;
   size_t capacity;
   uint64_t *starts; /* complete even if the ids do not fit */

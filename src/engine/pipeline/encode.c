@@ -43,7 +43,7 @@ static spfast_status look_up_unknowns(job *self, const spf_aligned_text *stretch
   if (first == sink->count) return SPFAST_OK;
   spf_sink pieces = spf_sink_start(&self->encoder->unknowns, SPF_PIECES);
   pieces.enough = spf_sink_has_enough(sink) ? sink->count - from : 0;
-  SPF_TRY(spf_encode_stretch(&self->encoder->stretches, stretch, how, &pieces));
+  SPF_TRY(spf_encode_stretch(&self->encoder->stretches, stretch, how | SPF_REPEATS, &pieces));
   for (size_t i = first; i < sink->count; i++)
     if (sink->ids[i] == unknown) sink->ids[i] = look_up(self->spec, spf_sink_spelling(&pieces, i - from));
   return SPFAST_OK;

@@ -7,6 +7,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from typing import Any
 
 from . import _errors
 from ._base import PROMPT_CAPACITY, PROMPT_SIZES, Encoder, TokenizerBase
@@ -21,6 +22,9 @@ _default_threads = bind("default_threads", Size)
 _encode_batch = bind("encode_batch", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer)
 _encode_segments = bind(
     "encode_segments", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer
+)
+_sample_batch = bind(
+    "sample_batch", Status, Pointer, Pointer, Size, Flags, Pointer, Pointer, Size, Pointer, Pointer
 )
 # No argtypes: checking them would cost as much as encoding a prompt.
 _encode = library["spfast_encode"]
@@ -79,21 +83,29 @@ def _text_array(texts: list[bytes], sizes: list[int]) -> ctypes.Array[ctypes.c_c
     return fields
 
 
-def _encode_rounds(encoder: Encoder, texts: list[bytes], flags: int) -> tuple[memoryview, memoryview]:
+def _encode_rounds(
+    encoder: Encoder, texts: list[bytes], flags: int, sampling: Any = None
+) -> tuple[memoryview, memoryview]:
+    """`sampling` is an spfast_sample_options, whose stream moves on with the texts."""
     sizes = list(map(len, texts))
     ids = new_buffer(4 * (sum(sizes) + 4 * len(texts))).cast("i")
     starts = memoryview(bytearray(8 * (len(texts) + 1))).cast("q")
+    function, options = (_sample_batch, [ctypes.byref(sampling)]) if sampling else (_encode_batch, [])
     for first, end in _rounds(sizes) if texts else ():
         fields, used = _text_array(texts[first:end], sizes[first:end]), starts[first]
         while True:
             room = (address_of(ids) + 4 * used, len(ids) - used, address_of(starts) + 8 * first)
-            status = _encode_batch(encoder, fields, end - first, flags, *room, ctypes.byref(encoder.failure))
+            status = function(
+                encoder, fields, end - first, flags, *options, *room, ctypes.byref(encoder.failure)
+            )
             if status != SHORT_BUFFER:
                 break
             larger = new_buffer(8 * (len(ids) + starts[end])).cast("i")
             larger[:used] = ids[:used]
             ids = larger
         encoder.failure.check(status)
+        if sampling:
+            sampling.stream += end - first
         if used:
             starts[first : end + 1] = array("q", [start + used for start in starts[first : end + 1]])
     return ids[: starts[-1]], starts

@@ -1,0 +1,138 @@
+#include "engine/fast/sampler.h"
+
+#include "engine/model/dropout.h"
+
+enum { NO_RECORD = 0, RECORDS_AHEAD = 8 /* words between asking for a record and reading it */ };
+
+spf_sampler spf_sampler_empty(const spfast_allocator *allocator) {
+  return (spf_sampler){.index = {.allocator = allocator},
+                       .records = {.allocator = allocator},
+                       .nbest = spf_nbest_empty(allocator)};
+}
+
+static void forget_words(spf_sampler *sampler) {
+  spf_cache_free(&sampler->index);
+  sampler->index =
+      (spf_cache){.allocator = sampler->index.allocator, .most_lines = sampler->index.most_lines};
+  spf_buffer_clear(&sampler->records);
+}
+
+void spf_sampler_shrink(spf_sampler *sampler, size_t kept) {
+  spf_nbest_shrink(&sampler->nbest, kept);
+  if (kept > 0) return;
+  forget_words(sampler);
+  spf_buffer_free(&sampler->records);
+}
+
+void spf_sampler_start_drawing(spf_sampler *sampler, const spf_model *model, const spf_cache *cache,
+                               double alpha, spf_random random) {
+  sampler->mode = SPF_SAMPLER_DRAWS;
+  sampler->position.coins = (spf_coins){random, .chance = alpha < 1 ? alpha : 1};
+  sampler->index.most_lines = cache->most_lines / 4;
+  sampler->most_record_bytes = (cache->most_lines - sampler->index.most_lines) * sizeof(spf_cache_line);
+  if (model->spec->algorithm != SPFAST_UNIGRAM || sampler->sharpness == spf_sharpness_of(alpha)) return;
+  sampler->sharpness = spf_sharpness_of(alpha);
+  forget_words(sampler);
+}
+
+/* For a word that the kernel did not find at once. */
+static spfast_status find_record(spf_sampler *sampler, const spf_lattice *lattice, spf_chunk *chunk,
+                                 size_t index) {
+  spf_text word = spf_word_at(&chunk->words, index);
+  int32_t *record = &chunk->found.pieces[index];
+  *record = NO_RECORD;
+  chunk->found.count++;
+  if (word.size > SPF_KEY_SIZE) return SPFAST_OK;
+  spf_cached found;
+  spf_cache_line *vacancy;
+  if (spf_cache_find(&sampler->index, word, chunk->words.hashes[index], &found, &vacancy))
+    *record = found.pieces[0];
+  if (!vacancy) return SPFAST_OK;
+  *record = (int32_t)(lattice->model->spec->algorithm == SPFAST_UNIGRAM
+                          ? spf_lattice_keep(lattice, word, &sampler->records)
+                          : spf_dropout_keep(&sampler->records));
+  if (*record == NO_RECORD) return SPFAST_ERROR_MEMORY;
+  spf_cache_fill(&sampler->index, vacancy, word, (spf_cached){record, 1, 0});
+  atomic_store_explicit(&sampler->index.lines_used, sampler->index.lines_used + 1, memory_order_relaxed);
+  return SPFAST_OK;
+}
+
+/* Leaves the number of each word's record in `chunk->found`. */
+static spfast_status find_records(spf_sampler *sampler, const spf_fast_model *fast,
+                                  const spf_lattice *lattice, spf_chunk *chunk, size_t text_size) {
+  spf_buffer *records = &sampler->records;
+  if (records->failed || records->size > sampler->most_record_bytes) forget_words(sampler);
+  if (records->size == 0) spf_buffer_append(records, &(spf_choice){0}, sizeof(spf_choice)); /* NO_RECORD */
+  if (records->failed) return SPFAST_ERROR_MEMORY;
+  SPF_TRY(spf_cache_prepare(&sampler->index, text_size));
+  chunk->found.notes = NULL;
+  for (size_t index = 0;; index++) {
+    if (sampler->index.table.lines)
+      index = fast->kernel->copy_cached(&sampler->index.table, &chunk->words, index, &chunk->found);
+    if (index == chunk->words.count) return SPFAST_OK;
+    SPF_TRY(find_record(sampler, lattice, chunk, index));
+  }
+}
+
+static inline size_t record_ahead(const spf_chunk *chunk, size_t index) {
+  return (size_t)chunk->found.pieces[spf_min(index + RECORDS_AHEAD, chunk->words.count - 1)];
+}
+
+/* Both return the end of the pieces; NULL if memory ran out. */
+
+static spf_sized_piece *draw_paths(spf_sampler *sampler, const spf_lattice *lattice, const spf_chunk *chunk,
+                                   spf_sized_piece *out) {
+  const spf_choice *choices = SPF_ITEMS(const spf_choice, sampler->records);
+  spf_random *random = &sampler->position.coins.random;
+  for (size_t i = 0; out && i < chunk->words.count; i++) {
+    __builtin_prefetch(choices + record_ahead(chunk, i));
+    uint32_t record = (uint32_t)chunk->found.pieces[i];
+    out = record == NO_RECORD ? spf_draw(lattice, spf_word_at(&chunk->words, i), random, out)
+                              : spf_draw_kept(choices, record, random, out);
+  }
+  return out;
+}
+
+static spf_sized_piece *drop_merges(spf_sampler *sampler, const spf_model *model, const spf_chunk *chunk,
+                                    spf_buffer *scratch, spf_sized_piece *out) {
+  spf_dropout dropout = {&model->pieces, &sampler->position.coins, &sampler->records, scratch};
+  for (size_t i = 0; out && i < chunk->words.count; i++) {
+    __builtin_prefetch(SPF_ITEMS(const uint32_t, sampler->records) + record_ahead(chunk, i));
+    out = spf_dropout_draw(&dropout, spf_word_at(&chunk->words, i), (uint32_t)chunk->found.pieces[i], out);
+  }
+  return out;
+}
+
+static spfast_status draw_next_words(spf_sampler *sampler, const spf_fast_model *fast, spf_chunk *chunk,
+                                     spf_scratch *scratch, spf_emitter *emitter) {
+  spf_text text;
+  SPF_TRY(spf_chunk_cut(chunk, fast, &text));
+  spf_lattice lattice = {fast->model, sampler->sharpness, &scratch->work};
+  SPF_TRY(find_records(sampler, fast, &lattice, chunk, text.size));
+  spf_sized_piece *pieces =
+      spf_buffer_scratch(&scratch->pieces, (text.size + SPF_DROPOUT_SLACK) * sizeof *pieces);
+  if (!pieces) return SPFAST_ERROR_MEMORY;
+  spf_sized_piece *end = fast->model->spec->algorithm == SPFAST_UNIGRAM
+                             ? draw_paths(sampler, &lattice, chunk, pieces)
+                             : drop_merges(sampler, fast->model, chunk, &scratch->work, pieces);
+  if (!end) return SPFAST_ERROR_MEMORY;
+  return spf_emit_sized(emitter, text, pieces, (size_t)(end - pieces), &scratch->work);
+}
+
+static spfast_status follow_path(spf_sampler *sampler, spf_text text, spf_scratch *scratch,
+                                 spf_emitter *emitter) {
+  const spf_sized_piece *pieces = sampler->position.path;
+  size_t count = 0;
+  for (size_t at = 0; at < text.size; count++) at += spf_size_of(pieces[count]);
+  sampler->position.path += count;
+  return spf_emit_sized(emitter, text, pieces, count, &scratch->work);
+}
+
+spfast_status spf_sample_chunk(spf_sampler *sampler, const spf_fast_model *fast, spf_chunk *chunk,
+                               spf_scratch *scratch, spf_emitter *emitter) {
+  if (sampler->mode == SPF_SAMPLER_SURVEYS)
+    return spf_nbest_add(&sampler->nbest, fast->model, chunk->rest, !(chunk->flags & SPF_RESUMES));
+  if (sampler->mode == SPF_SAMPLER_FOLLOWS) return follow_path(sampler, chunk->rest, scratch, emitter);
+  while (chunk->rest.size > 0) SPF_TRY(draw_next_words(sampler, fast, chunk, scratch, emitter));
+  return SPFAST_OK;
+}

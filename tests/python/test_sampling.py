@@ -1,0 +1,232 @@
+"""Sampling, dropout and n-best lists, against exact probabilities and sentencepiece."""
+
+import itertools
+import math
+import os
+import random
+from collections import Counter, defaultdict
+
+import pytest
+from conftest import FIXTURES
+from exact_sampling import Model, fits, weighed
+
+import spfast
+
+pytestmark = pytest.mark.filterwarnings("ignore::spfast.SpfastWarning")
+
+UNIGRAMS = sorted(FIXTURES.glob("unigram*.model"))
+BPES = sorted(FIXTURES.glob("bpe*.model"))
+UNIGRAM, BPE = FIXTURES / "unigram_nfkc.model", FIXTURES / "bpe_bytes.model"
+SHORT = "the model🦙🦙(x)Ａ! it"
+SENTENCE = "hello world, that was the text of a model piece with 日本語 in it"
+DRAWS = 20_000
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+def load(path, **options):
+    return spfast.Tokenizer.from_file(path, **options)
+
+
+def random_texts(model, count, length):
+    rng = random.Random(1)
+    parts = [*rng.choices(sorted(model.normal), k=150), *model.user, " ", "🦙", "é", "..."]
+    return ["".join(rng.choices(parts, k=rng.randrange(length))).replace("▁", " ") for _ in range(count)]
+
+
+@each(UNIGRAMS + BPES)
+def test_draws_have_the_exact_probabilities_as_sentencepieces_do(path):
+    model, tokenizer = Model(path), load(path)
+    chances = model.chances(SHORT, 0.2)
+    assert fits(tokenizer.sample_batch([SHORT] * DRAWS, 0.2, seed=1), chances)
+    assert not fits(tokenizer.sample_batch([SHORT] * DRAWS, 0.27, seed=1), chances)
+    # sentencepiece splits an unused piece where it last saw it made, perhaps in another word.
+    if not (model.is_bpe and model.unused):
+        theirs = model.reference.encode([SHORT] * DRAWS, enable_sampling=True, alpha=0.2, num_threads=1)
+        assert fits(theirs, chances)
+
+
+@pytest.mark.parametrize(
+    ("path", "alpha", "nbest_size"),
+    [
+        (UNIGRAM, 0, -1),
+        (UNIGRAM, 0.6, -1),
+        (UNIGRAM, 0.1, 5),
+        (UNIGRAM, 0, 3),
+        (BPE, 0.03, -1),
+        (BPE, 0.8, 64),
+    ],
+)
+def test_other_settings_and_successive_seeds(path, alpha, nbest_size):
+    tokenizer, text = load(path), "that was hello"
+    draws = [tokenizer.sample(text, alpha, nbest_size, seed) for seed in range(DRAWS)]
+    assert fits(draws, Model(path).chances(text, alpha, nbest_size))
+
+
+@pytest.mark.parametrize(("name", "text"), [("t5", "unbelievable 2024"), ("llama2", "tokenizers 日本")])
+def test_real_models_have_the_exact_probabilities(data, name, text):
+    path = data / f"models/{name}.model"
+    assert fits(load(path).sample_batch([text] * DRAWS, seed=1), Model(path).chances(text, 0.1))
+
+
+@each([UNIGRAM, BPE])
+@pytest.mark.parametrize("unit", [SENTENCE + " ", "hellothatwasmodel"], ids=["words", "one word"])
+def test_a_long_text_is_sampled_to_its_end_as_sentencepiece_samples_a_short_one(path, unit):
+    tokenizer, reference = load(path), Model(path).reference
+    ids = tokenizer.sample(unit * 10_000, 0.2, seed=1)
+    assert reference.decode(ids) == reference.decode(reference.encode(unit * 10_000))
+    theirs = reference.encode([unit * 50] * 200, enable_sampling=True, alpha=0.2, num_threads=1)
+    ours, theirs = Counter(ids), Counter(itertools.chain(*theirs))
+    for piece, count in theirs.most_common(20):
+        assert abs(ours[piece] - count) < 8 * math.sqrt(count) + 200  # 200 texts have a start and an end
+
+
+def test_the_extremes_of_alpha():
+    unigram, bpe = load(UNIGRAM), load(BPE)
+    best = Model(UNIGRAM).reference.encode(SENTENCE)
+    assert unigram.sample(SENTENCE, 1e4) == unigram.sample(SENTENCE, 1e300) == best
+    assert unigram.sample(SENTENCE, 1e300, 8) == unigram.sample(SENTENCE, 0, 1) == best
+    model = Model(BPE)
+    assert bpe.sample(SENTENCE, 0) == bpe.sample(SENTENCE, 1e-300) == model.reference.encode(SENTENCE)
+    characters = list(model.ids(model.reference.normalize(SENTENCE)))
+    assert bpe.sample(SENTENCE, 1) == bpe.sample(SENTENCE, 7) == characters
+
+
+def assert_same_list(ours, theirs):
+    """Paths may change places, or fall off the end, only among equal scores."""
+    assert [score for _, score in ours] == pytest.approx([score for _, score in theirs], rel=3e-6, abs=1e-5)
+    unmatched = defaultdict(list)  # fused unknown characters give several paths the same ids
+    for ids, score in reversed(theirs):
+        unmatched[tuple(ids)].append(score)
+    for ids, score in ours:
+        scores = unmatched[tuple(ids)]
+        assert score == pytest.approx(scores.pop() if scores else theirs[-1][1], rel=3e-6, abs=1e-5)
+
+
+def their_nbest(reference, text, n):
+    found = reference.nbest_encode_as_proto(text, nbest_size=n).nbests
+    return [([piece.id for piece in path.pieces], path.score) for path in found]
+
+
+def test_nbest_is_sentencepieces(any_model):
+    model = Model(any_model)
+    tokenizer = load(any_model)
+    if not model.is_unigram:
+        with pytest.raises(
+            spfast.UnsupportedError, match="needs a Unigram model" if model.is_bpe else "only one way"
+        ):
+            tokenizer.nbest(SENTENCE, 2)
+        return
+    for text, n in zip(["", *random_texts(model, 60, 12)], itertools.cycle([2, 8, 64, 5, 512]), strict=False):
+        assert_same_list(tokenizer.nbest(text, n), their_nbest(model.reference, text, n))
+
+
+@each(UNIGRAMS)
+def test_nbest_lists_all_paths_if_there_are_few(path):
+    paths = Model(path).paths("that (x) it")
+    assert 1 < len(paths) < 512
+    assert_same_list(load(path).nbest("that (x) it", 512), paths)
+    assert_same_list(load(path).nbest("that (x) it", 1), paths[:1])
+
+
+def test_nbest_of_a_long_text_is_exact():
+    tokenizer, paths = load(UNIGRAM), Model(UNIGRAM).paths("that hello")
+    filler = " 🦙" * 30_000 + " "  # which has one path
+    found = tokenizer.nbest("that" + filler + "hello", 8)
+    assert [score - found[0][1] for _, score in found] == pytest.approx(
+        [s - paths[0][1] for _, s in paths[:8]]
+    )
+    assert len({tuple(ids) for ids, _ in found}) == 8
+    with pytest.raises(spfast.LimitError, match="up to 16 MiB"):
+        tokenizer.nbest("🦙" * (4 << 20) + " a", 2)
+    with pytest.raises(spfast.LimitError, match="ask for fewer"):
+        tokenizer.nbest("a" * (3 << 20), 512)
+
+
+def test_a_family_adds_its_tokens_and_the_best_are_ranked_across_them():
+    tokenizer, model = load(UNIGRAM, family="t5", prefix_space="every"), Model(UNIGRAM)
+    token, end = tokenizer.token_to_id("<extra_id_0>"), model.reference.eos_id()
+    pairs = itertools.product(model.paths("that"), model.paths("hello"))
+    paths = sorted((((*a, token, *b, end), x + y) for (a, x), (b, y) in pairs), key=lambda path: -path[1])
+    text, flags = "that<extra_id_0>hello", {"add_special_tokens": True, "parse_special": True}
+    assert_same_list(tokenizer.nbest(text, 6, **flags), paths[:6])
+    assert fits(tokenizer.sample_batch([text] * DRAWS, seed=1, **flags), weighed(paths, 0.1))
+    assert fits(tokenizer.sample_batch([text] * DRAWS, 0.1, 6, seed=1, **flags), weighed(paths[:6], 0.1))
+
+
+@each([UNIGRAM, BPE])
+def test_another_converters_file(path):
+    import tokenizers
+
+    theirs = tokenizers.Tokenizer.from_str(load(path).to_json(style="standard"))
+    tokenizer = spfast.Tokenizer.from_bytes(theirs.to_str().encode())
+    draws = tokenizer.sample_batch(["that was hello"] * DRAWS, seed=1)
+    assert fits(draws, Model(path).chances("that was hello", 0.1))
+
+
+def test_every_folder_and_file_keeps_the_text(data):
+    text = "Unbelievable 1,000, 🦙 tokenizers</s> again"
+    for source in [*data.glob("folders/*"), *data.glob("published/*.json")]:
+        tokenizer = load(source)
+        draws = tokenizer.sample_batch([text] * 20, seed=1, add_special_tokens=True, parse_special=True)
+        assert len(set(map(tuple, draws))) > 1, source
+        assert set(map(tokenizer.decode, draws)) == {tokenizer.decode(tokenizer.encode(text, True, True))}, (
+            source
+        )
+
+
+@pytest.mark.parametrize(("path", "nbest_size"), [(UNIGRAM, -1), (UNIGRAM, 4), (BPE, -1)])
+def test_a_seed_decides_whatever_the_threads_rounds_and_cache(path, nbest_size, monkeypatch):
+    tokenizer, texts = load(path), random_texts(Model(path), 3000, 40)
+    expected = tokenizer.sample_batch(texts, 0.1, nbest_size, seed=5, threads=1)
+    assert expected[0] == tokenizer.sample(texts[0], 0.1, nbest_size, seed=5)
+    assert expected != tokenizer.sample_batch(texts, 0.1, nbest_size, seed=6)
+    tokenizer.sample_batch(texts, 0.7, nbest_size)
+    monkeypatch.setattr("spfast._encoding._ROUND_SIZE", 150_000)
+    for other in tokenizer, load(path, cache_bytes=0), load(path, cache_bytes=20_000):
+        assert other.sample_batch(texts, 0.1, nbest_size, seed=5, threads=3) == expected
+
+
+@each([UNIGRAM, BPE])
+def test_calls_without_a_seed_differ_after_a_fork_too(path):
+    tokenizer, text = load(path), SENTENCE * 10
+    assert len({tuple(tokenizer.sample(text)) for _ in range(20)}) == 20
+    reading, writing = os.pipe()
+    for _ in range(3):
+        if (child := os.fork()) == 0:
+            os.write(writing, b"%d " % hash(tuple(tokenizer.sample(text))))
+            os._exit(0)
+        os.waitpid(child, 0)
+    assert len(set(os.read(reading, 1000).split())) == 3
+    os.close(reading)
+    os.close(writing)
+
+
+@pytest.mark.parametrize("name", ["word", "char"])
+def test_a_model_with_one_way_refuses(name):
+    with pytest.raises(spfast.UnsupportedError, match=f"a {name} model divides a text in only one way"):
+        load(FIXTURES / f"{name}.model").sample("")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"alpha": -1},
+        {"alpha": math.nan},
+        {"alpha": math.inf},
+        {"nbest_size": 0},
+        {"nbest_size": 513},
+        {"seed": -1},
+    ],
+)
+def test_bad_options_are_named(options):
+    with pytest.raises(spfast.InvalidError, match=next(iter(options))):
+        load(UNIGRAM).sample("text", **options)
+
+
+@pytest.mark.parametrize("n", [-1, 0, 513])
+def test_a_bad_count_is_refused(n):
+    with pytest.raises(spfast.InvalidError, match="n must be from 1 to 512"):
+        load(UNIGRAM).nbest("text", n)
