@@ -344,6 +344,16 @@ typedef struct spfast_input_defaults {
 SPFAST_API spfast_status spfast_get_input_defaults(const spfast_tokenizer *tokenizer,
                                                    spfast_input_defaults *defaults, spfast_error *error);
 
+/* ---- Normalization alone ---- */
+
+/* The text that is divided into pieces: after the family's steps, the character map, trimming and the dummy
+ * prefix, with spaces as the pieces spell them. No token is looked for. `origins` may be NULL; else it has
+ * capacity + 1 entries, and gets the place in `text` of each byte of the result, and of its end. Another
+ * converter's tokenizer.json gives SPFAST_ERROR_UNSUPPORTED. */
+SPFAST_API spfast_status spfast_normalize(const spfast_tokenizer *tokenizer, const char *text, size_t size,
+                                          char *normalized, size_t *origins, size_t capacity,
+                                          size_t *normalized_size, spfast_error *error);
+
 /* ---- Decoding: the output is valid UTF-8 without a final NUL; the rest of the buffer is scratch ---- */
 
 enum {
@@ -361,6 +371,14 @@ SPFAST_API spfast_status spfast_decode_batch(const spfast_tokenizer *tokenizer, 
                                              const uint64_t *starts, size_t sequence_count, uint32_t flags,
                                              char *text, size_t capacity, uint64_t *text_starts,
                                              spfast_error *error);
+
+/* Decodes spellings, such as spfast_encode_pieces gives. One that is no token is kept as it is. `starts`
+ * may be NULL; else it has count + 1 entries, and piece i gives text[starts[i]] up to text[starts[i + 1]]. A
+ * character that takes several pieces belongs to the last; a denormalizer may hold text back for a later
+ * piece. */
+SPFAST_API spfast_status spfast_decode_pieces(const spfast_tokenizer *tokenizer, const spfast_text *pieces,
+                                              size_t count, uint32_t flags, size_t *starts, char *text,
+                                              size_t capacity, size_t *size, spfast_error *error);
 
 /* One stream of ids. Its joined output equals spfast_decode's and never splits a character. */
 typedef struct spfast_decoder spfast_decoder;

@@ -51,6 +51,28 @@ spfast_status spfast_decode_batch(const spfast_tokenizer *tokenizer, const spfas
   return spf_check_room(out.size, capacity, error);
 }
 
+spfast_status spfast_decode_pieces(const spfast_tokenizer *tokenizer, const spfast_text *pieces, size_t count,
+                                   uint32_t flags, size_t *starts, char *text, size_t capacity, size_t *size,
+                                   spfast_error *error) {
+  SPF_REQUIRE(tokenizer != NULL && size != NULL && (pieces != NULL || count == 0));
+  SPF_REQUIRE((text != NULL || capacity == 0) && (flags & ~DECODE_FLAGS) == 0);
+  spf_text_output out = {text, 0, capacity};
+  *size = 0;
+  spf_stream stream;
+  spf_stream_init(&stream, &tokenizer->surfaces, flags);
+  stream.start = starts;
+  if (starts) starts[0] = 0;
+  for (size_t i = 0; i < count; i++) {
+    spf_text piece = pieces[i];
+    SPF_TRY(spf_check_text(&piece, error));
+    spf_stream_piece(&stream, piece, &out);
+  }
+  spf_stream_end(&stream, &out);
+  if (starts) starts[count] = out.size; /* with what the denormalizer held back */
+  *size = out.size;
+  return spf_check_room(out.size, capacity, error);
+}
+
 spfast_status spfast_decoder_new(const spfast_tokenizer *tokenizer, uint32_t flags, spfast_decoder **decoder,
                                  spfast_error *error) {
   SPF_REQUIRE(tokenizer != NULL && decoder != NULL && (flags & ~DECODE_FLAGS) == 0);

@@ -7,6 +7,8 @@
 void run_convert(const options *given);
 void run_encode(const spfast_tokenizer *tokenizer, const options *given);
 void run_decode(const spfast_tokenizer *tokenizer, const options *given);
+void run_decode_pieces(const spfast_tokenizer *tokenizer, const options *given);
+void run_normalize(const spfast_tokenizer *tokenizer, const options *given);
 void run_inspect(const spfast_tokenizer *tokenizer, const options *given);
 
 /* COMMAND_COUNT asks for the overview. */

@@ -30,12 +30,22 @@ static const struct {
          "  -o, --output OUT     write to a file; --force overwrites it\n",
          "  spfast encode tokenizer.model --text 'Hello world' --format pieces\n"
          "  spfast encode tokenizer.model corpus.jsonl --jsonl text --format u32 -o corpus.bin\n"},
-    [DECODE] = {"  spfast decode  SOURCE [FILE...] [--keep-special] [--whole] [-o OUT] [--force]\n",
-                "decode turns each line of ids in the files, or in standard input, into a line of text.\n"
-                "  --keep-special       spell out special tokens\n"
-                "  --whole              each file is one sequence, and no line feed is added to its text\n"
-                "  -o, --output OUT     write to a file; --force overwrites it\n",
-                "  echo 310 311 312 | spfast decode tokenizer.model\n"},
+    [DECODE] =
+        {"  spfast decode  SOURCE [FILE...] [--pieces] [--keep-special] [--whole] [-o OUT] [--force]\n",
+         "decode turns each line of ids in the files, or in standard input, into a line of text.\n"
+         "  --pieces             read pieces, separated by spaces; text that is no piece is kept\n"
+         "  --keep-special       spell out special tokens\n"
+         "  --whole              each file is one sequence, and no line feed is added to its text\n"
+         "  -o, --output OUT     write to a file; --force overwrites it\n",
+         "  echo 310 311 312 | spfast decode tokenizer.model\n"},
+    [NORMALIZE] =
+        {"  spfast normalize SOURCE [FILE...] [--text STRING] [--whole] [--json] [-o OUT] [--force]\n",
+         "normalize prints each line of the files, or of standard input, as the model sees it.\n"
+         "  --text STRING        normalize this one document\n"
+         "  --whole              each file, unchanged, is one document, and no line feed is added\n"
+         "  --json               print an object with the text, and the offset that each byte came from\n"
+         "  -o, --output OUT     write to a file; --force overwrites it\n",
+         "  spfast normalize tokenizer.model --text 'Hello  world'\n"},
     [INSPECT] = {"  spfast inspect SOURCE [--json]\n",
                  "inspect reports the algorithm, sizes, special ids, normalization, family and template.\n"
                  "  --json               report as one JSON object\n",

@@ -67,6 +67,28 @@ void input_read(input *in) {
   if (!in->at_end) read_up_to(in, READ_SIZE);
 }
 
+bool input_read_line(input *in, spf_text *line) {
+  size_t end = in->taken;
+  for (;;) {
+    while (end < in->pending.size && in->pending.data[end] != '\n') end++;
+    if (end < in->pending.size || in->at_end) break;
+    spf_buffer_drop_front(&in->pending, in->taken);
+    end -= in->taken;
+    in->taken = 0;
+    input_read(in);
+  }
+  bool has_line_feed = end < in->pending.size;
+  *line = spf_text_slice(spf_buffer_text(&in->pending), in->taken, end);
+  in->taken = has_line_feed ? end + 1 : end;
+  if (has_line_feed && spf_text_ends_with(*line, SPF_LITERAL("\r"))) line->size--;
+  return has_line_feed || line->size > 0;
+}
+
+spf_text input_read_all(input *in) {
+  while (!in->at_end) input_read(in);
+  return spf_buffer_text(&in->pending);
+}
+
 void input_close(input *in) {
   if (in->file != STANDARD_INPUT) close(in->file);
   spf_buffer_free(&in->pending);

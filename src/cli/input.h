@@ -13,6 +13,7 @@ typedef struct input {
   spf_buffer pending;  /* read, and not yet taken by the caller */
   int file;
   bool at_end;
+  size_t taken; /* of `pending`, by input_read_line */
 } input;
 
 /* Fails now, not after the files before it are done, on a misspelt name or on the file that `out` writes. */
@@ -22,6 +23,9 @@ void input_check_paths(char *const *paths, size_t count, const output *out);
 input input_open(const char *path, bool is_verbatim);
 /* Adds to `pending`, or sets `at_end`. It waits only if nothing is there to read. */
 void input_read(input *in);
+/* The next line, without its LF or CRLF; false after the last. It lasts until the next call. */
+bool input_read_line(input *in, spf_text *line);
+spf_text input_read_all(input *in);
 void input_close(input *in);
 
 #endif

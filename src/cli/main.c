@@ -15,8 +15,11 @@ static void print_version(void) {
 }
 
 static void run_on_tokenizer(const options *given) {
-  static void (*const commands[COMMAND_COUNT])(const spfast_tokenizer *, const options *) = {
-      [ENCODE] = run_encode, [DECODE] = run_decode, [INSPECT] = run_inspect};
+  void (*const commands[COMMAND_COUNT])(const spfast_tokenizer *, const options *) = {
+      [ENCODE] = run_encode,
+      [DECODE] = given->pieces ? run_decode_pieces : run_decode,
+      [NORMALIZE] = run_normalize,
+      [INSPECT] = run_inspect};
   spfast_tokenizer *tokenizer;
   spfast_error error;
   check(spfast_load_file(given->source, &given->load, &tokenizer, &error), &error);
@@ -28,7 +31,7 @@ static void run_on_tokenizer(const options *given) {
 
 int main(int count, char **arguments) {
   arguments = system_start(&count, arguments, output_discard_all);
-  if (count < 2) fail_usage("name a command: convert, encode, decode or inspect");
+  if (count < 2) fail_usage("name a command: convert, encode, decode, normalize or inspect");
   if (strcmp(arguments[1], "--version") == 0) {
     print_version();
   } else if (strcmp(arguments[1], "--help") == 0 || strcmp(arguments[1], "-h") == 0) {

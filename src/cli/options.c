@@ -86,15 +86,16 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--force", IN_WRITERS, &parsed->force},
                           {"--strict", 1 << CONVERT, &parsed->strict},
                           {"--style", 1 << CONVERT, .value = &style},
-                          {"--text", 1 << ENCODE, .value = &parsed->text},
-                          {"--whole", 1 << ENCODE | 1 << DECODE, &parsed->whole},
+                          {"--text", 1 << ENCODE | 1 << NORMALIZE, .value = &parsed->text},
+                          {"--whole", 1 << ENCODE | 1 << DECODE | 1 << NORMALIZE, &parsed->whole},
                           {"--jsonl", 1 << ENCODE, .value = &parsed->jsonl_field},
                           {"--format", 1 << ENCODE, .value = &format},
                           {"--add-special", 1 << ENCODE, &add_special},
                           {"--parse-special", 1 << ENCODE, &parse_special},
                           {"--threads", 1 << ENCODE, .value = &threads},
                           {"--keep-special", 1 << DECODE, &keep_special},
-                          {"--json", 1 << INSPECT, &parsed->json},
+                          {"--pieces", 1 << DECODE, &parsed->pieces},
+                          {"--json", 1 << NORMALIZE | 1 << INSPECT, &parsed->json},
                           {NULL}};
   size_t operands = 0;
   bool options_ended = false;
@@ -135,7 +136,7 @@ static void check_combination(const options *parsed, const char *name) {
 
 options parse_options(char **arguments, size_t count) {
   static char dash[] = "-", *standard_input[] = {dash};
-  options parsed = {.command = choose("command", arguments[0], "convert, encode, decode, inspect"),
+  options parsed = {.command = choose("command", arguments[0], "convert, encode, decode, normalize, inspect"),
                     .load = {.struct_size = sizeof parsed.load},
                     .special_tokens = new_buffer()};
   size_t operands = take_options(&parsed, arguments, count);

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-typedef enum command { CONVERT, ENCODE, DECODE, INSPECT, COMMAND_COUNT } command;
+typedef enum command { CONVERT, ENCODE, DECODE, NORMALIZE, INSPECT, COMMAND_COUNT } command;
 
 typedef enum id_format { FORMAT_IDS, FORMAT_PIECES, FORMAT_JSON, FORMAT_U16, FORMAT_U32 } id_format;
 
@@ -23,7 +23,7 @@ typedef struct options {
   uint32_t flags; /* for encoding or decoding */
   id_format format;
   spfast_style style;
-  bool force, strict, whole, json, help;
+  bool force, strict, whole, pieces, json, help;
 } options;
 
 static inline bool prints_pieces(const options *given) {

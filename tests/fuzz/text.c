@@ -90,6 +90,39 @@ static void check_as_ids(const spfast_tokenizer *tokenizer, spf_text text, uint3
   free(ids);
 }
 
+/* The text, cut into pieces that grow from 0 bytes on, of which a few are tokens and some are not UTF-8. */
+static void check_as_pieces(const spfast_tokenizer *tokenizer, spf_text text, uint32_t flags) {
+  enum { COUNT = 12 };
+  spf_text pieces[COUNT];
+  size_t starts[COUNT + 1], size, at = 0;
+  for (size_t i = 0; i < COUNT; i++) {
+    pieces[i] = spf_text_slice(text, at, spf_min(at + i, text.size));
+    at += pieces[i].size;
+  }
+  spfast_status status = spfast_decode_pieces(tokenizer, pieces, COUNT, flags, NULL, NULL, 0, &size, NULL);
+  MUST(status == SPFAST_OK || status == SPFAST_ERROR_SHORT_BUFFER);
+  char *decoded = exactly(size, 1);
+  MUST(spfast_decode_pieces(tokenizer, pieces, COUNT, flags, starts, decoded, size, &size, NULL) ==
+       SPFAST_OK);
+  for (size_t i = 0; i < COUNT; i++)
+    MUST(starts[i] <= starts[i + 1] && is_utf8(decoded + starts[i], starts[i + 1] - starts[i]));
+  free(decoded);
+}
+
+static void check_normalizing(const spfast_tokenizer *tokenizer, spf_text text) {
+  size_t size, again;
+  spfast_status status = spfast_normalize(tokenizer, text.data, text.size, NULL, NULL, 0, &size, NULL);
+  if (status == SPFAST_ERROR_UNSUPPORTED) return;
+  char *normalized = exactly(size, 1);
+  size_t *origins = exactly(size + 1, sizeof *origins);
+  MUST(spfast_normalize(tokenizer, text.data, text.size, normalized, origins, size, &again, NULL) ==
+       SPFAST_OK);
+  MUST(again == size && is_utf8(normalized, size));
+  for (size_t at = 0; at <= size; at++) MUST(origins[at] <= text.size);
+  free(normalized);
+  free(origins);
+}
+
 FUZZ_TARGET(text) {
   if (input.size < 3) return;
   spfast_encoder *encoder = encoder_for((uint8_t)input.data[0], (uint8_t)input.data[1] % VARIANTS);
@@ -101,5 +134,7 @@ FUZZ_TARGET(text) {
   check_encoding(encoder, text, flags);
   check_parts(encoder, text, flags, 1 + text.size / 8);
   check_segments(encoder, text, flags);
+  check_normalizing(encoder->tokenizer, text);
   check_as_ids(encoder->tokenizer, text, bits & (SPFAST_KEEP_SPECIAL | SPFAST_CONTINUATION));
+  check_as_pieces(encoder->tokenizer, text, bits & (SPFAST_KEEP_SPECIAL | SPFAST_CONTINUATION));
 }

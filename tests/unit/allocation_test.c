@@ -88,6 +88,18 @@ static void use_encoder(job *self) {
   digest(self, decoded, size);
 }
 
+static void normalize(job *self) {
+  static const char text[] = "  The ``e\xCC\x81\xEF\xBC\xA1'' \xFF ";
+  static char normalized[ROOM];
+  static size_t origins[ROOM + 1];
+  size_t size;
+  if (strstr(self->path, ".json")) return; /* another converter's file has no normalized text */
+  TRY_TWICE(spfast_normalize(self->tokenizer, text, sizeof text - 1, normalized, origins, ROOM, &size,
+                             &self->error));
+  digest(self, normalized, size);
+  digest(self, origins, (size + 1) * sizeof *origins);
+}
+
 static void load(job *self) {
   spfast_load_options options = {
       .struct_size = sizeof options, .allocator = &allocator, .family = self->family, .pad_token = "a"};
@@ -110,6 +122,7 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   doomed = to_fail;
   load(&self);
   use_encoder(&self);
+  normalize(&self);
   convert_and_load_back(&self);
   spfast_decoder_free(self.decoder);
   spfast_encoder_free(self.encoder);

@@ -18,6 +18,14 @@ static void write_text(spf_stream *stream, spf_text text, spf_text_output *out) 
     spf_output_text(out, text);
 }
 
+/* Gives what was just written to the last of `count` pieces, and nothing to those before it. */
+static void end_pieces(spf_stream *stream, size_t count, const spf_text_output *out) {
+  if (!stream->start) return;
+  for (size_t i = 1; i < count; i++) stream->start[i] = stream->start[0];
+  stream->start += count;
+  *stream->start = out->size;
+}
+
 /* Whether more bytes could make a character of these. */
 static bool is_unfinished(const char *bytes, size_t count) {
   for (size_t i = 1; i < count; i++)
@@ -31,6 +39,7 @@ static void write_bytes(spf_stream *stream, bool is_last, spf_text_output *out) 
     spf_text character;
     size_t size = spf_utf8_take((spf_text){stream->bytes, stream->byte_count}, &character);
     write_text(stream, character, out);
+    end_pieces(stream, size, out);
     stream->byte_count -= size;
     memmove(stream->bytes, stream->bytes + size, stream->byte_count);
   }
@@ -121,6 +130,25 @@ size_t spf_stream_step(spf_stream *stream, const spfast_id *ids, size_t count, s
     if (at == count || (uint32_t)ids[at] >= spec->id_count) return at;
     write_id(stream, ids[at], out);
   }
+}
+
+static void write_other_text(spf_stream *stream, spf_text text, spf_text_output *out) {
+  write_bytes(stream, true, out);
+  for (size_t at = 0; at < text.size;) {
+    spf_text character;
+    at += spf_utf8_take(spf_text_slice(text, at, text.size), &character);
+    write_text(stream, character, out);
+  }
+}
+
+void spf_stream_piece(spf_stream *stream, spf_text piece, spf_text_output *out) {
+  spfast_id id = spf_find_id(stream->surfaces->spec, piece);
+  if (id == SPFAST_NO_ID)
+    write_other_text(stream, piece, out);
+  else
+    write_id(stream, id, out);
+  bool is_byte = id != SPFAST_NO_ID && stream->surfaces->by_id[id].kind == SPF_SURFACE_BYTE;
+  if (!is_byte) end_pieces(stream, 1, out); /* a byte ends with its character */
 }
 
 void spf_stream_end(spf_stream *stream, spf_text_output *out) {

@@ -18,6 +18,7 @@ from ._errors import (
 )
 from ._native import bind as _bind
 from ._tokenizer import Tokenizer, convert
+from ._vocabulary import TokenType
 
 __version__: str = _bind("version", _ctypes.c_char_p)().decode()
 
@@ -33,6 +34,7 @@ __all__ = [
     "NotFoundError",
     "OutOfMemoryError",
     "SpfastWarning",
+    "TokenType",
     "Tokenizer",
     "UnsupportedError",
     "convert",

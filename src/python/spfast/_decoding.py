@@ -15,6 +15,7 @@ from ._native import (
     CONTINUATION,
     KEEP_SPECIAL,
     SHORT_BUFFER,
+    AnyText,
     Failure,
     Flags,
     Handle,
@@ -23,6 +24,8 @@ from ._native import (
     Status,
     bind,
     call,
+    text_array,
+    to_bytes,
 )
 
 _BYTES_PER_ID = 8  # a first guess
@@ -31,6 +34,9 @@ _ROUND_IDS = 1 << 14  # a round's text stays in the processor's cache, and Ctrl-
 _decode = bind("decode", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer)
 _decode_batch = bind(
     "decode_batch", Status, Pointer, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer
+)
+_decode_pieces = bind(
+    "decode_pieces", Status, Pointer, Pointer, Size, Flags, Pointer, Pointer, Size, Pointer, Pointer
 )
 _decoder_new = bind("decoder_new", Status, Pointer, Flags, Pointer, Pointer)
 _decoder_free = bind("decoder_free", None, Pointer)
@@ -114,6 +120,26 @@ class Decoding(TokenizerBase):
         packed = _pack(ids)
         count, flags = len(packed) // 4, _flags(skip_special_tokens, continuation)
         return _read_text(_decode, self._handle, packed, count, flags, capacity=count * _BYTES_PER_ID + 32)
+
+    def decode_pieces(
+        self, pieces: Iterable[AnyText], skip_special_tokens: bool = True, *, continuation: bool = False
+    ) -> str:
+        """The text of spellings such as encode_pieces gives. One that is no token is kept as it is."""
+        if isinstance(pieces, (str, bytes)):
+            raise TypeError("pieces are a list of texts, not one text")
+        return self._decode_spellings(
+            list(map(to_bytes, pieces)), _flags(skip_special_tokens, continuation), None
+        )
+
+    def _decode_with_starts(self, pieces: list[bytes]) -> tuple[str, list[int]]:
+        """Also the byte of the text at which each piece starts, and its size."""
+        starts = (Size * (len(pieces) + 1))()
+        return self._decode_spellings(pieces, 0, starts), starts[:]
+
+    def _decode_spellings(self, spellings: list[bytes], flags: int, starts: object) -> str:
+        sizes = list(map(len, spellings))
+        source = (self._handle, text_array(spellings, sizes), len(sizes), flags)
+        return _read_text(_decode_pieces, *source, starts, capacity=sum(sizes) + 32)
 
     def decode_batch(self, sequences: Iterable[Iterable[int]], skip_special_tokens: bool = True) -> list[str]:
         """The text of each sequence of ids."""

@@ -13,7 +13,18 @@ from . import _errors
 from ._base import PROMPT_CAPACITY, PROMPT_SIZES, Encoder, TokenizerBase
 from ._buffers import address_of, new_buffer
 from ._library import library
-from ._native import SHORT_BUFFER, AnyText, Flags, Pointer, Size, Status, bind, encode_flags, to_bytes
+from ._native import (
+    SHORT_BUFFER,
+    AnyText,
+    Flags,
+    Pointer,
+    Size,
+    Status,
+    bind,
+    encode_flags,
+    text_array,
+    to_bytes,
+)
 
 # Python sees Ctrl-C only between C calls, so a batch goes in rounds of about this many bytes.
 _ROUND_SIZE = 16 << 20
@@ -75,14 +86,6 @@ def _rounds(sizes: list[int]) -> Iterator[tuple[int, int]]:
         first = end
 
 
-def _text_array(texts: list[bytes], sizes: list[int]) -> ctypes.Array[ctypes.c_char_p]:
-    """An array of spfast_text that points into `texts`."""
-    fields = (ctypes.c_char_p * (2 * len(texts)))()
-    fields[::2] = texts  # type: ignore[assignment]
-    memoryview(fields).cast("B").cast("Q")[1::2] = array("Q", sizes)
-    return fields
-
-
 def _encode_rounds(
     encoder: Encoder, texts: list[bytes], flags: int, sampling: Any = None
 ) -> tuple[memoryview, memoryview]:
@@ -92,7 +95,7 @@ def _encode_rounds(
     starts = memoryview(bytearray(8 * (len(texts) + 1))).cast("q")
     function, options = (_sample_batch, [ctypes.byref(sampling)]) if sampling else (_encode_batch, [])
     for first, end in _rounds(sizes) if texts else ():
-        fields, used = _text_array(texts[first:end], sizes[first:end]), starts[first]
+        fields, used = text_array(texts[first:end], sizes[first:end]), starts[first]
         while True:
             room = (address_of(ids) + 4 * used, len(ids) - used, address_of(starts) + 8 * first)
             status = function(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import json
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from typing import Any, Union
 
 from ._base import TokenizerBase
@@ -21,6 +20,7 @@ from ._native import (
     Text,
     bind,
     call,
+    characters_before,
     encode_flags,
     to_bytes,
 )
@@ -45,7 +45,6 @@ _TRUNCATIONS = {
     "only_second": 3,
 }
 _PAD_ROLE = 3
-_STARTS_CHARACTER = bytes(byte & 0xC0 != 0x80 for byte in range(256))
 
 
 class _Input(ctypes.Structure):
@@ -209,8 +208,8 @@ class Inputs(TokenizerBase):
             )
         ends: list[int] = (Size * (count * 2)).from_buffer(spans)[:]
         if isinstance(text, str) and len(text) != len(data):
-            characters_before = [0, *accumulate(data.translate(_STARTS_CHARACTER))]
-            ends = [characters_before[end] for end in ends]
+            position = characters_before(data)
+            ends = [position[end] for end in ends]
         return ids[:count], list(zip(ends[::2], ends[1::2]))
 
     def encode_pieces(

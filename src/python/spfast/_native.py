@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 import os
 import weakref
+from array import array
+from itertools import accumulate
 from typing import Any, Union
 
 from . import _errors
@@ -15,6 +17,8 @@ AnyPath = Union[str, "os.PathLike[str]"]
 
 ADD_SPECIAL, PARSE_SPECIAL, CONTINUATION, KEEP_SPECIAL = 1, 2, 4, 8
 SHORT_BUFFER = 9
+
+STARTS_CHARACTER = bytes(byte & 0xC0 != 0x80 for byte in range(256))
 
 _EXCEPTIONS: dict[int, type[_errors.Error]] = {
     1: _errors.InvalidError,
@@ -82,6 +86,19 @@ def to_bytes(text: AnyText) -> bytes:
     if isinstance(text, (bytes, bytearray, memoryview)):
         return bytes(text)
     raise TypeError(f"a text must be str or bytes, not {type(text).__name__}")
+
+
+def text_array(texts: list[bytes], sizes: list[int]) -> ctypes.Array[ctypes.c_char_p]:
+    """An array of spfast_text that points into `texts`."""
+    fields = (ctypes.c_char_p * (2 * len(texts)))()
+    fields[::2] = texts  # type: ignore[assignment]
+    memoryview(fields).cast("B").cast("Q")[1::2] = array("Q", sizes)
+    return fields
+
+
+def characters_before(data: bytes) -> list[int]:
+    """For each place in UTF-8 text, its end included, the number of characters that start before it."""
+    return [0, *accumulate(data.translate(STARTS_CHARACTER))]
 
 
 def to_c_string(value: AnyPath) -> bytes:

@@ -13,6 +13,7 @@ from ._decoding import Decoding
 from ._encoding import Encoding
 from ._inputs import Inputs
 from ._native import AnyPath, Handle, Pointer, Size, Status, bind, call, lines, to_c_string
+from ._normalizing import Normalizing
 from ._sampling import Sampling
 from ._vocabulary import Vocabulary
 
@@ -72,7 +73,7 @@ def _options(
     )
 
 
-class Tokenizer(Encoding, Sampling, Decoding, Vocabulary, Inputs, Conversions):
+class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, Conversions):
     """A SentencePiece tokenizer. Any number of threads may share one."""
 
     # Someone else's tokenizer.json has no place for this choice, so a pickle carries it beside the file.

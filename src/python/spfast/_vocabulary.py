@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import operator
+from enum import IntEnum
 
 from . import _errors
 from ._base import TokenizerBase
@@ -14,8 +15,21 @@ _UNK, _BOS, _EOS, _PAD, _SEP, _CLS, _MASK = range(7)
 _vocab_size = bind("vocab_size", Size, Pointer)
 _id_to_token = bind("id_to_token", Text, Pointer, ctypes.c_int32)
 _id_to_bytes = bind("id_to_bytes", Text, Pointer, ctypes.c_int32)
+_id_score = bind("id_score", ctypes.c_float, Pointer, ctypes.c_int32)
+_id_type = bind("id_type", ctypes.c_int, Pointer, ctypes.c_int32)
 _token_to_id = bind("token_to_id", ctypes.c_int32, Pointer, Pointer, Size)
 _special_id = bind("special_id", ctypes.c_int32, Pointer, ctypes.c_int)
+
+
+class TokenType(IntEnum):
+    """Numbered as in the model format and in GGUF."""
+
+    NORMAL = 1
+    UNKNOWN = 2
+    CONTROL = 3
+    USER_DEFINED = 4
+    UNUSED = 5
+    BYTE = 6
 
 
 def _id_or_none(id: int) -> int | None:
@@ -28,6 +42,9 @@ class Vocabulary(TokenizerBase):
         """Ids run from 0 to one less than this."""
         return int(_vocab_size(self._handle))
 
+    def __len__(self) -> int:
+        return self.vocab_size
+
     def id_to_token(self, id: int) -> str | None:
         """The stored spelling, such as "▁the" or "<0x0A>"; None if no token has the id."""
         if not 0 <= operator.index(id) < self.vocab_size:
@@ -37,12 +54,22 @@ class Vocabulary(TokenizerBase):
 
     def id_to_bytes(self, id: int) -> bytes:
         """What the id stands for: "▁" as a space, a byte piece as its byte, nothing for a control token."""
+        surface: bytes = _id_to_bytes(self._handle, self._checked(id)).copy()
+        return surface
+
+    def id_score(self, id: int) -> float:
+        """The score of a piece; 0 for an id that is not one of the model's pieces."""
+        return float(_id_score(self._handle, self._checked(id)))
+
+    def id_type(self, id: int) -> TokenType:
+        return TokenType(_id_type(self._handle, self._checked(id)))
+
+    def _checked(self, id: int) -> int:
         if not 0 <= operator.index(id) < self.vocab_size:
             raise _errors.IdError(
                 f"the id {id} is out of range: this tokenizer has the ids 0 to {self.vocab_size - 1}"
             )
-        surface: bytes = _id_to_bytes(self._handle, operator.index(id)).copy()
-        return surface
+        return operator.index(id)
 
     def token_to_id(self, token: AnyText) -> int | None:
         """None if there is no such token."""
