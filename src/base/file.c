@@ -2,12 +2,13 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/limits.h"
 #include "base/os.h"
 #include "base/pages.h"
+
+enum { READ_SIZE = 65536 };
 
 spfast_status spf_fail_with_errno(spfast_error *error, const char *action, const char *path) {
   int cause = errno;
@@ -39,39 +40,66 @@ ptrdiff_t spf_read_some(int file, char *data, size_t size) {
 bool spf_write_all(int file, spf_text text) {
   for (size_t done = 0; done < text.size;) {
     ptrdiff_t written = write(file, text.data + done, one_transfer(text.size - done));
+    if (written == 0) errno = EIO;
     if (written > 0)
       done += (size_t)written;
-    else if (written == 0 || errno != EINTR)
+    else if (errno != EINTR)
       return false;
   }
   return true;
 }
 
-static spfast_status read_to_end(int file, const char *path, spf_buffer *contents, spfast_error *error) {
-  enum { PIPE_READ_SIZE = 65536 };
-  struct stat info;
-  size_t expected = fstat(file, &info) == 0 ? (size_t)info.st_size : 0;
-  while (expected <= SPF_MAX_FILE_SIZE) {
-    /* Once a file is all there, one more read finds its end, and that should not move the buffer. */
-    size_t missing = expected - contents->size;
-    char *room = spf_buffer_reserve(contents, expected > 0 ? missing : PIPE_READ_SIZE);
+spfast_status spf_file_open(spf_file *self, const char *path, spf_buffer *contents, spfast_error *error) {
+  spf_buffer_clear(contents);
+  *self = (spf_file){path, spf_os_open(path), contents};
+  return self->descriptor >= 0 ? SPFAST_OK : spf_fail_with_errno(error, "open", path);
+}
+
+void spf_file_close(const spf_file *self) {
+  if (self->descriptor >= 0) (void)close(self->descriptor);
+}
+
+static spfast_status read_more(spf_file *self, size_t most, spfast_error *error) {
+  char *room = spf_buffer_reserve(self->contents, most);
+  if (!room) return spf_out_of_memory(error);
+  ptrdiff_t got = spf_read_some(self->descriptor, room, most);
+  if (got < 0) return spf_fail_with_errno(error, "read", self->path);
+  self->contents->size += (size_t)got;
+  self->is_at_end = got == 0;
+  return SPFAST_OK;
+}
+
+spfast_status spf_file_read_until(spf_file *self, size_t size, spfast_error *error) {
+  while (self->contents->size < size && !self->is_at_end) SPF_TRY(read_more(self, READ_SIZE, error));
+  return SPFAST_OK;
+}
+
+static spfast_status too_large(const spf_file *self, spfast_error *error) {
+  return spf_fail(error, SPFAST_ERROR_LIMIT, "%s is over the limit of %zu MB for a tokenizer file",
+                  spf_quote_string(self->path).text, SPF_MAX_FILE_SIZE >> 20);
+}
+
+spfast_status spf_file_read_rest(spf_file *self, spfast_error *error) {
+  spf_buffer *contents = self->contents;
+  uint64_t size = spf_os_file_size(self->descriptor);
+  if (size > SPF_MAX_FILE_SIZE) return too_large(self, error);
+  if (size > contents->size) {
+    size_t missing = (size_t)size - contents->size;
+    /* With room for the last read, which finds the end, so that the buffer never moves. */
+    char *room = spf_buffer_reserve(contents, missing + READ_SIZE);
     if (!room) return spf_out_of_memory(error);
     spf_pages_touch(room, missing);
-    ptrdiff_t got = spf_read_some(file, room, contents->capacity - contents->size);
-    if (got <= 0) return got == 0 ? SPFAST_OK : spf_fail_with_errno(error, "read", path);
-    contents->size += (size_t)got;
-    expected = spf_max(expected, contents->size);
+    SPF_TRY(read_more(self, missing, error));
   }
-  return spf_fail(error, SPFAST_ERROR_LIMIT, "%s is over the limit of %zu MB for a tokenizer file",
-                  spf_quote_string(path).text, SPF_MAX_FILE_SIZE >> 20);
+  SPF_TRY(spf_file_read_until(self, SPF_MAX_FILE_SIZE + 1, error));
+  return contents->size > SPF_MAX_FILE_SIZE ? too_large(self, error) : SPFAST_OK;
 }
 
 spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error *error) {
-  spf_buffer_clear(contents);
-  int file = spf_os_open(path);
-  if (file < 0) return spf_fail_with_errno(error, "open", path);
-  spfast_status status = read_to_end(file, path, contents, error);
-  (void)close(file);
+  spf_file file;
+  spfast_status status = spf_file_open(&file, path, contents, error);
+  if (status == SPFAST_OK) status = spf_file_read_rest(&file, error);
+  spf_file_close(&file);
   return status;
 }
 

@@ -11,7 +11,23 @@ spf_path_kind spf_path_kind_of(const char *path);
 /* "folder/name" in the arena; NULL on failure. */
 const char *spf_path_join(spf_arena *arena, const char *folder, const char *name);
 
-/* Replaces the contents of `contents`. Refuses a file above SPF_MAX_FILE_SIZE. */
+/* A file, or a pipe, that is read into memory from its start. */
+typedef struct spf_file {
+  const char *path;
+  int descriptor;
+  spf_buffer *contents; /* all that has been read */
+  bool is_at_end;
+} spf_file;
+
+/* Empties `contents`. Close the file even after a failure. */
+spfast_status spf_file_open(spf_file *self, const char *path, spf_buffer *contents, spfast_error *error);
+/* Reads until the contents have `size` bytes or a little more, or the file ends. */
+spfast_status spf_file_read_until(spf_file *self, size_t size, spfast_error *error);
+/* Refuses a file above SPF_MAX_FILE_SIZE. */
+spfast_status spf_file_read_rest(spf_file *self, spfast_error *error);
+void spf_file_close(const spf_file *self);
+
+/* Opens the file, reads all of it and closes it. */
 spfast_status spf_read_file(const char *path, spf_buffer *contents, spfast_error *error);
 /* Adds the names in a folder, in no set order, to `names` as by spf_messages_add. */
 spfast_status spf_list_folder(const char *path, spf_buffer *names, spfast_error *error);

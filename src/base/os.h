@@ -10,9 +10,10 @@ enum { SPF_PATH_CAPACITY = 4096 };
 int spf_os_open(const char *path);
 /* For writing to a device or a named pipe. */
 int spf_os_open_device(const char *path);
-/* For writing. Fails with EEXIST if `path` is taken. The permissions are those of `replaced`, if it exists.
- */
+/* For writing, with the permissions of `replaced` if that exists. Fails with EEXIST if `path` is taken. */
 int spf_os_create(const char *path, const char *replaced);
+/* 0 for a pipe, and on failure. */
+uint64_t spf_os_file_size(int file);
 
 /* Where a chain of symbolic links ends, which need not exist; `path` itself if it is no link. */
 bool spf_os_follow_links(const char *path, char end[SPF_PATH_CAPACITY]);

@@ -1,3 +1,7 @@
+/* Without this, a 32-bit system can neither open nor write a file of 2 GB or more. */
+#undef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64 // NOLINT(bugprone-reserved-identifier)
+
 #include "base/os.h"
 
 #ifndef _WIN32
@@ -33,6 +37,11 @@ int spf_os_create(const char *path, const char *replaced) {
   int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, has_old ? 0600 : 0666);
   if (file >= 0 && has_old) (void)fchmod(file, old.st_mode & 0777);
   return file;
+}
+
+uint64_t spf_os_file_size(int file) {
+  struct stat info;
+  return fstat(file, &info) == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size : 0;
 }
 
 /* N for /dev/fd/N and /proc/self/fd/N, else -1. */
@@ -95,10 +104,16 @@ bool spf_os_remove_folder(const char *path) {
 bool spf_os_list(const char *path, void (*visit)(void *context, const char *name), void *context) {
   DIR *folder = opendir(path);
   if (!folder) return false;
-  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+  for (;;) {
+    errno = 0; /* only this tells a failure from the end */
+    const struct dirent *entry = readdir(folder);
+    if (!entry) break;
     visit(context, entry->d_name);
+  }
+  int cause = errno;
   (void)closedir(folder);
-  return true;
+  errno = cause;
+  return cause == 0;
 }
 
 uint64_t spf_os_noise(void) {

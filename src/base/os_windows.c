@@ -44,9 +44,13 @@ static HANDLE open_handle(const char *path, DWORD access, DWORD disposition, DWO
 
 static int open_file(const char *path, DWORD access, DWORD disposition) {
   HANDLE handle = open_handle(path, access, disposition, FILE_ATTRIBUTE_NORMAL);
-  if (handle != INVALID_HANDLE_VALUE) return _open_osfhandle((intptr_t)handle, _O_BINARY);
-  fail();
-  return -1;
+  if (handle == INVALID_HANDLE_VALUE) {
+    fail();
+    return -1;
+  }
+  int file = _open_osfhandle((intptr_t)handle, _O_BINARY);
+  if (file < 0) CloseHandle(handle);
+  return file;
 }
 
 spf_path_kind spf_path_kind_of(const char *path) {
@@ -71,6 +75,12 @@ int spf_os_open_device(const char *path) {
 int spf_os_create(const char *path, const char *replaced) {
   (void)replaced; /* permissions come from the folder */
   return open_file(path, GENERIC_WRITE, CREATE_NEW);
+}
+
+uint64_t spf_os_file_size(int file) {
+  HANDLE handle = (HANDLE)_get_osfhandle(file);
+  LARGE_INTEGER size;
+  return GetFileType(handle) == FILE_TYPE_DISK && GetFileSizeEx(handle, &size) ? (uint64_t)size.QuadPart : 0;
 }
 
 bool spf_os_follow_links(const char *path, char end[SPF_PATH_CAPACITY]) {

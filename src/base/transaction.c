@@ -47,6 +47,8 @@ spfast_status spf_transaction_add_file(spf_transaction *self, const char *path, 
   for (unsigned attempt = 0; staged->file < 0; attempt++) {
     (void)snprintf(staged->temporary, sizeof staged->temporary, "%s.%u.part", staged->destination, attempt);
     (void)snprintf(staged->backup, sizeof staged->backup, "%s.%u.part.old", staged->destination, attempt);
+    /* A backup from an earlier run may be the only copy of something. */
+    if (spf_path_kind_of(staged->backup) != SPF_PATH_ABSENT) continue;
     staged->file = spf_os_create(staged->temporary, staged->destination);
     if (staged->file < 0 && errno != EEXIST) return spf_fail_with_errno(error, "write", path);
   }
@@ -84,12 +86,11 @@ static bool put_in_place(staged_path *staged) {
   return staged->is_in_place;
 }
 
-/* A backup that cannot be put back stays, as the only copy. */
-static void restore_old_file(staged_path *staged) {
-  if (staged->has_backup)
-    staged->has_backup = spf_os_rename(staged->backup, staged->destination);
-  else if (staged->is_in_place)
-    (void)spf_os_remove(staged->destination);
+/* False if the backup cannot be put back. It must then stay, as the only copy. */
+static bool restore_old_file(const staged_path *staged) {
+  if (staged->has_backup) return spf_os_rename(staged->backup, staged->destination);
+  if (staged->is_in_place) (void)spf_os_remove(staged->destination);
+  return true;
 }
 
 spfast_status spf_transaction_commit(spf_transaction *self, spfast_error *error) {
@@ -103,7 +104,7 @@ spfast_status spf_transaction_commit(spf_transaction *self, spfast_error *error)
     if (!staged->is_folder && !put_in_place(staged))
       status = spf_fail_with_errno(error, "write", staged->path);
   for (staged_path *staged = self->newest; staged; staged = staged->older) {
-    if (status != SPFAST_OK) restore_old_file(staged);
+    if (status != SPFAST_OK && !restore_old_file(staged)) continue;
     /* After a restore too: renaming one name of a file to another of its names leaves both. */
     if (staged->has_backup) (void)spf_os_remove(staged->backup);
   }

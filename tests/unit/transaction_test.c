@@ -71,11 +71,22 @@ static void test_an_old_folder_is_restored(void) {
   }
 }
 
+static void test_an_earlier_backup_stays(void) {
+  const spf_output old[] = {{"out/a", {"old", 3}}, {"out/b", {"old", 3}}, {"out/b.0.part.old", {"kept", 4}}};
+  CHECK_OK(write_folder(old, SPF_COUNT(old), 0));
+  CHECK_OK(write_folder(files, 2, 0));
+  check_and_remove("out/a", "new");
+  check_and_remove("out/b", "new");
+  check_and_remove("out/b.0.part.old", "kept");
+  CHECK(rmdir("out") == 0);
+}
+
 int main(void) {
   char folder[] = "/tmp/spfast-XXXXXX";
   CHECK(mkdtemp(folder) && chdir(folder) == 0);
   test_a_new_folder_is_taken_back();
   test_an_old_folder_is_restored();
+  test_an_earlier_backup_stays();
   has_hard_links = true;
   test_an_old_folder_is_restored();
   CHECK(rmdir(folder) == 0);
