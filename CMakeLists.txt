@@ -4,13 +4,15 @@ file(STRINGS src/spfast.h version_line REGEX "#define SPFAST_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(spfast VERSION ${version} DESCRIPTION "An exact, fast SentencePiece tokenizer" LANGUAGES C)
 
-if(MSVC)
-  message(FATAL_ERROR "spfast needs GCC or Clang. On Windows use MinGW-w64; Visual C++ programs can link its DLL.")
-endif()
-
 set(SPFAST_DEPENDENCIES auto CACHE STRING "Where protobuf-c, cJSON and utf8proc come from: auto, system or source")
 set(SPFAST_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined or thread")
-option(SPFAST_BUILD_CLI "Build the spfast command" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+set(has_system ON)
+if(CMAKE_SYSTEM_NAME MATCHES "^(WASI|Emscripten|Generic)$")
+  set(has_system OFF) # no signals, and threads only if the host asks for them
+endif()
+option(SPFAST_THREADS "Let an encoder use several threads" ${has_system})
+cmake_dependent_option(SPFAST_BUILD_CLI "Build the spfast command" ${PROJECT_IS_TOP_LEVEL} "has_system" OFF)
 option(SPFAST_BUILD_TESTS "Build the C tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPFAST_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
@@ -25,20 +27,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# Unigram scores must round as SentencePiece's do, whatever flags a parent project sets.
-add_compile_options(-fno-fast-math -ffp-contract=off -ffunction-sections -fdata-sections)
-if(SPFAST_SANITIZE)
-  add_compile_options(-fsanitize=${SPFAST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
-  add_link_options(-fsanitize=${SPFAST_SANITIZE})
-endif()
-if(WIN32)
-  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
-  add_link_options(-static) # so that no DLL of the compiler's has to be shipped
-endif()
-
+include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wno-missing-field-initializers
-                    -Werror=implicit-function-declaration)
+add_compile_options(${warnings})
 include(cmake/libraries.cmake)
 
 if(SPFAST_BUILD_CLI)

@@ -67,7 +67,7 @@ typedef struct spfast_allocator {
 } spfast_allocator;
 
 SPFAST_API const char *spfast_version(void);
-/* "x86_64", "arm64" or "other". */
+/* "x86_64", "arm64", "x86", "arm", "wasm32" or "other". */
 SPFAST_API const char *spfast_architecture(void);
 /* The vector kernel that a tokenizer loaded now would use: "avx2", "neon" or "portable". NULL if the
  * SPFAST_KERNEL environment variable names one that this machine cannot run. */

@@ -8,10 +8,16 @@ const char *spfast_version(void) {
 }
 
 const char *spfast_architecture(void) {
-#if defined(__x86_64__)
+#if defined(SPF_X86_64)
   return "x86_64";
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || defined(_M_ARM64)
   return "arm64";
+#elif defined(__i386__)
+  return "x86";
+#elif defined(__arm__)
+  return "arm";
+#elif defined(__wasm32__)
+  return "wasm32";
 #else
   return "other";
 #endif

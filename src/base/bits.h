@@ -23,6 +23,19 @@ SPF_INLINE uint32_t spf_load32(const void *bytes) {
 }
 
 /* In both, `bits` is not zero. */
+#ifdef SPF_VISUAL_CPP
+SPF_INLINE unsigned spf_lowest_bit(uint64_t bits) {
+  unsigned long index;
+  _BitScanForward64(&index, bits);
+  return index;
+}
+
+SPF_INLINE unsigned spf_highest_bit(uint64_t bits) {
+  unsigned long index;
+  _BitScanReverse64(&index, bits);
+  return index;
+}
+#else
 SPF_INLINE unsigned spf_lowest_bit(uint64_t bits) {
   return (unsigned)__builtin_ctzll(bits);
 }
@@ -30,6 +43,7 @@ SPF_INLINE unsigned spf_lowest_bit(uint64_t bits) {
 SPF_INLINE unsigned spf_highest_bit(uint64_t bits) {
   return 63 - (unsigned)__builtin_clzll(bits);
 }
+#endif
 
 /* The lowest `count` bits, for a count below 64. */
 SPF_INLINE uint64_t spf_low_bits(size_t count) {

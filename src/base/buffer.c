@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <utf8proc.h>
 
 bool spf_buffer_grow(spf_buffer *buffer, size_t extra) {
   size_t capacity = spf_max(buffer->size + extra + 64, buffer->capacity + buffer->capacity / 2);
@@ -46,8 +45,8 @@ void spf_buffer_format(spf_buffer *buffer, const char *format, ...) {
 }
 
 void spf_buffer_append_character(spf_buffer *buffer, int32_t code_point) {
-  uint8_t bytes[4];
-  spf_buffer_append(buffer, bytes, (size_t)utf8proc_encode_char(code_point, bytes));
+  char bytes[4];
+  spf_buffer_append(buffer, bytes, spf_utf8_put(code_point, bytes));
 }
 
 const char *spf_buffer_string(spf_buffer *buffer) {

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <utf8proc.h>
 
 void spf_error_set(spfast_error *error, spfast_status status, const char *format, ...) {
   if (!error) return;
@@ -25,11 +24,15 @@ void spf_error_prefix(spfast_error *error, const char *context) {
   spf_error_set(error, inner.status, "%s: %s", context, inner.message);
 }
 
+/* Controls, line separators, and the format characters that hide or reorder text. */
 static bool is_invisible(int32_t code_point) {
-  utf8proc_category_t category = utf8proc_category(code_point);
-  return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
-         category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP ||
-         (code_point & 0xFFFE) == 0xFFFE;
+  static const int32_t ranges[][2] = {
+      {0, 0x1F},          {0x7F, 0x9F},       {0xAD, 0xAD},       {0x61C, 0x61C},    {0x180E, 0x180E},
+      {0x200B, 0x200F},   {0x2028, 0x202E},   {0x2060, 0x206F},   {0xFEFF, 0xFEFF},  {0xFFF9, 0xFFFB},
+      {0x13430, 0x1343F}, {0x1BCA0, 0x1BCA3}, {0x1D173, 0x1D17A}, {0xE0000, 0xE007F}};
+  for (size_t i = 0; i < SPF_COUNT(ranges); i++)
+    if (code_point >= ranges[i][0] && code_point <= ranges[i][1]) return true;
+  return (code_point & 0xFFFE) == 0xFFFE;
 }
 
 enum { LONGEST_ESCAPE = sizeof "\\U0010ffff" };

@@ -2,13 +2,8 @@
 #ifndef SPF_BASE_ERROR_H
 #define SPF_BASE_ERROR_H
 
+#include "base/compiler.h"
 #include "base/text.h"
-
-#ifdef __MINGW32__
-#define SPF_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
-#else
-#define SPF_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#endif
 
 /* Returns from the calling function unless `call` gives SPFAST_OK. */
 #define SPF_TRY(call)                                                                                        \

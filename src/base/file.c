@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/limits.h"
 #include "base/os.h"
 #include "base/pages.h"

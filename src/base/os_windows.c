@@ -4,7 +4,6 @@
 #ifdef _WIN32
 
 #include <direct.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
@@ -129,15 +128,19 @@ bool spf_os_remove_folder(const char *path) {
 }
 
 bool spf_os_list(const char *path, void (*visit)(void *context, const char *name), void *context) {
-  wide_path wide;
-  _WDIR *folder = widen(path, wide) ? _wopendir(wide) : NULL;
-  if (!folder) return false;
-  for (const struct _wdirent *entry = _wreaddir(folder); entry; entry = _wreaddir(folder)) {
+  wide_path pattern;
+  if (!widen(path, pattern)) return false;
+  errno = ENAMETOOLONG;
+  if (wcslen(pattern) + sizeof "/*" > SPF_PATH_CAPACITY) return false;
+  WIN32_FIND_DATAW entry;
+  HANDLE search = FindFirstFileW(wcscat(pattern, L"\\*"), &entry);
+  if (search == INVALID_HANDLE_VALUE) return fail();
+  do {
     char name[3 * MAX_PATH];
-    if (WideCharToMultiByte(CP_UTF8, 0, entry->d_name, -1, name, sizeof name, NULL, NULL))
+    if (WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL))
       visit(context, name);
-  }
-  (void)_wclosedir(folder);
+  } while (FindNextFileW(search, &entry));
+  FindClose(search);
   return true;
 }
 

@@ -1,14 +1,38 @@
 #include "base/text.h"
 
-#include <utf8proc.h>
-
 #include "base/bits.h"
 
+/* The high bits of the first byte, by the size of the character. */
+static const uint8_t lead_marks[] = {0, 0, 0xC0, 0xE0, 0xF0};
+
+static size_t encoded_size(int32_t code_point) {
+  return 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+}
+
 size_t spf_utf8_next(spf_text text, int32_t *code_point) {
+  *code_point = -1;
   if (text.size == 0) return 0;
-  utf8proc_ssize_t size =
-      utf8proc_iterate((const uint8_t *)text.data, (utf8proc_ssize_t)spf_min(text.size, 4), code_point);
-  return size > 0 ? (size_t)size : 0;
+  size_t size = spf_utf8_size(text.data[0]);
+  if (size > text.size || spf_utf8_is_trail(text.data[0])) return 0;
+  int32_t value = (uint8_t)text.data[0] - lead_marks[size];
+  for (size_t i = 1; i < size; i++) {
+    if (!spf_utf8_is_trail(text.data[i])) return 0;
+    value = value << 6 | (text.data[i] & 0x3F);
+  }
+  bool is_surrogate = value >= 0xD800 && value <= 0xDFFF;
+  if (encoded_size(value) != size || is_surrogate || value > 0x10FFFF) return 0;
+  *code_point = value;
+  return size;
+}
+
+size_t spf_utf8_put(int32_t code_point, char *out) {
+  size_t size = encoded_size(code_point);
+  for (size_t i = size - 1; i > 0; i--) {
+    out[i] = (char)(0x80 | (code_point & 0x3F));
+    code_point >>= 6;
+  }
+  out[0] = (char)(lead_marks[size] | code_point);
+  return size;
 }
 
 size_t spf_utf8_take(spf_text text, spf_text *character) {

@@ -1,4 +1,4 @@
-/* Borrowed byte strings, and UTF-8. */
+/* Borrowed byte strings, and UTF-8, for which the core build has no library. */
 #ifndef SPF_BASE_TEXT_H
 #define SPF_BASE_TEXT_H
 
@@ -55,6 +55,8 @@ static inline size_t spf_utf8_size(char lead) {
 
 /* The size of the first character, or 0 if the text is empty or starts with an invalid byte. */
 size_t spf_utf8_next(spf_text text, int32_t *code_point);
+/* Writes 1 to 4 bytes, and returns how many. */
+size_t spf_utf8_put(int32_t code_point, char *out);
 /* Sets `*character` to the first character of `text`, which is not empty, or to U+FFFD for an invalid byte.
  * Returns the bytes that it stands for. */
 size_t spf_utf8_take(spf_text text, spf_text *character);

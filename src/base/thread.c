@@ -3,10 +3,7 @@
 #endif
 #include "base/thread.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
-
+#include "base/os_threads.h"
 #include "base/text.h"
 
 enum { MAX_SLOTS = SPF_MAX_THREADS * SPF_SLOTS_PER_THREAD };
@@ -15,8 +12,7 @@ typedef struct schedule {
   spf_task_step work, commit;
   void *context;
   size_t task_count;
-  pthread_mutex_t lock;
-  pthread_cond_t slot_freed;
+  spf_monitor monitor; /* its condition: a slot was freed */
   size_t next_task, next_commit;
   bool is_committing;
   spfast_status status;
@@ -28,15 +24,15 @@ typedef struct schedule {
 typedef struct runner {
   schedule *shared;
   size_t number;
-  pthread_t thread;
+  spf_os_thread thread;
 } runner;
 
 /* Runs a step without the lock. */
 static void run_step(runner *self, spf_task_step step, size_t task, size_t slot) {
   schedule *shared = self->shared;
-  pthread_mutex_unlock(&shared->lock);
+  spf_monitor_leave(&shared->monitor);
   spfast_status status = step(shared->context, task, self->number, slot);
-  pthread_mutex_lock(&shared->lock);
+  spf_monitor_enter(&shared->monitor);
   if (shared->status == SPFAST_OK) shared->status = status;
 }
 
@@ -52,22 +48,22 @@ static void commit_finished(runner *self) {
     shared->finished_slot[task % MAX_SLOTS] = 0;
     shared->is_taken[slot] = false;
     shared->next_commit++;
-    pthread_cond_broadcast(&shared->slot_freed);
+    spf_monitor_wake_all(&shared->monitor);
   }
   shared->is_committing = false;
 }
 
-static void *take_tasks(void *argument) {
+static SPF_THREAD_RESULT take_tasks(void *argument) {
   runner *self = argument;
   schedule *shared = self->shared;
   /* Each thread reuses its own slots, whose memory is in its processor's cache. */
   size_t first = self->number * SPF_SLOTS_PER_THREAD, end = first + SPF_SLOTS_PER_THREAD;
-  pthread_mutex_lock(&shared->lock);
+  spf_monitor_enter(&shared->monitor);
   while (shared->status == SPFAST_OK && shared->next_task < shared->task_count) {
     size_t slot = first;
     while (slot < end && shared->is_taken[slot]) slot++;
     if (slot == end) {
-      pthread_cond_wait(&shared->slot_freed, &shared->lock);
+      spf_monitor_wait(&shared->monitor);
       continue;
     }
     size_t task = shared->next_task;
@@ -77,9 +73,9 @@ static void *take_tasks(void *argument) {
     shared->finished_slot[task % MAX_SLOTS] = (int)slot + 1;
     commit_finished(self);
   }
-  pthread_cond_broadcast(&shared->slot_freed);
-  pthread_mutex_unlock(&shared->lock);
-  return NULL;
+  spf_monitor_wake_all(&shared->monitor);
+  spf_monitor_leave(&shared->monitor);
+  return 0;
 }
 
 spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
@@ -88,31 +84,21 @@ spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step 
                      .commit = commit,
                      .context = context,
                      .task_count = task_count,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                     .slot_freed = PTHREAD_COND_INITIALIZER};
+                     .monitor = SPF_MONITOR_START};
   runner runners[SPF_MAX_THREADS] = {{.shared = &shared}};
   size_t started = 1;
   for (; started < spf_min(threads, task_count); started++) {
     runners[started] = (runner){.shared = &shared, .number = started};
     /* If the system has no thread to give, fewer do the work. */
-    if (pthread_create(&runners[started].thread, NULL, take_tasks, &runners[started]) != 0) break;
+    if (!spf_os_thread_start(&runners[started].thread, take_tasks, &runners[started])) break;
   }
   take_tasks(&runners[0]);
-  for (size_t i = 1; i < started; i++) pthread_join(runners[i].thread, NULL);
-  pthread_cond_destroy(&shared.slot_freed);
-  pthread_mutex_destroy(&shared.lock);
+  for (size_t i = 1; i < started; i++) spf_os_thread_join(runners[i].thread);
+  spf_monitor_end(&shared.monitor);
   return shared.status;
 }
 
 size_t spf_processor_count(void) {
-#if defined(_WIN32)
-  long count = pthread_num_processors_np();
-#elif defined(__linux__)
-  cpu_set_t allowed;
-  long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-                                                                   : sysconf(_SC_NPROCESSORS_ONLN);
-#else
-  long count = sysconf(_SC_NPROCESSORS_ONLN);
-#endif
+  long count = spf_os_processor_count();
   return count > 0 ? (size_t)count : 1;
 }

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/os.h"
 
 enum { STAGED_NAME_CAPACITY = SPF_PATH_CAPACITY + sizeof ".4294967295.part.old" };

@@ -1,8 +1,8 @@
 #include "input.h"
 
 #include <errno.h>
-#include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/os.h"
 #include "not_text.h"
 #include "report.h"

@@ -1,8 +1,8 @@
 #include "output.h"
 
 #include <errno.h>
-#include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/os.h"
 #include "base/transaction.h"
 #include "escape.h"

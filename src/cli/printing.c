@@ -1,11 +1,8 @@
 #include "printing.h"
 
+#include "base/bits.h"
 #include "escape.h"
 #include "report.h"
-
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "digits and binary ids are stored as little-endian words"
-#endif
 
 /* The four digits of each number, one to a byte, the first in the lowest. */
 static uint32_t digits_of[10000];
@@ -24,7 +21,7 @@ static void append_decimal(spf_buffer *out, const spfast_id *ids, size_t count, 
   for (size_t i = 0; i < count; i++) {
     uint32_t id = (uint32_t)ids[i];
     uint64_t digits = digits_of[id / 10000] | (uint64_t)digits_of[id % 10000] << 32;
-    unsigned zeros = (unsigned)__builtin_ctzll(digits | last_digit) / 8;
+    unsigned zeros = spf_lowest_bit(digits | last_digit) / 8;
     digits = (digits | ascii_zeros) >> 8 * zeros;
     memcpy(at, &digits, 8);
     at[8 - zeros] = separator;

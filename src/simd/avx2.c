@@ -1,10 +1,19 @@
 /* The kernel for x86_64 with AVX2 and BMI2. */
 #include "simd/kernel.h"
 
-#ifdef __x86_64__
+#ifdef SPF_X86_64
 #include <immintrin.h>
+#if defined(_MSC_VER) && defined(__clang__)
+/* clang-cl leaves these out unless the whole file is compiled for them. They depend on each other in this
+ * order. */
+// clang-format off
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+// clang-format on
+#endif
 
-#define KERNEL static inline __attribute__((target("avx2,bmi,bmi2")))
+#define KERNEL SPF_INLINE SPF_TARGET("avx2,bmi,bmi2")
 
 typedef struct block {
   __m256i low, high;

@@ -80,9 +80,8 @@ KERNEL uint64_t may_cut_bits(const spf_cut_table *table, const char *bytes) {
 }
 
 /* `has_phrases` is a constant in each inlined copy. */
-KERNEL __attribute__((always_inline)) size_t find_cuts(const spf_cut_table *table, const char *text,
-                                                       size_t size, bool has_phrases,
-                                                       uint32_t *restrict cuts) {
+KERNEL size_t find_cuts(const spf_cut_table *table, const char *text, size_t size, bool has_phrases,
+                        uint32_t *restrict cuts) {
   size_t count = 0;
   for (size_t at = 0; at < size; at += BLOCK) {
     uint64_t places = may_cut_bits(table, text + at) & (at == 0 ? ~1ULL : ~0ULL);
@@ -125,7 +124,7 @@ KERNEL size_t copy_cached(const spf_cache_table *table, const spf_words *words, 
   size_t i = first;
   size_t begin = all.ends[(ptrdiff_t)i - 1];
   for (; i < all.count; i++) {
-    __builtin_prefetch(spf_home_line(&lines, all.hashes[i + SPF_LOOKAHEAD]));
+    SPF_PREFETCH(spf_home_line(&lines, all.hashes[i + SPF_LOOKAHEAD]));
     size_t size = all.ends[i] - begin;
     if (SPF_UNLIKELY(size > SPF_KEY_SIZE)) break;
     spf_cache_line *line = spf_home_line(&lines, all.hashes[i]);

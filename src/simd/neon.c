@@ -4,7 +4,7 @@
 #ifdef __aarch64__
 #include <arm_neon.h>
 
-#define KERNEL static inline
+#define KERNEL SPF_INLINE
 
 typedef uint8x16x4_t block;
 

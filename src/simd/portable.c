@@ -1,7 +1,7 @@
 /* The kernel for any processor: eight bytes at a time in an integer. */
 #include "simd/kernel.h"
 
-#define KERNEL static inline
+#define KERNEL SPF_INLINE
 
 typedef const char *block;
 

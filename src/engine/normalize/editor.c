@@ -66,8 +66,8 @@ void spf_edit_lower_case(spf_editor *editor, size_t begin, size_t end) {
     size = spf_character_at(editor->input->text, at, &c);
     int32_t lower = lower_case(c);
     if (lower == c) continue;
-    uint8_t bytes[4];
-    spf_text spelling = {(const char *)bytes, (size_t)utf8proc_encode_char(lower, bytes)};
+    char bytes[4];
+    spf_text spelling = {bytes, spf_utf8_put(lower, bytes)};
     spf_edit_replace(editor, at, at + size, c == CAPITAL_I_WITH_DOT ? SPF_LITERAL("i\xCC\x87") : spelling);
   }
 }

@@ -66,11 +66,11 @@ static void strip_accents(spf_editor *self, size_t begin, size_t end, int32_t c,
   if (count < 1 || count > SPF_LONGEST_DECOMPOSITION || (count == 1 && parts[0] == c && !spf_is_combining(c)))
     return;
   size_t size = 0;
-  uint8_t bytes[SPF_LONGEST_DECOMPOSITION * 4];
+  char bytes[SPF_LONGEST_DECOMPOSITION * 4];
   for (utf8proc_ssize_t i = 0; i < count; i++)
     if (!spf_is_combining(parts[i]))
-      size += (size_t)utf8proc_encode_char(lowers ? utf8proc_tolower(parts[i]) : parts[i], bytes + size);
-  spf_edit_replace(self, begin, end, (spf_text){(const char *)bytes, size});
+      size += spf_utf8_put(lowers ? utf8proc_tolower(parts[i]) : parts[i], bytes + size);
+  spf_edit_replace(self, begin, end, (spf_text){bytes, size});
 }
 
 /* Takes the run of white space, and of punctuation if that is dropped, at `begin`. Returns its size. */

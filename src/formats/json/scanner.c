@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <utf8proc.h>
 
 enum { MAX_SKIPPED_DEPTH = 256 };
 enum { HIGH_SURROGATES = 0xD800, LOW_SURROGATES = 0xDC00, SURROGATE_COUNT = 0x400 };
@@ -90,7 +89,7 @@ static bool unescape(spf_scanner *self, spf_text *text, char *out, bool allows_h
     bool is_half = is_surrogate(code_point, HIGH_SURROGATES) || is_surrogate(code_point, LOW_SURROGATES);
     if (is_half && !allows_half_pairs)
       return fail(self, "a string has half of a surrogate pair, which is no character");
-    if (out) size += (size_t)utf8proc_encode_char(code_point, (uint8_t *)out + size);
+    if (out) size += spf_utf8_put(code_point, out + size);
   }
   *text = (spf_text){out, size};
   return true;

@@ -78,8 +78,8 @@ bool spf_map_allows_nfc(const spf_charmap *map) {
       {0x2329, 0x232A}, {0x2ADC, 0x2ADC}, {0xF900, 0xFB4E}, {0x1D15E, 0x1D1C0}, {0x2F800, 0x2FA1D}};
   for (size_t i = 0; i < SPF_COUNT(unstable); i++)
     for (int32_t code_point = unstable[i][0]; code_point <= unstable[i][1]; code_point++) {
-      uint8_t bytes[4];
-      spf_text text = {(const char *)bytes, (size_t)utf8proc_encode_char(code_point, bytes)}, result;
+      char bytes[4];
+      spf_text text = {bytes, spf_utf8_put(code_point, bytes)}, result;
       if (!spf_charmap_match(map, text, &result) && !is_stable(code_point)) return false;
     }
   return true;
