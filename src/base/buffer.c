@@ -5,8 +5,8 @@
 
 bool spf_buffer_grow(spf_buffer *buffer, size_t extra) {
   size_t capacity = spf_max(buffer->size + extra + 64, buffer->capacity + buffer->capacity / 2);
-  char *data =
-      extra < SIZE_MAX / 4 ? spf_reallocate(buffer->allocator, buffer->data, buffer->size, capacity) : NULL;
+  bool fits = extra <= SPF_MAX_ALLOCATION - buffer->size && capacity <= SPF_MAX_ALLOCATION;
+  char *data = fits ? spf_reallocate(buffer->allocator, buffer->data, buffer->size, capacity) : NULL;
   if (!data) {
     buffer->failed = true;
     return false;

@@ -11,8 +11,10 @@
 #define SPF_MAX_JSON_DEPTH ((size_t)64)
 #define SPF_MAX_RULE_SIZE ((size_t)128)            /* bytes that one character-map rule reads */
 #define SPF_MAX_RULE_EXPANSION ((size_t)64)        /* bytes that it writes for each byte it reads */
-#define SPF_MAX_DOCUMENT_SIZE ((size_t)1 << 30)    /* in one call, before and after normalization */
 #define SPF_MAX_NBEST_TEXT_SIZE ((size_t)16 << 20) /* after normalization */
 #define SPF_MAX_NBEST_EDGES ((size_t)1 << 27)      /* occurrences of pieces in that text */
+
+/* In one call, before and after normalization. A few ids for each of its bytes can be counted in a size_t. */
+#define SPF_MAX_DOCUMENT_SIZE ((size_t)1 << (sizeof(size_t) < 8 ? 28 : 30))
 
 #endif

@@ -13,7 +13,7 @@ struct spf_arena_slab {
 };
 
 static bool is_too_large(size_t count, size_t size) {
-  return size != 0 && count > SIZE_MAX / 2 / size;
+  return spf_bytes_for(count, size) > SPF_MAX_ALLOCATION;
 }
 
 void *spf_allocate(const spfast_allocator *allocator, size_t count, size_t size) {

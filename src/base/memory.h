@@ -4,6 +4,14 @@
 
 #include "base/text.h"
 
+/* So the sum of two sizes never overflows. */
+#define SPF_MAX_ALLOCATION (SIZE_MAX / 2)
+
+/* The bytes of `count` items; if they are more than a size_t holds, a size that no allocation grants. */
+static inline size_t spf_bytes_for(size_t count, size_t item_size) {
+  return item_size > 0 && count > SIZE_MAX / item_size ? SIZE_MAX : count * item_size;
+}
+
 /* NULL on failure or overflow, never for a count of 0. */
 void *spf_allocate(const spfast_allocator *allocator, size_t count, size_t size);
 void *spf_allocate_zeroed(const spfast_allocator *allocator, size_t count, size_t size);

@@ -17,6 +17,11 @@
 
 #include "base/bits.h"
 
+#ifdef __wasi__ /* which has one process, and no permissions */
+#define getpid() 0
+#define fchmod(file, mode) 0
+#endif
+
 spf_path_kind spf_path_kind_of(const char *path) {
   struct stat info;
   if (stat(path, &info) != 0) return SPF_PATH_ABSENT;

@@ -18,7 +18,8 @@ static size_t full_size(const batch_reader *reader) {
 
 void check_held_size(const spf_buffer *held, const char *file_name) {
   if (held->size > SPF_MAX_DOCUMENT_SIZE)
-    fail("%s has a document of more than 1 GiB that would have to be held in memory; split it", file_name);
+    fail("%s has a document of more than %zu MiB that would have to be held in memory; split it", file_name,
+         SPF_MAX_DOCUMENT_SIZE >> 20);
 }
 
 static void add_section(const batch_reader *reader, batch *next, spf_text text) {

@@ -62,7 +62,7 @@ static void encode_documents(encoding *run, batch *self, uint64_t *starts) {
   spfast_error error;
   spfast_status status;
   do {
-    spfast_id *ids = spf_buffer_scratch(&self->ids, capacity * sizeof *ids);
+    spfast_id *ids = spf_buffer_scratch(&self->ids, spf_bytes_for(capacity, sizeof *ids));
     status = spfast_encode_batch(run->encoder, SPF_ITEMS(spf_text, self->documents), count, run->given->flags,
                                  ids, capacity, starts, &error);
     capacity = (size_t)starts[count];
@@ -81,7 +81,7 @@ static size_t encode_part(encoding *run, batch *self) {
   spfast_error error;
   spfast_status status;
   do {
-    spfast_id *ids = spf_buffer_scratch(&self->ids, count * sizeof *ids);
+    spfast_id *ids = spf_buffer_scratch(&self->ids, spf_bytes_for(count, sizeof *ids));
     status = spfast_encode_part(run->encoder, run->held.data, run->held.size, !self->has_more_parts,
                                 run->given->flags, &consumed, ids, count, &count, &error);
   } while (status == SPFAST_ERROR_SHORT_BUFFER);
@@ -96,7 +96,7 @@ static size_t encode_part(encoding *run, batch *self) {
 static void encode_batch(encoding *run, batch *self) {
   if (section_count(self) == 0 || prints_pieces(run->given)) return;
   size_t count = SPF_ITEM_COUNT(spf_text, self->documents);
-  uint64_t *starts = spf_buffer_scratch(&self->starts, (count + 1) * sizeof *starts);
+  uint64_t *starts = spf_buffer_scratch(&self->starts, spf_bytes_for(count + 1, sizeof *starts));
   starts[0] = 0;
   spf_buffer_scratch(&self->ids, 0); /* so that it is never NULL */
   if (self->is_part)
@@ -120,7 +120,7 @@ static spfast_status print(void *context, size_t task, size_t thread, size_t slo
 
 static void write_index(const encoding *run, const section *current, size_t count, spf_buffer *scratch) {
   const uint64_t *starts = SPF_ITEMS(uint64_t, run->behind->starts) + current->first_document;
-  uint64_t *ends = spf_buffer_scratch(scratch, count * sizeof *ends);
+  uint64_t *ends = spf_buffer_scratch(scratch, spf_bytes_for(count, sizeof *ends));
   for (size_t i = 0; i < count; i++) ends[i] = run->done.tokens + starts[i + 1] - starts[0];
   output_write(&run->index, (spf_text){(const char *)ends, count * sizeof *ends});
 }

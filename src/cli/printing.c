@@ -17,7 +17,7 @@ static void append_decimal(spf_buffer *out, const spfast_id *ids, size_t count, 
   const uint64_t ascii_zeros = 0x3030303030303030U;
   const uint64_t last_digit = (uint64_t)1 << 56; /* is printed even if it is zero */
   if (count == 0) return;
-  char *at = spf_buffer_reserve(out, 9 * count);
+  char *at = spf_buffer_reserve(out, spf_bytes_for(count, 9));
   for (size_t i = 0; i < count; i++) {
     uint32_t id = (uint32_t)ids[i];
     uint64_t digits = digits_of[id / 10000] | (uint64_t)digits_of[id % 10000] << 32;
@@ -35,7 +35,7 @@ static void append_binary(spf_buffer *out, const spfast_id *ids, size_t count, i
     spf_buffer_append(out, ids, count * sizeof *ids);
     return;
   }
-  uint16_t *narrow = spf_buffer_reserve(out, count * sizeof *narrow);
+  uint16_t *narrow = spf_buffer_reserve(out, spf_bytes_for(count, sizeof *narrow));
   for (size_t i = 0; i < count; i++) narrow[i] = (uint16_t)ids[i];
   out->size += count * sizeof *narrow;
 }
@@ -84,8 +84,8 @@ static size_t encode_pieces(piece_printer *printer, spf_text text, const char *f
   size_t count = text.size / 2 + 16;
   spfast_status status;
   do {
-    spfast_id *ids = spf_buffer_scratch(&printer->ids, count * sizeof *ids);
-    spf_text *pieces = spf_buffer_scratch(&printer->pieces, count * sizeof *pieces);
+    spfast_id *ids = spf_buffer_scratch(&printer->ids, spf_bytes_for(count, sizeof *ids));
+    spf_text *pieces = spf_buffer_scratch(&printer->pieces, spf_bytes_for(count, sizeof *pieces));
     status = spfast_encode_pieces(printer->encoder, text.data, text.size, printer->given->flags, ids, pieces,
                                   count, &count, &error);
   } while (status == SPFAST_ERROR_SHORT_BUFFER);

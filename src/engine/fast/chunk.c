@@ -38,7 +38,7 @@ static void find_whole_words(const spf_model *model, spf_text text, spf_words *w
 
 static spfast_status cut_into_words(spf_chunk *chunk, const spf_fast_model *fast, spf_text text) {
   const spf_spec *spec = fast->model->spec;
-  size_t room = (text.size + SPF_PADDING + 1) * sizeof(uint32_t);
+  size_t room = spf_bytes_for(text.size + SPF_PADDING + 1, sizeof(uint32_t));
   uint32_t *ends = spf_buffer_scratch(&chunk->ends, room);
   uint32_t *hashes = spf_buffer_scratch(&chunk->hashes, room);
   if (!ends || !hashes) return SPFAST_ERROR_MEMORY;
@@ -50,10 +50,11 @@ static spfast_status cut_into_words(spf_chunk *chunk, const spf_fast_model *fast
     fast->kernel->find_words(&fast->cuts, text.size, &chunk->words);
 
   size_t most_pieces = spf_most_pieces(spec, text.size) + SPF_LINE_PIECES + 1;
-  chunk->found =
-      (spf_word_output){.pieces = spf_buffer_scratch(&chunk->pieces, most_pieces * sizeof(int32_t))};
+  chunk->found = (spf_word_output){
+      .pieces = spf_buffer_scratch(&chunk->pieces, spf_bytes_for(most_pieces, sizeof(int32_t)))};
   if (spec->algorithm == SPFAST_UNIGRAM)
-    chunk->found.notes = spf_buffer_scratch(&chunk->notes, chunk->words.count * sizeof(spf_word_note));
+    chunk->found.notes =
+        spf_buffer_scratch(&chunk->notes, spf_bytes_for(chunk->words.count, sizeof(spf_word_note)));
   return !chunk->found.pieces || chunk->notes.failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
 }
 

@@ -110,7 +110,7 @@ static spfast_status draw_next_words(spf_sampler *sampler, const spf_fast_model 
   spf_lattice lattice = {fast->model, sampler->sharpness, &scratch->work};
   SPF_TRY(find_records(sampler, fast, &lattice, chunk, text.size));
   spf_sized_piece *pieces =
-      spf_buffer_scratch(&scratch->pieces, (text.size + SPF_DROPOUT_SLACK) * sizeof *pieces);
+      spf_buffer_scratch(&scratch->pieces, spf_bytes_for(text.size + SPF_DROPOUT_SLACK, sizeof *pieces));
   if (!pieces) return SPFAST_ERROR_MEMORY;
   spf_sized_piece *end = fast->model->spec->algorithm == SPFAST_UNIGRAM
                              ? draw_paths(sampler, &lattice, chunk, pieces)

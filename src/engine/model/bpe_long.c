@@ -35,7 +35,7 @@ static bool lay_out(long_word *word, spf_buffer *scratch) {
     total += round_up(width);
     if (width == 1) break;
   }
-  uint32_t *memory = spf_buffer_scratch(scratch, total * sizeof *memory);
+  uint32_t *memory = spf_buffer_scratch(scratch, spf_bytes_for(total, sizeof *memory));
   if (!memory) return false;
   memset(memory, 0, total * sizeof *memory);
   word->symbols = (symbol *)(void *)memory;

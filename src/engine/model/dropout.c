@@ -6,7 +6,7 @@ enum { TOSS_COUNT, PIECE_COUNT, PIECES };
 
 /* Returns the number of the first of `count` new zeros; 0 if memory ran out. */
 static uint32_t add_zeros(spf_buffer *records, size_t count) {
-  void *added = spf_buffer_reserve(records, (count + SPF_DROPOUT_SLACK) * sizeof(uint32_t));
+  void *added = spf_buffer_reserve(records, spf_bytes_for(count + SPF_DROPOUT_SLACK, sizeof(uint32_t)));
   if (!added) return 0;
   memset(added, 0, (count + SPF_DROPOUT_SLACK) * sizeof(uint32_t));
   uint32_t first = (uint32_t)SPF_ITEM_COUNT(uint32_t, *records);

@@ -98,7 +98,8 @@ spfast_status spf_emit_pieces(spf_emitter *emitter, const int32_t *pieces, size_
 spfast_status spf_emit_sized(spf_emitter *emitter, spf_text text, const spf_sized_piece *pieces, size_t count,
                              spf_buffer *scratch) {
   const spf_model *model = emitter->model;
-  int32_t *numbers = spf_buffer_scratch(scratch, spf_most_pieces(model->spec, text.size) * sizeof *numbers);
+  int32_t *numbers =
+      spf_buffer_scratch(scratch, spf_bytes_for(spf_most_pieces(model->spec, text.size), sizeof *numbers));
   if (!numbers) return SPFAST_ERROR_MEMORY;
   return spf_emit_pieces(emitter, numbers, spf_list_pieces(model, text, pieces, count, numbers));
 }

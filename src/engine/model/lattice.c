@@ -39,7 +39,7 @@ typedef struct place {
 } place;
 
 static place *start_places(const spf_lattice *lattice, spf_text word) {
-  place *places = spf_buffer_scratch(lattice->scratch, (word.size + 1) * sizeof *places);
+  place *places = spf_buffer_scratch(lattice->scratch, spf_bytes_for(word.size + 1, sizeof *places));
   if (places) places[word.size] = (place){0, 1, 0};
   return places;
 }
@@ -79,7 +79,7 @@ uint32_t spf_lattice_keep(const spf_lattice *lattice, spf_text word, spf_buffer 
   if (!places) return 0;
   for (size_t at = word.size; at > 0;) {
     at = previous_character(word, at);
-    spf_choice *row = spf_buffer_reserve(choices, (word.size - at + 1) * sizeof *row);
+    spf_choice *row = spf_buffer_reserve(choices, spf_bytes_for(word.size - at + 1, sizeof *row));
     if (!row) return 0;
     size_t count = weigh(lattice, spf_text_slice(word, at, word.size), places + at, row);
     places[at].first_choice = (uint32_t)SPF_ITEM_COUNT(spf_choice, *choices);

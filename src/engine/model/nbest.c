@@ -58,7 +58,7 @@ static spfast_status add_edges(spf_nbest *nbest, const spf_model *model, spf_tex
   size_t count = spf_edges_at(model, rest, edges);
   size_t first = SPF_ITEM_COUNT(listed_edge, nbest->edges);
   if (first + count > SPF_MAX_NBEST_EDGES) return SPFAST_ERROR_LIMIT;
-  listed_edge *listed = spf_buffer_reserve(&nbest->edges, count * sizeof *listed);
+  listed_edge *listed = spf_buffer_reserve(&nbest->edges, spf_bytes_for(count, sizeof *listed));
   if (!listed) return SPFAST_ERROR_MEMORY;
   nbest->edges.size += count * sizeof *listed;
   for (size_t i = 0; i < count; i++) {
@@ -72,7 +72,7 @@ static spfast_status add_edges(spf_nbest *nbest, const spf_model *model, spf_tex
 
 spfast_status spf_nbest_add(spf_nbest *nbest, const spf_model *model, spf_text text, bool starts_stretch) {
   if (text_size(nbest) + text.size > SPF_MAX_NBEST_TEXT_SIZE) return SPFAST_ERROR_LIMIT;
-  place *added = spf_buffer_reserve(&nbest->places, text.size * sizeof *added);
+  place *added = spf_buffer_reserve(&nbest->places, spf_bytes_for(text.size, sizeof *added));
   if (!added) return SPFAST_ERROR_MEMORY;
   nbest->places.size += text.size * sizeof *added;
   for (size_t i = 0; i < text.size; i++) added[i] = (place){-INFINITY, -INFINITY};
@@ -119,7 +119,7 @@ static void rank_detours(const spf_nbest *nbest, ranking *self, uint32_t parent)
 }
 
 spfast_status spf_nbest_find(spf_nbest *nbest, size_t most, size_t *count) {
-  ranking self = {spf_buffer_scratch(&nbest->paths, most * sizeof(path)), 0, most, INFINITY};
+  ranking self = {spf_buffer_scratch(&nbest->paths, spf_bytes_for(most, sizeof(path))), 0, most, INFINITY};
   if (!self.paths) return SPFAST_ERROR_MEMORY;
   insert(&self, (path){.detour_begin = (uint32_t)text_size(nbest)});
   for (uint32_t rank = 0; rank < self.count; rank++) rank_detours(nbest, &self, rank);
@@ -151,7 +151,8 @@ const spf_sized_piece *spf_nbest_trace(spf_nbest *nbest, size_t rank) {
   uint16_t detours[SPFAST_MAX_NBEST]; /* their paths' ranks; the last is nearest the end of the text */
   size_t count = 0;
   for (; rank > 0; rank = paths[rank].parent) detours[count++] = (uint16_t)rank;
-  spf_sized_piece *pieces = spf_buffer_scratch(&nbest->pieces, text_size(nbest) * sizeof *pieces);
+  spf_sized_piece *pieces =
+      spf_buffer_scratch(&nbest->pieces, spf_bytes_for(text_size(nbest), sizeof *pieces));
   if (!pieces) return NULL;
   spf_sized_piece *first = pieces + text_size(nbest);
   for (size_t end = text_size(nbest); end > 0; end -= spf_size_of(*first)) {

@@ -40,7 +40,7 @@ static size_t segment_units(const spf_model *model, spf_text text, spf_sized_pie
 }
 
 size_t spf_segment(const spf_model *model, spf_text text, spf_scratch *scratch, spf_path *path) {
-  spf_sized_piece *pieces = spf_buffer_scratch(&scratch->pieces, text.size * sizeof *pieces);
+  spf_sized_piece *pieces = spf_buffer_scratch(&scratch->pieces, spf_bytes_for(text.size, sizeof *pieces));
   if (!pieces) return 0;
   if (model->spec->algorithm == SPFAST_UNIGRAM)
     return spf_viterbi(&model->unigram, text, &scratch->work, path, pieces);

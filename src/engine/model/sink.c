@@ -22,7 +22,7 @@ spf_sink spf_sink_start(spf_sink_storage *storage, spf_result_kind kind) {
 /* Room for `total` items, of which the buffer holds the first `kept` already. */
 static bool hold_items(spf_buffer *buffer, size_t kept, size_t total, size_t item_size) {
   buffer->size = kept * item_size;
-  return total <= SIZE_MAX / item_size && spf_buffer_reserve(buffer, (total - kept) * item_size);
+  return spf_buffer_reserve(buffer, spf_bytes_for(total - kept, item_size));
 }
 
 bool spf_sink_grow(spf_sink *sink, size_t extra) {

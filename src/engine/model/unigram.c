@@ -76,7 +76,7 @@ static size_t walk_back(const lattice_node *nodes, size_t size, spf_path *path, 
 
 size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratch, spf_path *path,
                    spf_sized_piece *pieces) {
-  lattice_node *nodes = spf_buffer_scratch(scratch, (word.size + 1) * sizeof *nodes);
+  lattice_node *nodes = spf_buffer_scratch(scratch, spf_bytes_for(word.size + 1, sizeof *nodes));
   if (!nodes) return 0;
   memset(nodes, 0xFF, (word.size + 1) * sizeof *nodes);
   nodes[0].best = path->score;

@@ -124,7 +124,7 @@ void spf_edit_normal_form(spf_editor *editor, uint32_t form, spf_buffer *scratch
     if ((uint8_t)text.data[begin] < 0x80 && (end == text.size || (uint8_t)text.data[end] < 0x80)) continue;
     end = decompose_cluster(text, begin, form, scratch);
     size_t count = SPF_ITEM_COUNT(int32_t, *scratch);
-    int32_t *sorted = spf_buffer_reserve(scratch, (count + 1) * sizeof *sorted);
+    int32_t *sorted = spf_buffer_reserve(scratch, spf_bytes_for(count + 1, sizeof *sorted));
     editor->output->text.failed |= scratch->failed;
     if (scratch->failed) return;
     order_marks(SPF_ITEMS(const int32_t, *scratch), count, sorted);

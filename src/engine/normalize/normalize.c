@@ -11,7 +11,8 @@ typedef struct pass {
 
 /* Notes that the next `count` bytes come from `self->at` and then from every `stride`th place. */
 static inline void note_origins(pass *self, size_t count, uint32_t stride) {
-  uint32_t *room = self->origins ? spf_buffer_reserve(self->origins, count * sizeof *room) : NULL;
+  uint32_t *room =
+      self->origins ? spf_buffer_reserve(self->origins, spf_bytes_for(count, sizeof *room)) : NULL;
   if (!room) return;
   uint32_t first = (uint32_t)self->at;
   for (size_t i = 0; i < count; i++) room[i] = first + (uint32_t)i * stride;
