@@ -69,9 +69,9 @@ static void put_suffix_steps(spf_writer *self, const spf_file_vocab *vocab) {
     has_markers = spf_put_character_map(self, vocab, true);
     spf_put_replace(self, "\\A" SPF_MARKER_START, "");
   }
-  if (trims) spf_put_replace(self, "\\A +", "");
+  if (trims) spf_put_replace(self, has_markers ? "\\A(?: |" SPF_MARKER_BETWEEN ")+" : "\\A +", "");
   put_suffix(self, trims ? SPF_SPACE_MARK : spf_space_of(spec));
-  if (has_markers) spf_put_replace_text(self, SPF_MARKER_BETWEEN, "");
+  if (has_markers) spf_put_replace(self, SPF_MARKER_BETWEEN "|" SPF_MARKER_DELETED, "");
   if (!trims) return;
   spf_put_replace(self, " {2,}", " ");
   spf_put_replace(self, "\\A +", "");

@@ -4,7 +4,8 @@
  *
  * SentencePiece takes overlapping keys from the left, which separate steps cannot do. So such keys first get
  * their placeholder inserted before them, wherever they match. Then one step deletes the keys from the left,
- * each with the placeholders inside it. */
+ * each with the placeholders inside it. That comes before all other keys are replaced, or it would take their
+ * placeholders, which stand for text, to be inside a key too. */
 #include "formats/hf_write/charmap/exceptions.h"
 
 #include <stdlib.h>
@@ -44,37 +45,6 @@ static bool stays_rare(const spf_charmap *map, const spf_exception *exception) {
   return is_all_rare(key) && is_all_rare(exception->result);
 }
 
-/* Returns how many are kept. A rule changes no id if the text is one unknown token with and without it. */
-static size_t drop_needless_rules(const spf_spec *spec, spf_exception *exceptions, size_t count) {
-  if (knows_rare_scripts(spec)) return count;
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i++)
-    if (!stays_rare(&spec->normalizer.map, &exceptions[i])) exceptions[kept++] = exceptions[i];
-  return kept;
-}
-
-/* Pieces win over rules, and the longer over the shorter. Equal ones form a group, and share their steps. */
-static int compare_groups(const spf_exception *a, const spf_exception *b) {
-  if (a->is_piece != b->is_piece) return b->is_piece - a->is_piece;
-  if (a->key.size != b->key.size) return a->key.size < b->key.size ? 1 : -1;
-  if (a->may_overlap != b->may_overlap) return b->may_overlap - a->may_overlap;
-  return spf_text_compare(a->result, b->result);
-}
-
-static int in_replacing_order(const void *first, const void *second) {
-  const spf_exception *a = first, *b = second;
-  int order = compare_groups(a, b);
-  return order ? order : spf_text_compare(a->key, b->key);
-}
-
-static bool may_start_inside(spf_text key, spf_text other) {
-  for (size_t at = spf_utf8_size(other.data[0]); at < other.size; at += spf_utf8_size(other.data[at]))
-    if (other.data[at] == key.data[0] &&
-        memcmp(other.data + at, key.data, spf_min(other.size - at, key.size)) == 0)
-      return true;
-  return false;
-}
-
 /* `set` has a bit for each code point. */
 static void add_characters(uint8_t *set, spf_text key) {
   for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
@@ -91,13 +61,46 @@ static bool has_any_character(const uint8_t *set, spf_text key) {
   return false;
 }
 
+/* Returns how many are kept. A rule changes no id if the text is one unknown token with and without it, and
+ * it cannot take a character from a rule that does. */
+static size_t drop_needless_rules(spf_writer *self, spf_exception *exceptions, size_t count) {
+  const spf_charmap *map = &self->spec->normalizer.map;
+  if (knows_rare_scripts(self->spec)) return count;
+  uint8_t *needed = spf_writer_allocate(self, CODE_POINT_COUNT / 8, 1);
+  if (!needed) return count;
+  for (size_t i = 0; i < count; i++)
+    if (!stays_rare(map, &exceptions[i])) add_characters(needed, exceptions[i].key);
+  for (size_t i = 0; i < count; i++)
+    if (stays_rare(map, &exceptions[i]) && has_any_character(needed, exceptions[i].key)) return count;
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++)
+    if (!stays_rare(map, &exceptions[i])) exceptions[kept++] = exceptions[i];
+  return kept;
+}
+
+/* The keys that may overlap come first; they share no character with the others. Then pieces win over rules,
+ * and the longer over the shorter. Equal ones form a group, and share their steps. */
+static int compare_groups(const spf_exception *a, const spf_exception *b) {
+  if (a->may_overlap != b->may_overlap) return b->may_overlap - a->may_overlap;
+  if (a->is_piece != b->is_piece) return b->is_piece - a->is_piece;
+  if (a->key.size != b->key.size) return a->key.size < b->key.size ? 1 : -1;
+  return spf_text_compare(a->result, b->result);
+}
+
+static int in_replacing_order(const void *first, const void *second) {
+  const spf_exception *a = first, *b = second;
+  int order = compare_groups(a, b);
+  return order ? order : spf_text_compare(a->key, b->key);
+}
+
 /* Finds the keys that their order alone would get wrong, and all that share characters with those. */
 static void find_overlaps(spf_writer *self, spf_exception *exceptions, size_t count) {
   uint8_t *linked = spf_writer_allocate(self, CODE_POINT_COUNT / 8, 1);
   if (!linked) return;
   for (size_t later = 1; later < count; later++) {
     size_t earlier = 0;
-    while (earlier < later && !may_start_inside(exceptions[earlier].key, exceptions[later].key)) earlier++;
+    while (earlier < later && !spf_may_start_inside(exceptions[earlier].key, exceptions[later].key))
+      earlier++;
     if (earlier < later) add_characters(linked, exceptions[later].key);
   }
   for (bool has_grown = true; has_grown;) {
@@ -111,34 +114,17 @@ static void find_overlaps(spf_writer *self, spf_exception *exceptions, size_t co
   }
 }
 
-/* Only the pieces that the map would change are listed, so an unlisted one cannot take its text first. */
-static void warn_of_overlapping_pieces(const spf_file_vocab *vocab, const spf_exception *exceptions,
-                                       size_t count) {
-  size_t budget = (size_t)MOST_KEYS * MOST_KEYS; /* when it runs out, assume the worst */
-  for (size_t i = 0; i < count && exceptions[i].is_piece; i++)
-    for (size_t user = 0; user < vocab->user_count; user++) {
-      spf_text other = vocab->user_pieces[user];
-      budget -= spf_min(budget, other.size);
-      if (budget > 0 && !may_start_inside(exceptions[i].key, other)) continue;
-      bool is_listed = false;
-      for (size_t j = 0; j < count && !is_listed; j++) is_listed = spf_text_equal(exceptions[j].key, other);
-      budget -= spf_min(budget, count);
-      if (is_listed && budget > 0) continue;
-      spf_messages_add(vocab->writer->warnings,
-                       "the user-defined piece %s is spared the character map even where it starts inside %s",
-                       spf_quote(exceptions[i].key).text, spf_quote(other).text);
-      return;
+/* The keys as alternatives, each with room for what may stand between its characters. */
+static void append_keys(spf_buffer *regex, const spf_exception *exceptions, size_t count) {
+  const char *between = exceptions->may_overlap ? "(?:" SPF_MARKER_BETWEEN "|" ANY_PLACEHOLDER ")*"
+                                                : "(?:" SPF_MARKER_BETWEEN ")?";
+  for (size_t i = 0; i < count; i++) {
+    spf_text key = exceptions[i].key;
+    if (i > 0) spf_buffer_append_string(regex, "|");
+    for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
+      if (at > 0) spf_buffer_append_string(regex, between);
+      spf_regex_literal(regex, spf_one_character(key, at));
     }
-}
-
-static void append_key(spf_buffer *regex, const spf_exception *exception) {
-  spf_text key = exception->key;
-  for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
-    if (at > 0)
-      spf_buffer_append_string(regex, exception->may_overlap ? "(?:" SPF_MARKER_BETWEEN "|" ANY_PLACEHOLDER
-                                                               ")*"
-                                                             : "(?:" SPF_MARKER_BETWEEN ")?");
-    spf_regex_literal(regex, spf_one_character(key, at));
   }
 }
 
@@ -165,10 +151,7 @@ static bool needs_placeholder(const spf_writer *self, const spf_exception *excep
 static void take_out_group(spf_writer *self, const spf_exception *group, size_t count, size_t number) {
   spf_buffer content = spf_writer_buffer(self);
   if (group->may_overlap) spf_buffer_append_string(&self->regex, "(?=");
-  for (size_t i = 0; i < count; i++) {
-    if (i > 0) spf_buffer_append_string(&self->regex, "|");
-    append_key(&self->regex, &group[i]);
-  }
+  append_keys(&self->regex, group, count);
   if (needs_placeholder(self, group))
     append_placeholder(&content, number);
   else
@@ -177,27 +160,25 @@ static void take_out_group(spf_writer *self, const spf_exception *group, size_t 
   spf_writer_release(self, &content);
 }
 
-void spf_take_out_exceptions(spf_writer *self, const spf_file_vocab *vocab, spf_buffer *list) {
+void spf_take_out_exceptions(spf_writer *self, spf_buffer *list) {
   if (list->size == 0) return;
   spf_exception *exceptions = SPF_ITEMS(spf_exception, *list);
-  size_t total = drop_needless_rules(self->spec, exceptions, SPF_ITEM_COUNT(spf_exception, *list));
+  size_t total = drop_needless_rules(self, exceptions, SPF_ITEM_COUNT(spf_exception, *list));
   size_t count = 0, end = 0; /* how many are within the limits on keys, and on groups too */
   qsort(exceptions, total, sizeof *exceptions, in_replacing_order);
   for (size_t size = 0; count < total && count < MOST_KEYS && size < MOST_KEY_BYTES; count++)
     size += exceptions[count].key.size;
   find_overlaps(self, exceptions, count);
-  warn_of_overlapping_pieces(vocab, exceptions, count);
   qsort(exceptions, count, sizeof *exceptions, in_replacing_order);
   for (size_t number = 0, begin = 0; begin < count && number < MOST_GROUPS; number++, begin = end) {
     end = group_end(exceptions, count, begin);
     take_out_group(self, exceptions + begin, end - begin, number);
+    bool next_may_overlap = end < count && number + 1 < MOST_GROUPS && exceptions[end].may_overlap;
+    if (exceptions[begin].may_overlap && !next_may_overlap) {
+      append_keys(&self->regex, exceptions, end);
+      spf_put_replace(self, "", FENCE);
+    }
   }
-  for (size_t i = 0; i < end; i++) {
-    if (!exceptions[i].may_overlap) continue;
-    if (self->regex.size) spf_buffer_append_string(&self->regex, "|");
-    append_key(&self->regex, &exceptions[i]);
-  }
-  if (self->regex.size) spf_put_replace(self, "", FENCE);
   list->size = end * sizeof *exceptions;
   if (end < total)
     spf_warn(

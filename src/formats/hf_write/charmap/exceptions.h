@@ -4,11 +4,11 @@
 #define SPF_FORMATS_HF_WRITE_CHARMAP_EXCEPTIONS_H
 
 #include "formats/hf_write/charmap/survey.h"
-#include "formats/hf_write/vocabulary/vocabulary.h"
+#include "formats/hf_write/steps/writer.h"
 
 /* The steps before the map, for a text that has its markers. `list` holds spf_exception, and is left sorted
  * and cut down to those that were written. */
-void spf_take_out_exceptions(spf_writer *self, const spf_file_vocab *vocab, spf_buffer *list);
+void spf_take_out_exceptions(spf_writer *self, spf_buffer *list);
 /* The steps after the map, for that same list. */
 void spf_put_back_exceptions(spf_writer *self, const spf_buffer *list);
 

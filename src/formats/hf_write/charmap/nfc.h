@@ -12,15 +12,13 @@ typedef struct spf_composition {
 
 enum { SPF_UNPREDICTABLE = -1 };
 
-/* Adds `text` at the end. */
-void spf_compose(spf_composition *self, spf_text text);
+/* Adds `text` at the end. True if each of its characters stayed apart. */
+bool spf_compose(spf_composition *self, spf_text text);
 bool spf_composition_spells(const spf_composition *self, spf_text text);
 
 /* Whether NFC is sure to leave the text alone. */
 bool spf_is_composed(spf_text text);
 /* NFC runs on the whole text, so the map must have replaced every character that NFC would. */
 bool spf_map_allows_nfc(const spf_charmap *map);
-/* Of Unicode's category M. */
-bool spf_is_unicode_mark(int32_t code_point);
 
 #endif

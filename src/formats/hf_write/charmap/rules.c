@@ -1,19 +1,10 @@
 #include "formats/hf_write/charmap/rules.h"
 
 #include "formats/hf_write/charmap/exceptions.h"
-#include "formats/hf_write/charmap/nfc.h"
+#include "formats/hf_write/charmap/graphemes.h"
+#include "formats/hf_write/charmap/pieces.h"
 
 enum { MOST_PATTERN_SIZE = 256 * 1024 };
-
-/* A marker goes before \p{M}, before \p{Cn} (the noncharacters, and any marks too new for the regex engine),
- * and before these: what else extends a grapheme, and the Hangul jamo that compose. */
-static const int32_t always_marked[][2] = {{0xE33, 0xE33},    {0xEB3, 0xEB3},   {0x1160, 0x11FF},
-                                           {0x200C, 0x200D},  {0xFF9E, 0xFF9F}, {0x1F3FB, 0x1F3FF},
-                                           {0xE0020, 0xE007F}};
-/* These take the next character into their grapheme. */
-static const int32_t prepended[][2] = {{0x600, 0x605},     {0x6DD, 0x6DD},    {0x70F, 0x70F},
-                                       {0x890, 0x891},     {0x8E2, 0x8E2},    {0xD4E, 0xD4E},
-                                       {0x110BD, 0x110BD}, {0x110CD, 0x110CD}};
 
 typedef struct map_writer {
   spf_writer *writer;
@@ -52,15 +43,6 @@ static void add_continuations(map_writer *self) {
   }
 }
 
-static bool starts_rule(const spf_charmap *map, int32_t code_point, spf_buffer *scratch) {
-  scratch->size = 0;
-  spf_buffer_append_character(scratch, code_point);
-  spf_charmap_node node = {map->root, false};
-  for (size_t at = 0; at < scratch->size; at++)
-    if (!spf_charmap_step(map, &node, (uint8_t)scratch->data[at])) return false;
-  return true;
-}
-
 /* CRLF is one grapheme, so a rule for CR drops the LF. That is harmless if both become a collapsed space. */
 static bool must_mark_line_feed(const map_writer *self) {
   spf_text carriage, feed;
@@ -70,20 +52,14 @@ static bool must_mark_line_feed(const map_writer *self) {
          !spf_text_equal(carriage, SPF_LITERAL(" ")) || !spf_text_equal(feed, SPF_LITERAL(" "));
 }
 
-static void put_markers(map_writer *self, bool marks_deleted) {
+/* Puts SPF_MARKER_BETWEEN before each character that could join the one before it. */
+static void put_markers(map_writer *self) {
   spf_buffer *regex = &self->writer->regex;
-  for (size_t i = 0; i < SPF_COUNT(always_marked); i++)
-    for (int32_t code_point = always_marked[i][0]; code_point <= always_marked[i][1]; code_point++)
-      add_to_set(self, code_point);
-  add_continuations(self);
+  spf_buffer_append_string(regex, "(?=[");
+  spf_regex_extenders(regex);
   spf_buffer_append_text(&self->set, spf_buffer_text(&self->survey.joiners));
-  if (marks_deleted) spf_buffer_append_text(&self->set, spf_buffer_text(&self->survey.deleted));
   if (must_mark_line_feed(self)) add_to_set(self, '\n');
-  append_set(self, regex, "(?=[\\p{M}\\p{Cn}", "])");
-  for (size_t i = 0; i < SPF_COUNT(prepended); i++)
-    for (int32_t code_point = prepended[i][0]; code_point <= prepended[i][1]; code_point++)
-      if (starts_rule(self->map, code_point, &self->path)) add_to_set(self, code_point);
-  if (self->set.size) append_set(self, regex, "|(?<=[", "])");
+  append_set(self, regex, "", "])");
   spf_put_replace(self->writer, "", SPF_MARKER_BETWEEN);
 }
 
@@ -115,7 +91,6 @@ static bool mark_insides(map_writer *self) {
   spf_buffer *regex = &self->writer->regex;
   add_continuations(self);
   append_set(self, regex, SPF_MARKER_BETWEEN "(?=[", "])(?:");
-  self->path.size = 0;
   append_insides(self, self->survey.root);
   if (regex->size > MOST_PATTERN_SIZE || regex->failed) {
     regex->size = 0;
@@ -131,70 +106,58 @@ static bool mark_insides(map_writer *self) {
   return true;
 }
 
-static bool may_get_markers(spf_text text) {
-  for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at])) {
-    int32_t code_point = spf_code_point_at(text, at);
-    if (spf_is_unicode_mark(code_point)) return true;
-    for (size_t i = 0; i < SPF_COUNT(always_marked); i++)
-      if (code_point >= always_marked[i][0] && code_point <= always_marked[i][1]) return true;
-  }
+static bool is_in_set(const map_writer *self, int32_t code_point) {
+  for (size_t i = 0; i < SPF_ITEM_COUNT(int32_t, self->set); i++)
+    if (SPF_ITEMS(int32_t, self->set)[i] == code_point) return true;
   return false;
 }
 
-/* A user-defined piece becomes an exception if a rule would change it, and a leading piece if a rule could
- * start in it and go on after it. */
-static void protect_user_pieces(map_writer *self) {
-  bool starts_exception[256] = {0};
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_exception, self->survey.exceptions); i++)
-    starts_exception[(uint8_t)SPF_ITEMS(spf_exception, self->survey.exceptions)[i].key.data[0]] = true;
-  for (size_t i = 0; i < self->vocab->user_count; i++) {
-    spf_text piece = self->vocab->user_pieces[i];
-    bool is_changed = false, leads_into_rule = false;
-    for (size_t from = 0; from < piece.size && !is_changed; from += spf_utf8_size(piece.data[from])) {
-      spf_charmap_node node = {self->map->root, false};
-      size_t at = from;
-      while (at < piece.size && !node.ends_rule &&
-             spf_charmap_step(self->map, &node, (uint8_t)piece.data[at]))
-        at++;
-      leads_into_rule |= at == piece.size;
-      is_changed = node.ends_rule || (at == piece.size && starts_exception[(uint8_t)piece.data[from]]);
-    }
-    /* The look-behind for such a piece expects no markers inside it. */
-    is_changed |= leads_into_rule && may_get_markers(piece);
-    if (is_changed)
-      spf_buffer_append(&self->survey.exceptions, &(spf_exception){piece, piece, .is_piece = true},
-                        sizeof(spf_exception));
-    else if (leads_into_rule)
-      spf_buffer_append(&self->leading_pieces, &piece, sizeof piece);
-  }
-}
-
-/* Exceptions go first, though a regular rule that starts earlier would have taken their first character. */
-static void warn_of_late_starts(map_writer *self) {
-  size_t count = SPF_ITEM_COUNT(spf_exception, self->survey.exceptions);
+/* A character that both continues a regular rule and starts some key; 0 if there is none. The steps for that
+ * key cannot tell whether the rule has taken the character. */
+static int32_t find_late_start(map_writer *self) {
+  int32_t found = 0;
   add_continuations(self);
-  for (size_t i = 0; i < count; i++) {
-    spf_text key = SPF_ITEMS(spf_exception, self->survey.exceptions)[i].key;
-    int32_t first = spf_code_point_at(key, 0);
-    if (first < 0x300) continue; /* below the first character that composes with the one before it */
-    size_t at = 0, end = SPF_ITEM_COUNT(int32_t, self->set);
-    while (at < end && SPF_ITEMS(int32_t, self->set)[at] != first) at++;
-    if (at == end) continue;
-    spf_messages_add(self->writer->warnings,
-                     "the rule or user-defined piece %s is matched even where its first character belongs to "
-                     "the one before",
-                     spf_quote(key).text);
-    break;
+  size_t count;
+  const spf_rule_edge *starts = spf_edges_of(&self->survey, self->survey.root, &count);
+  for (size_t i = 0; i < count && !found; i++)
+    if (is_in_set(self, starts[i].code_point)) found = starts[i].code_point;
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_exception, self->survey.exceptions) && !found; i++) {
+    int32_t first = spf_code_point_at(SPF_ITEMS(spf_exception, self->survey.exceptions)[i].key, 0);
+    if (is_in_set(self, first)) found = first;
   }
   self->set.size = 0;
+  return found;
+}
+
+static void take_out_exceptions(map_writer *self, bool marks_deleted) {
+  spf_buffer *list = &self->survey.exceptions;
+  spf_protect_user_pieces(self->vocab, list, &self->leading_pieces);
+  for (size_t i = 0; marks_deleted && i < SPF_ITEM_COUNT(spf_exception, *list); i++) {
+    spf_exception *exception = SPF_ITEMS(spf_exception, *list) + i;
+    if (exception->result.size == 0) exception->result = SPF_LITERAL(SPF_MARKER_DELETED);
+  }
+  spf_take_out_exceptions(self->writer, list);
+  int32_t late_start = find_late_start(self);
+  if (late_start)
+    spf_messages_add(
+        self->writer->warnings,
+        "a rule or user-defined piece that starts with U+%04X is matched even where that character "
+        "belongs to the one before",
+        (unsigned)late_start);
+}
+
+/* After the exceptions, whose keys may hold these characters. */
+static void mark_deleted_characters(map_writer *self) {
+  spf_buffer_append_text(&self->set, spf_buffer_text(&self->survey.deleted));
+  append_set(self, &self->writer->regex, "[", "]");
+  spf_put_replace(self->writer, "", SPF_MARKER_DELETED);
 }
 
 static void put_steps(map_writer *self, bool marks_deleted) {
   spf_writer *writer = self->writer;
-  put_markers(self, marks_deleted);
-  protect_user_pieces(self);
-  spf_take_out_exceptions(writer, self->vocab, &self->survey.exceptions);
-  warn_of_late_starts(self);
+  put_markers(self);
+  take_out_exceptions(self, marks_deleted);
+  if (marks_deleted && self->survey.deleted.size) mark_deleted_characters(self);
   bool has_regular_rules = self->survey.root > 0, composes = false;
   if (has_regular_rules) composes = mark_insides(self);
   if (has_regular_rules && !composes)
@@ -211,18 +174,12 @@ static void put_steps(map_writer *self, bool marks_deleted) {
              self->survey.double_space_key);
 }
 
-static bool maps_markers(map_writer *self) {
-  for (int32_t code_point = SPF_LOWEST_MARKER; code_point <= SPF_HIGHEST_MARKER; code_point++)
-    if (starts_rule(self->map, code_point, &self->path)) return true;
-  return starts_rule(self->map, SPF_START_CHARACTER, &self->path);
-}
-
 bool spf_put_character_map(spf_writer *writer, const spf_file_vocab *vocab, bool marks_deleted) {
   const spf_charmap *map = &writer->spec->normalizer.map;
   spf_buffer empty = spf_writer_buffer(writer);
   map_writer self = {writer, vocab, map, .set = empty, .leading_pieces = empty, .path = empty};
   if (!spf_survey_rules(&self.survey, map, &writer->arena)) writer->failed = true;
-  bool has_markers = !writer->failed && !self.survey.is_incomplete && !maps_markers(&self);
+  bool has_markers = !writer->failed && !self.survey.is_incomplete;
   if (has_markers) {
     put_steps(&self, marks_deleted);
   } else {

@@ -12,8 +12,8 @@
 
 #include "formats/hf_write/vocabulary/vocabulary.h"
 
-/* If it returns true, the steps leave SPF_MARKER_BETWEEN in the text; with `marks_deleted`, also wherever the
- * map deleted a character. */
+/* If it returns true, the steps leave SPF_MARKER_BETWEEN in the text; with `marks_deleted`, also
+ * SPF_MARKER_DELETED wherever a rule wrote nothing. */
 bool spf_put_character_map(spf_writer *writer, const spf_file_vocab *vocab, bool marks_deleted);
 /* Only the Precompiled step. */
 void spf_put_precompiled(spf_writer *self);

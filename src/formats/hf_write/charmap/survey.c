@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "formats/hf_write/charmap/graphemes.h"
 #include "formats/hf_write/charmap/nfc.h"
 #include "formats/hf_write/steps/texts.h"
 
@@ -48,14 +49,13 @@ static void add_exception(walker *self, size_t key_size, spf_text result) {
                       sizeof(spf_exception));
 }
 
+static bool starts_with_mark(spf_text text) {
+  return text.size > 0 && spf_may_compose(spf_code_point_at(text, 0));
+}
+
 static void note_single_rule(walker *self, int32_t code_point, spf_text result) {
-  if (result.size == 0) {
-    add_code_point(&self->survey->deleted, code_point);
-    return;
-  }
-  int32_t first = spf_code_point_at(result, 0);
-  bool is_hangul_jamo = first >= 0x1160 && first <= 0x11FF;
-  if (is_hangul_jamo || (first >= 0x300 && spf_is_unicode_mark(first) && !spf_is_unicode_mark(code_point)))
+  if (result.size == 0) add_code_point(&self->survey->deleted, code_point);
+  if (starts_with_mark(result) && !spf_may_compose(code_point))
     add_code_point(&self->survey->joiners, code_point);
 }
 
@@ -106,6 +106,24 @@ static int32_t state_below(walker *self, uint32_t base, size_t size, const spf_c
   return state;
 }
 
+/* Starts `composed` with a key's first character, which the map turns into `mapped`. Returns whether a rule
+ * for that character alone needs no step of its own. */
+static bool start_key(spf_composition *composed, int32_t code_point, spf_text mapped, bool goes_on) {
+  bool runs_nfc = composed->count != SPF_UNPREDICTABLE;
+  if (mapped.size == 0) composed->count = SPF_UNPREDICTABLE;
+  if (goes_on) spf_compose(composed, mapped);
+  return !spf_joins_next(code_point) && (!runs_nfc || spf_is_composed(mapped));
+}
+
+/* Adds a later character of a key to `composed`. */
+static void extend_key(const walker *self, spf_composition *composed, spf_text character, bool ends_rule) {
+  spf_text mapped = character;
+  spf_charmap_match(self->map, character, &mapped);
+  bool stays_apart = spf_compose(composed, mapped);
+  /* Where no rule ends, SentencePiece leaves the characters apart, and NFC must too. */
+  if (!starts_with_mark(mapped) || (!ends_rule && !stays_apart)) composed->count = SPF_UNPREDICTABLE;
+}
+
 /* The key has just gained a character, from `begin` to `size`. `composed` is the key before that, with each
  * of its characters mapped. */
 static void visit_character(walker *self, spf_charmap_node node, size_t begin, size_t size,
@@ -116,26 +134,21 @@ static void visit_character(walker *self, spf_charmap_node node, size_t begin, s
   spf_text result = spf_text_of(node.ends_rule ? spf_charmap_result(self->map, node) : "");
   if (!self->survey->double_space_key.size && result.size > 1 && strstr(result.data, "  "))
     self->survey->double_space_key = keep_key(self, size);
+  if (spf_has_marker_character(character) || spf_has_marker_character(result))
+    self->survey->is_incomplete = true;
 
-  bool is_regular = true;
+  bool goes_on = spf_charmap_goes_on(self->map, node), is_regular;
   if (begin == 0) {
-    spf_text mapped = node.ends_rule ? result : character;
     if (node.ends_rule) note_single_rule(self, code_point, result);
-    is_regular = composed.count == SPF_UNPREDICTABLE || spf_is_composed(mapped);
-    if (spf_charmap_goes_on(self->map, node)) spf_compose(&composed, mapped);
+    is_regular = start_key(&composed, code_point, node.ends_rule ? result : character, goes_on);
   } else {
-    spf_text mapped = character;
-    spf_charmap_match(self->map, character, &mapped);
-    int32_t count_before = composed.count;
-    spf_compose(&composed, mapped);
-    /* Where no rule ends, SentencePiece leaves the characters apart, and NFC must too. */
-    if (!node.ends_rule && composed.count <= count_before) composed.count = SPF_UNPREDICTABLE;
-    if (node.ends_rule) is_regular = spf_composition_spells(&composed, result);
+    extend_key(self, &composed, character, node.ends_rule);
+    is_regular = !node.ends_rule || spf_composition_spells(&composed, result);
   }
   if (!is_regular) composed.count = SPF_UNPREDICTABLE;
   if (node.ends_rule && !is_regular) add_exception(self, size, result);
 
-  int32_t target = spf_charmap_goes_on(self->map, node) ? state_below(self, node.base, size, &composed) : 0;
+  int32_t target = goes_on ? state_below(self, node.base, size, &composed) : 0;
   bool ends_regular_rule = begin > 0 && node.ends_rule && is_regular;
   if (target != 0 || ends_regular_rule)
     spf_buffer_append(&self->pending, &(spf_rule_edge){code_point, target}, sizeof(spf_rule_edge));

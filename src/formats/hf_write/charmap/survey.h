@@ -1,9 +1,10 @@
 /* Sorts a character map's rules by what a tokenizer.json needs for them. A rule replaces its *key* by its
  * *result*.
  *
- * `tokenizers` applies a map correctly only to single characters. A longer rule is *regular* if mapping its
- * characters and composing them (NFC) gives its result, as for nearly all rules of the standard maps. Any
- * other rule is an *exception*, and must be spelled out. */
+ * `tokenizers` applies a map correctly only to single characters. A longer rule is *regular* if it is a
+ * character and its marks, and mapping them and composing them (NFC) gives its result, as for nearly all
+ * rules of the standard maps. Any other is an *exception*, and must be spelled out. So is a rule for one
+ * character that Precompiled or NFC would get wrong. */
 #ifndef SPF_FORMATS_HF_WRITE_CHARMAP_SURVEY_H
 #define SPF_FORMATS_HF_WRITE_CHARMAP_SURVEY_H
 
@@ -28,7 +29,7 @@ typedef struct spf_rule_survey {
   spf_buffer deleted;    /* int32_t: characters that map to nothing */
   spf_buffer exceptions; /* spf_exception */
   spf_text double_space_key; /* of a rule that writes two spaces in a row, if any */
-  bool is_incomplete;        /* the map is too large to survey, or a rule ends inside a character */
+  bool is_incomplete;        /* the map is too large, or a rule has half a character or that of a marker */
 } spf_rule_survey;
 
 /* Texts go in `arena`. False if memory ran out. Free the survey either way. */

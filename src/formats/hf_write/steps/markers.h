@@ -7,6 +7,7 @@ enum { SPF_LOWEST_MARKER = 0xFDD0, SPF_HIGHEST_MARKER = 0xFDEF };
 #define SPF_MARKER_LEAD "\xEF\xB7\x90"
 #define SPF_MARKER_BETWEEN SPF_MARKER_LEAD "\xEF\xB7\x91" /* between two character-map rules */
 #define SPF_MARKER_INSIDE SPF_MARKER_LEAD "\xEF\xB7\x92"  /* between two characters of one rule */
+#define SPF_MARKER_DELETED SPF_MARKER_LEAD "\xEF\xB7\xAB" /* where the character map deleted something */
 #define SPF_MARKER_FIRST "\xEF\xB7\xAC"                   /* starts the first stretch */
 #define SPF_MARKER_SPACED "\xEF\xB7\xAD"                  /* starts a stretch that starts with a space */
 #define SPF_MARKER_UNKNOWN "\xEF\xB7\xAE"                 /* stands for any unknown character */

@@ -115,6 +115,14 @@ static void write_token(spf_json_writer *file, const spf_token *token, bool is_n
   spf_json_close(file);
 }
 
+/* A user-defined piece with a plain space is never found once spaces are escaped. */
+static bool is_matched_user_piece(const spf_file_vocab *self, size_t id) {
+  int32_t piece = id < self->count ? self->pieces[id] : -1;
+  if (piece < 0 || self->piece_types[piece] != SPFAST_TOKEN_USER_DEFINED) return false;
+  return !self->spec->normalizer.escape_whitespace ||
+         !memchr(self->names[id].data, ' ', self->names[id].size);
+}
+
 void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   const spf_spec *spec = self->spec;
   /* The standard style has no Split, so only an added token can keep a user-defined piece whole. */
@@ -127,10 +135,9 @@ void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   spf_json_open_array(file, "added_tokens", SPF_JSON_INDENTED);
   for (size_t id = 0; id < spec->id_count; id++) {
     const spf_token *token = listed_token(spec, id);
-    int32_t piece = id < self->count ? self->pieces[id] : -1;
     if (token) {
       write_token(file, token, false);
-    } else if (lists_user_pieces && piece >= 0 && self->piece_types[piece] == SPFAST_TOKEN_USER_DEFINED) {
+    } else if (lists_user_pieces && is_matched_user_piece(self, id)) {
       write_token(file, &(spf_token){.text = self->names[id], .id = (spfast_id)id}, is_normalized);
       if (!first_piece.size) first_piece = self->names[id];
     }
