@@ -36,6 +36,10 @@ typedef struct spf_template {
   size_t count;
 } spf_template;
 
+static inline bool spf_templates_equal(const spf_template *a, const spf_template *b) {
+  return a->count == b->count && memcmp(a->items, b->items, a->count * sizeof *a->items) == 0;
+}
+
 typedef struct spf_family_spec {
   spf_text name;   /* empty for a bare model */
   spf_text reason; /* why it was chosen, in words */

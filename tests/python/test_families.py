@@ -211,7 +211,10 @@ def test_a_folder_that_transformers_cannot_load_as_it_is(name, stand_in, slow, d
     for side in ("source.spm", "target.spm") if stand_in == "Marian" else ():
         shutil.copy(source / "vocab.joint.spm", copy / side)
     texts = [*texts_with(slow.load(copy, slow=True)["tokens"], TEXT_COUNT), "a[UNUSED_TOKEN_145]b"]
-    ours = spfast.Tokenizer.from_file(source)(texts)["input_ids"]
+    # MiniCPM's class is unknown, so its tokenizer.json would decide.
+    ours = spfast.Tokenizer.from_file(source, family="llama" if name == "minicpm3" else None)(texts)[
+        "input_ids"
+    ]
     assert not differences(texts, ours, slow(texts)["input_ids"])
 
 

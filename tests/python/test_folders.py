@@ -214,16 +214,13 @@ def test_an_unknown_class_gets_the_plain_model_and_a_warning(tmp_path):
         assert spfast.Tokenizer.from_file(tmp_path, family="llama")("")["input_ids"] == [1, 2]
 
 
-def test_the_model_wins_over_tokenizer_json_which_serves_when_alone(tmp_path):
-    other = FIXTURES / "bpe_unused.model"
+def test_a_tokenizer_json_serves_alone(tmp_path):
     files = {
         CONFIG: {**LLAMA, "pad_token": "<unk>"},
-        "tokenizer.json": spfast.Tokenizer.from_file(other).to_json().encode(),
+        "tokenizer.json": spfast.Tokenizer.from_bytes(MODEL).to_json().encode(),
     }
-    assert spfast.Tokenizer.from_file(make(tmp_path, files)).encode(TEXT) == ORACLE.encode(TEXT)
-    (tmp_path / "tokenizer.model").unlink()
-    tok = spfast.Tokenizer.from_file(tmp_path)
-    assert tok.encode(TEXT) == sentencepiece.SentencePieceProcessor(model_file=str(other)).encode(TEXT)
+    tok = spfast.Tokenizer.from_file(make(tmp_path, files, model=None))
+    assert tok.encode(TEXT) == ORACLE.encode(TEXT)
     assert tok.pad_id == tok.unk_id
 
 

@@ -35,6 +35,12 @@ class Oracle:
     def tokenize(self, text):
         return self.ask(tokenize=text)["pieces"]
 
+    def retrain(self, texts, vocab_size):
+        self.ask(retrain=texts, vocab_size=vocab_size)
+
+    def save(self, folder):
+        self.ask(save=folder)
+
     def close(self):
         self.process.communicate()
 
@@ -64,6 +70,12 @@ def serve():
                 answer = facts(tokenizer)
             elif "tokenize" in question:
                 answer = {"pieces": tokenizer.tokenize(question["tokenize"])}
+            elif "retrain" in question:
+                texts, size = question["retrain"], question["vocab_size"]
+                tokenizer = tokenizer.train_new_from_iterator(texts, size, show_progress=False)
+                answer = {}
+            elif "save" in question:
+                answer = {"files": tokenizer.save_pretrained(question["save"])}
             else:
                 answer = dict(tokenizer(*question["arguments"], **question["options"]))
         except Exception:

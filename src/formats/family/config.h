@@ -6,18 +6,22 @@
 #include "spec/spec.h"
 
 #define SPF_CONFIG_FILE "tokenizer_config.json"
+#define SPF_MODEL_CONFIG_FILE "config.json"
 #define SPF_SPECIAL_MAP_FILE "special_tokens_map.json"
 #define SPF_ADDED_TOKENS_FILE "added_tokens.json"
 #define SPF_JSON_FILE "tokenizer.json"
 #define SPF_ADDITIONAL_KEY "additional_special_tokens"
-/* In a config that we wrote: its tokenizer.json stands for any model file beside it. */
+#define SPF_LISTED_TOKENS_KEY "added_tokens_decoder"
+/* In a config that we wrote. */
 #define SPF_WRITER_KEY "converted_by"
 
 /* Each is NULL if its file is absent or does not count, so all zero describes a model on its own. */
 typedef struct spf_config {
-  cJSON *keys; /* tokenizer_config.json */
+  cJSON *keys;                /* tokenizer_config.json */
+  const cJSON *listed_tokens; /* its added_tokens_decoder, which shuts out the older files of tokens */
   cJSON *special_map, *added_tokens, *vocabulary;
-  cJSON *json_tokens; /* the added_tokens of tokenizer.json */
+  cJSON *json_tokens;    /* the added_tokens of tokenizer.json */
+  cJSON *post_processor; /* of tokenizer.json, where it stands for add_bos_token and add_eos_token */
   const char *vocabulary_file;
   spf_text chat_template; /* from a file of its own */
 } spf_config;

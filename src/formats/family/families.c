@@ -103,6 +103,17 @@ static const spf_family families[] = {
   {.name = "internlm2", .aliases = "internlm", .model_file = "tokenizer.model", .roles = "<unk> <s> </s> </s>",
    .templates = {"bos? A eos?", "bos? A B eos?"}, .traits = SPF_ADDS_BOS},
 };
+
+const spf_unsupported spf_first_chatglm = {
+  .why = "this is the first ChatGLM, which is not supported because it rewrites white space and has ids for images"};
+
+static const spf_unsupported unsupported[] = {
+  {"bartpho", "BARTpho is not supported because it takes its ids from dict.txt"},
+  {"bert-japanese", "BertJapanese is not supported because it first cuts words with a Japanese dictionary"},
+  {"cpm", "CPM is not supported because it first cuts words with jieba"},
+  {"ergo lasr lasr-ctc lasr-encoder siglip2 tipsv2 videoprism",
+   "it is supported only with the tokenizer.json that transformers saves for it", .runs_from_json = true},
+};
 /* clang-format on */
 
 const spf_family *spf_family_at(size_t index) {
@@ -141,14 +152,23 @@ static bool is_same_name(spf_text a, spf_text b) {
   return false;
 }
 
-const spf_family *spf_family_find(spf_text name) {
+/* A class may be named in full. */
+static bool has_name(const char *names, spf_text name) {
   if (spf_text_ends_with(name, SPF_LITERAL("Fast"))) name.size -= strlen("Fast");
   if (spf_text_ends_with(name, SPF_LITERAL("Tokenizer"))) name.size -= strlen("Tokenizer");
-  for (const spf_family *family = families; family < families + SPF_COUNT(families); family++) {
-    if (is_same_name(name, spf_text_of(family->name))) return family;
-    const char *aliases = family->aliases;
-    for (spf_text alias; spf_next_word(&aliases, &alias);)
-      if (is_same_name(name, alias)) return family;
-  }
+  for (spf_text word; spf_next_word(&names, &word);)
+    if (is_same_name(name, word)) return true;
+  return false;
+}
+
+const spf_family *spf_family_find(spf_text name) {
+  for (size_t i = 0; i < SPF_COUNT(families); i++)
+    if (has_name(families[i].name, name) || has_name(families[i].aliases, name)) return &families[i];
+  return NULL;
+}
+
+const spf_unsupported *spf_unsupported_find(spf_text name) {
+  for (size_t i = 0; i < SPF_COUNT(unsupported); i++)
+    if (has_name(unsupported[i].names, name)) return &unsupported[i];
   return NULL;
 }

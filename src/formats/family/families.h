@@ -67,10 +67,20 @@ typedef struct spf_family {
 /* For a folder whose class is unknown. It has no name and takes its roles from the model. */
 extern const spf_family spf_plain_family;
 
+/* A class that has no family, though its folder may hold a SentencePiece model. */
+typedef struct spf_unsupported {
+  const char *names; /* classes and model types */
+  const char *why;
+  bool runs_from_json; /* its tokenizer.json says all that the class does */
+} spf_unsupported;
+
+extern const spf_unsupported spf_first_chatglm;
+
 /* NULL past the last. */
 const spf_family *spf_family_at(size_t index);
 /* By name, alias, model type or tokenizer class; NULL if there is none. */
 const spf_family *spf_family_find(spf_text name);
+const spf_unsupported *spf_unsupported_find(spf_text name);
 /* Empty if the family has no default for the role. */
 spf_text spf_family_role(const spf_family *family, int role);
 

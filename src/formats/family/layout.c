@@ -80,8 +80,7 @@ static spfast_status read_token_list(spf_layout *self, const cJSON *list, const 
 
 static spfast_status read_listed_tokens(spf_layout *self) {
   const spf_config *config = self->setup->config;
-  const cJSON *decoder = spf_json_get(config->keys, "added_tokens_decoder");
-  SPF_TRY(read_token_list(self, decoder, SPF_CONFIG_FILE, "added_tokens_decoder", true));
+  SPF_TRY(read_token_list(self, config->listed_tokens, SPF_CONFIG_FILE, SPF_LISTED_TOKENS_KEY, true));
   SPF_TRY(read_id_map(self, config->added_tokens, SPF_ADDED_TOKENS_FILE, SPF_MATCH_ALWAYS));
   return read_token_list(self, config->json_tokens, SPF_JSON_FILE, "added_tokens", false);
 }

@@ -88,6 +88,32 @@ static spfast_status rebuild_templates(spf_setup setup) {
   return spf_build_templates(&setup);
 }
 
+/* Of a tokenizer.json. */
+static spfast_status check_side(const spf_setup *setup) {
+  if (!setup->family->target_model_file || !setup->options->target) return SPFAST_OK;
+  return spf_fail(setup->error, SPFAST_ERROR_ARGUMENT,
+                  "the target side of %s is a model of its own; load the original folder",
+                  setup->family->name);
+}
+
+bool spf_chooses_language(const spf_setup *setup) {
+  if (!setup->family->templates.has_language) return false;
+  if (setup->options->language || setup->options->target) return true;
+  /* transformers has no class that runs the tokenizer.json of such a family. */
+  return !(setup->family->traits & SPF_OWN_VOCABULARY);
+}
+
+spfast_status spf_apply_language(const spf_setup *setup) {
+  spf_spec *spec = setup->spec;
+  SPF_TRY(check_side(setup));
+  spf_family_spec before = spec->family;
+  spec->family.name = spf_text_of(setup->family->name);
+  SPF_TRY(spf_build_templates(setup));
+  spec->original.template_changed |= !spf_templates_equal(&before.single, &spec->family.single) ||
+                                     !spf_templates_equal(&before.pair, &spec->family.pair);
+  return spf_apply_overrides(spec, setup->options, setup->error);
+}
+
 /* A tokenizer.json has settled its ids and its steps, so a family can only give it roles and templates. */
 static spfast_status apply_to_converted(const spf_setup *setup) {
   spf_spec *spec = setup->spec;
@@ -97,12 +123,9 @@ static spfast_status apply_to_converted(const spf_setup *setup) {
     return spf_fail(setup->error, SPFAST_ERROR_ARGUMENT,
                     "this file was converted as %s; load the original model to make it %s", own->name,
                     family->name);
-  if (family->target_model_file && setup->options->target)
-    return spf_fail(setup->error, SPFAST_ERROR_ARGUMENT,
-                    "the target side of %s is a model of its own; load the original folder", family->name);
+  SPF_TRY(check_side(setup));
   if (own) return setup->options->language || setup->options->target ? rebuild_templates(*setup) : SPFAST_OK;
-  for (int role = 0; role < SPF_ROLE_COUNT; role++)
-    if (spec->roles[role] < 0) spec->roles[role] = spf_search_id(spec, spf_family_role(family, role));
+  spf_apply_default_roles(spec, family);
   spec->family.name = spf_text_of(family->name);
   spec->family.reason = SPF_LITERAL("it was asked for; the file keeps its own ids and normalization");
   spf_apply_input_defaults(spec, family);

@@ -59,6 +59,11 @@ spfast_status spf_apply_family(const spf_setup *setup, bool adds_control_tokens)
   return status;
 }
 
+void spf_apply_default_roles(spf_spec *spec, const spf_family *family) {
+  for (int role = 0; role < SPF_ROLE_COUNT; role++)
+    if (spec->roles[role] < 0) spec->roles[role] = spf_search_id(spec, spf_family_role(family, role));
+}
+
 spfast_status spf_apply_config_roles(const spf_setup *setup) {
   spf_spec *spec = setup->spec;
   for (int role = 0; role < SPF_ROLE_COUNT; role++) {

@@ -147,6 +147,15 @@ static spfast_status build(const spf_setup *setup, const char *words, choices ch
   return SPFAST_OK;
 }
 
+/* Whether a token comes before the text, and whether one comes after it. */
+static void read_ends(const cJSON *post_processor, choices *chosen) {
+  const cJSON *items = spf_json_get(post_processor, "single");
+  if (!cJSON_IsArray(items) || !items->child) return;
+  const cJSON *last = cJSON_GetArrayItem(items, cJSON_GetArraySize(items) - 1);
+  chosen->adds_bos = spf_json_get(items->child, "SpecialToken") != NULL;
+  chosen->adds_eos = spf_json_get(last, "SpecialToken") != NULL;
+}
+
 spfast_status spf_build_templates(const spf_setup *setup) {
   const spfast_load_options *options = setup->options;
   const spf_templates *templates = templates_of(setup);
@@ -156,6 +165,7 @@ spfast_status spf_build_templates(const spf_setup *setup) {
                     "this tokenizer has no %s; that is for translation families",
                     options->language ? "language to choose" : "target side");
   choices chosen = {.adds_bos = setup->family->traits & SPF_ADDS_BOS, .language = SPFAST_NO_ID};
+  read_ends(setup->config->post_processor, &chosen);
   SPF_TRY(spf_config_flag(setup->config, "add_bos_token", &chosen.adds_bos, setup->error));
   SPF_TRY(spf_config_flag(setup->config, "add_eos_token", &chosen.adds_eos, setup->error));
   if (templates->has_language) SPF_TRY(choose_language(setup, &chosen.language));

@@ -1,5 +1,5 @@
-/* Finds a folder's family and its model, and reads them with the config files. No code in the folder is run,
- * and no file name in a config is followed. */
+/* Reads a folder through its model or through its tokenizer.json, after comparing the two. No code in the
+ * folder is run, and no file name in a config is followed. */
 #ifndef SPF_FORMATS_FOLDER_READ_H
 #define SPF_FORMATS_FOLDER_READ_H
 

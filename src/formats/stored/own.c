@@ -34,14 +34,10 @@ static bool adds_normalized_token(const cJSON *root, int32_t id_count) {
   return false;
 }
 
-static bool has_same_items(const spf_template *a, const spf_template *b) {
-  return a->count == b->count && memcmp(a->items, b->items, a->count * sizeof *a->items) == 0;
-}
-
 static spfast_status follow_post_processor(spf_spec *spec, const cJSON *root, spfast_error *error) {
   spf_template single = spec->family.single;
   SPF_TRY(spf_import_post_processor(spec, root, error));
-  if (!has_same_items(&single, &spec->family.single)) spec->family.no_second_eos = false;
+  if (!spf_templates_equal(&single, &spec->family.single)) spec->family.no_second_eos = false;
   return SPFAST_OK;
 }
 
