@@ -12,6 +12,11 @@ typedef struct spf_words {
   size_t count;
 } spf_words;
 
+static inline spf_text spf_word_at(const spf_words *words, size_t index) {
+  size_t begin = words->ends[(ptrdiff_t)index - 1];
+  return (spf_text){words->text + begin, words->ends[index] - begin};
+}
+
 /* What the cache knew of a word, and where its pieces end. */
 typedef struct spf_word_note {
   uint32_t state; /* of its line */

@@ -32,9 +32,4 @@ spfast_status spf_chunk_look_up(spf_chunk *chunk, const spf_fast_model *fast, sp
 /* Redoes the words that Unigram's running score puts in doubt, and emits all the pieces. */
 spfast_status spf_chunk_commit(const spf_chunk *chunk, spf_scratch *scratch, spf_emitter *emitter);
 
-static inline spf_text spf_word_at(const spf_words *words, size_t index) {
-  size_t begin = words->ends[(ptrdiff_t)index - 1];
-  return (spf_text){words->text + begin, words->ends[index] - begin};
-}
-
 #endif

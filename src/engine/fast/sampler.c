@@ -74,31 +74,16 @@ static spfast_status find_records(spf_sampler *sampler, const spf_fast_model *fa
   }
 }
 
-static inline size_t record_ahead(const spf_chunk *chunk, size_t index) {
-  return (size_t)chunk->found.pieces[spf_min(index + RECORDS_AHEAD, chunk->words.count - 1)];
-}
-
-/* Both return the end of the pieces; NULL if memory ran out. */
-
+/* Returns the end of the pieces; NULL if memory ran out. */
 static spf_sized_piece *draw_paths(spf_sampler *sampler, const spf_lattice *lattice, const spf_chunk *chunk,
                                    spf_sized_piece *out) {
   const spf_choice *choices = SPF_ITEMS(const spf_choice, sampler->records);
   spf_random *random = &sampler->position.coins.random;
   for (size_t i = 0; out && i < chunk->words.count; i++) {
-    __builtin_prefetch(choices + record_ahead(chunk, i));
+    __builtin_prefetch(choices + chunk->found.pieces[spf_min(i + RECORDS_AHEAD, chunk->words.count - 1)]);
     uint32_t record = (uint32_t)chunk->found.pieces[i];
     out = record == NO_RECORD ? spf_draw(lattice, spf_word_at(&chunk->words, i), random, out)
                               : spf_draw_kept(choices, record, random, out);
-  }
-  return out;
-}
-
-static spf_sized_piece *drop_merges(spf_sampler *sampler, const spf_model *model, const spf_chunk *chunk,
-                                    spf_buffer *scratch, spf_sized_piece *out) {
-  spf_dropout dropout = {&model->pieces, &sampler->position.coins, &sampler->records, scratch};
-  for (size_t i = 0; out && i < chunk->words.count; i++) {
-    __builtin_prefetch(SPF_ITEMS(const uint32_t, sampler->records) + record_ahead(chunk, i));
-    out = spf_dropout_draw(&dropout, spf_word_at(&chunk->words, i), (uint32_t)chunk->found.pieces[i], out);
   }
   return out;
 }
@@ -112,9 +97,11 @@ static spfast_status draw_next_words(spf_sampler *sampler, const spf_fast_model 
   spf_sized_piece *pieces =
       spf_buffer_scratch(&scratch->pieces, spf_bytes_for(text.size + SPF_DROPOUT_SLACK, sizeof *pieces));
   if (!pieces) return SPFAST_ERROR_MEMORY;
-  spf_sized_piece *end = fast->model->spec->algorithm == SPFAST_UNIGRAM
-                             ? draw_paths(sampler, &lattice, chunk, pieces)
-                             : drop_merges(sampler, fast->model, chunk, &scratch->work, pieces);
+  spf_dropout dropout = {&fast->model->pieces, &sampler->position.coins, &sampler->records, &scratch->work};
+  spf_sized_piece *end =
+      fast->model->spec->algorithm == SPFAST_UNIGRAM
+          ? draw_paths(sampler, &lattice, chunk, pieces)
+          : spf_dropout_draw(&dropout, &chunk->words, (const uint32_t *)chunk->found.pieces, pieces);
   if (!end) return SPFAST_ERROR_MEMORY;
   return spf_emit_sized(emitter, text, pieces, (size_t)(end - pieces), &scratch->work);
 }

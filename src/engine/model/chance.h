@@ -49,6 +49,16 @@ static inline void spf_coins_refill(spf_coins *coins) {
   }
 }
 
+SPF_INLINE void spf_take_coins(spf_coins *coins, uint32_t count) {
+  coins->ready >>= count;
+  coins->ready_count -= count;
+  coins->tosses += count;
+}
+
+SPF_INLINE bool spf_has_tails_ready(const spf_coins *coins, uint32_t count) {
+  return count <= spf_lowest_bit(coins->ready | (uint64_t)1 << coins->ready_count);
+}
+
 /* Tosses up to `most` coins and stops after the first head. Returns the count of tails. */
 SPF_INLINE size_t spf_toss_until_head(spf_coins *coins, size_t most) {
   size_t tails = 0;
@@ -56,10 +66,7 @@ SPF_INLINE size_t spf_toss_until_head(spf_coins *coins, size_t most) {
     if (coins->ready_count == 0) spf_coins_refill(coins);
     size_t asked = spf_min(most - tails, coins->ready_count);
     size_t run = spf_lowest_bit(coins->ready | (uint64_t)1 << asked);
-    uint32_t taken = (uint32_t)spf_min(run + 1, asked);
-    coins->ready >>= taken;
-    coins->ready_count -= taken;
-    coins->tosses += taken;
+    spf_take_coins(coins, (uint32_t)spf_min(run + 1, asked));
     tails += run;
     if (run < asked) {
       coins->heads++;
@@ -70,7 +77,11 @@ SPF_INLINE size_t spf_toss_until_head(spf_coins *coins, size_t most) {
 }
 
 SPF_INLINE bool spf_toss_is_head(spf_coins *coins) {
-  return spf_toss_until_head(coins, 1) == 0;
+  if (SPF_UNLIKELY(coins->ready_count == 0)) spf_coins_refill(coins);
+  bool is_head = coins->ready & 1;
+  spf_take_coins(coins, 1);
+  coins->heads += is_head;
+  return is_head;
 }
 
 enum { SPF_FRACTION_BITS = 52, SPF_EXPONENT_BIAS = 1023 }; /* of a double */

@@ -4,6 +4,8 @@
  * counts, the pieces, and a branch for each toss. */
 enum { TOSS_COUNT, PIECE_COUNT, PIECES };
 
+#define WORDS_AHEAD ((size_t)6) /* between asking for memory and reading it */
+
 /* Returns the number of the first of `count` new zeros; 0 if memory ran out. */
 static uint32_t add_zeros(spf_buffer *records, size_t count) {
   void *added = spf_buffer_reserve(records, spf_bytes_for(count + SPF_DROPOUT_SLACK, sizeof(uint32_t)));
@@ -41,7 +43,14 @@ static spf_sized_piece *merge_and_learn(const spf_dropout *dropout, spf_text wor
   return out + count;
 }
 
-spf_sized_piece *spf_dropout_draw(const spf_dropout *dropout, spf_text word, uint32_t record,
+static inline spf_sized_piece *copy_pieces(const uint32_t *node, spf_sized_piece *out) {
+  size_t count = node[PIECE_COUNT];
+  memcpy(out, node + PIECES, SPF_DROPOUT_SLACK * sizeof *out);
+  if (SPF_UNLIKELY(count > SPF_DROPOUT_SLACK)) memcpy(out, node + PIECES, count * sizeof *out);
+  return out + count;
+}
+
+static spf_sized_piece *walk_tree(const spf_dropout *dropout, spf_text word, uint32_t record,
                                   spf_sized_piece *out) {
   const uint32_t *records = SPF_ITEMS(const uint32_t, *dropout->records);
   spf_coins start = *dropout->coins;
@@ -49,13 +58,27 @@ spf_sized_piece *spf_dropout_draw(const spf_dropout *dropout, spf_text word, uin
   while (branch != 0 && records[branch] != 0) {
     const uint32_t *node = records + records[branch];
     size_t tails = spf_toss_until_head(dropout->coins, node[TOSS_COUNT]);
-    size_t count = node[PIECE_COUNT];
-    if (tails == node[TOSS_COUNT]) {
-      for (size_t i = 0; i < count; i += SPF_DROPOUT_SLACK)
-        memcpy(out + i, node + PIECES + i, SPF_DROPOUT_SLACK * sizeof *out);
-      return out + count;
-    }
-    branch = records[branch] + (uint32_t)(PIECES + count + tails);
+    if (tails == node[TOSS_COUNT]) return copy_pieces(node, out);
+    branch = records[branch] + (uint32_t)(PIECES + node[PIECE_COUNT] + tails);
   }
   return merge_and_learn(dropout, word, &start, branch, out);
+}
+
+spf_sized_piece *spf_dropout_draw(const spf_dropout *dropout, const spf_words *words,
+                                  const uint32_t *word_records, spf_sized_piece *out) {
+  spf_coins *coins = dropout->coins;
+  for (size_t i = 0; out && i < words->count; i++) {
+    const uint32_t *records = SPF_ITEMS(const uint32_t, *dropout->records);
+    __builtin_prefetch(records + word_records[spf_min(i + 2 * WORDS_AHEAD, words->count - 1)]);
+    __builtin_prefetch(records + records[word_records[spf_min(i + WORDS_AHEAD, words->count - 1)]]);
+    uint32_t root = records[word_records[i]];
+    /* Most words lose no merge. */
+    if (root != 0 && spf_has_tails_ready(coins, records[root + TOSS_COUNT])) {
+      spf_take_coins(coins, records[root + TOSS_COUNT]);
+      out = copy_pieces(records + root, out);
+    } else {
+      out = walk_tree(dropout, spf_word_at(words, i), word_records[i], out);
+    }
+  }
+  return out;
 }
