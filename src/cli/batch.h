@@ -19,8 +19,9 @@ typedef struct section {
 
 typedef struct batch {
   spf_buffer text, sections;
-  spf_buffer documents;   /* of spf_text, pointing into `text` */
-  spf_buffer ids, starts; /* as spfast_encode_batch fills them */
+  spf_buffer documents;      /* of spf_text, pointing into `text` */
+  spf_buffer ids, starts;    /* as spfast_encode_batch fills them */
+  uint64_t documents_before; /* in earlier batches */
 
   /* A long document comes in parts, each a batch of its own. */
   bool is_part;
@@ -34,6 +35,13 @@ static inline size_t section_count(const batch *self) {
 
 static inline section *section_at(const batch *self, size_t index) {
   return &SPF_ITEMS(section, self->sections)[index];
+}
+
+/* A document's stream is its number in all the input, so batches and threads do not change its sample. */
+static inline spfast_sample_options sampling_from(const options *given, const batch *self, size_t document) {
+  spfast_sample_options sampling = given->sampling;
+  sampling.stream = self->documents_before + document;
+  return sampling;
 }
 
 /* Appends the section's documents, and counts them in it. Strings of JSON Lines are unescaped in place. */

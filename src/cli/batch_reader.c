@@ -76,8 +76,8 @@ static void take_complete_documents(batch_reader *reader, batch *next) {
     return;
   }
   check_held_size(&reader->in.pending, reader->in.name);
-  /* A row is checked as a whole, and the library gives pieces only for whole documents. */
-  bool can_take_parts = !given->jsonl_field && !prints_pieces(given);
+  /* A row is checked as a whole, and the library gives pieces and samples only for whole documents. */
+  bool can_take_parts = !given->jsonl_field && !prints_pieces(given) && !given->samples;
   reader->is_in_long_document = can_take_parts && text.size >= LONG_DOCUMENT_SIZE;
 }
 

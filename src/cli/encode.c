@@ -59,12 +59,17 @@ static void check_encoding(const batch *self, spfast_status status, const spfast
 static void encode_documents(encoding *run, batch *self, uint64_t *starts) {
   size_t count = SPF_ITEM_COUNT(spf_text, self->documents);
   size_t capacity = self->text.size + 4 * count;
+  const spf_text *texts = SPF_ITEMS(spf_text, self->documents);
+  uint32_t flags = run->given->flags;
+  spfast_sample_options sampling = sampling_from(run->given, self, 0);
   spfast_error error;
   spfast_status status;
   do {
     spfast_id *ids = spf_buffer_scratch(&self->ids, spf_bytes_for(capacity, sizeof *ids));
-    status = spfast_encode_batch(run->encoder, SPF_ITEMS(spf_text, self->documents), count, run->given->flags,
-                                 ids, capacity, starts, &error);
+    status =
+        run->given->samples
+            ? spfast_sample_batch(run->encoder, texts, count, flags, &sampling, ids, capacity, starts, &error)
+            : spfast_encode_batch(run->encoder, texts, count, flags, ids, capacity, starts, &error);
     capacity = (size_t)starts[count];
   } while (status == SPFAST_ERROR_SHORT_BUFFER);
   check_encoding(self, status, &error);
@@ -152,6 +157,8 @@ static spfast_status write_printed(void *context, size_t task, size_t thread, si
 static void print_and_refill(encoding *run) {
   spf_run_in_order(section_count(run->behind), run->given->threads, print, write_printed, run);
   read_batch(&run->reader, run->behind, section_count(run->ahead) == 0);
+  run->behind->documents_before =
+      run->ahead->documents_before + SPF_ITEM_COUNT(spf_text, run->ahead->documents);
   spf_buffer_clear(&run->behind->documents);
   spf_run_in_order(section_count(run->behind), run->given->threads, split, gather_documents, run);
 }
@@ -203,13 +210,18 @@ void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
   if ((given->load.add_bos || given->load.add_eos) && !(given->flags & SPFAST_ADD_SPECIAL))
     warn("--bos and --eos set the template, which only --add-special applies");
   encoding run = {.given = given, .held = new_buffer(), .reader = {given}};
+  spfast_encoder_options settings = {.struct_size = sizeof settings, .threads = given->threads};
+  spfast_error error;
+  check(spfast_encoder_new(tokenizer, &settings, &run.encoder, &error), &error);
+  /* A model that cannot be sampled is refused before any input is read. */
+  if (given->samples)
+    check(spfast_sample_batch(run.encoder, NULL, 0, 0, &given->sampling, NULL, 0, &(uint64_t){0}, &error),
+          &error);
+
   spf_buffer index_path = new_buffer();
   open_outputs(&run, &index_path);
   if (!given->text) input_check_paths(given->files, given->file_count, &run.out);
 
-  spfast_encoder_options settings = {.struct_size = sizeof settings, .threads = given->threads};
-  spfast_error error;
-  check(spfast_encoder_new(tokenizer, &settings, &run.encoder, &error), &error);
   printing_prepare();
   for (size_t i = 0; i < SPF_COUNT(run.slots); i++) run.slots[i] = new_buffer();
   for (size_t i = 0; i < given->threads; i++)

@@ -17,7 +17,8 @@ static const struct {
          "  spfast convert tokenizer.model --family llama -o converted\n"},
     [ENCODE] =
         {"  spfast encode  SOURCE [FILE...] [--text STRING] [--whole | --jsonl FIELD] [--format FORMAT]\n"
-         "                 [--add-special] [--parse-special] [--threads N] [-o OUT] [--force]\n",
+         "                 [--add-special] [--parse-special] [--threads N] [-o OUT] [--force]\n"
+         "                 [--sample ALPHA [--nbest-size N] [--seed N]]\n",
          "encode turns each line of the files, or of standard input, into a line of ids.\n"
          "  --text STRING        encode this one document\n"
          "  --whole              each file, unchanged, is one document\n"
@@ -26,6 +27,9 @@ static const struct {
          "                       OUT.idx gets the start of each document and the end, as u64\n"
          "  --add-special        apply the template, such as a leading BOS\n"
          "  --parse-special      spellings of special tokens in the text become their ids\n"
+         "  --sample ALPHA       divide each document at random: Unigram's smoothing, or BPE's dropout\n"
+         "  --nbest-size N       Unigram draws from the N best paths; -1 (default) means all\n"
+         "  --seed N             the same seed gives the same samples\n"
          "  --threads N          default: every processor that this process may use\n"
          "  -o, --output OUT     write to a file; --force overwrites it\n",
          "  spfast encode tokenizer.model --text 'Hello world' --format pieces\n"

@@ -1,5 +1,8 @@
 #include "options.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/thread.h"
@@ -31,12 +34,27 @@ static int choose(const char *what, const char *value, const char *choices) {
   fail_usage("unknown %s '%s'; choose from %s", what, value, choices);
 }
 
-static size_t parse_threads(const char *value) {
+static uint64_t parse_number(const char *name, const char *value, uint64_t lowest, uint64_t highest) {
   char *end;
-  unsigned long threads = strtoul(value, &end, 10);
-  if (*end || threads < 1 || threads > MAX_THREADS)
-    fail_usage("--threads takes a number from 1 to %d, not '%s'", MAX_THREADS, value);
-  return threads;
+  errno = 0;
+  uint64_t number = strtoull(value, &end, 10);
+  if (end == value || *end || errno || strchr(value, '-') || number < lowest || number > highest)
+    fail_usage("%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", name, lowest, highest, value);
+  return number;
+}
+
+static void parse_sampling(options *parsed, const char *alpha, const char *nbest_size, const char *seed) {
+  if (!alpha && (nbest_size || seed)) fail_usage("%s needs --sample ALPHA", seed ? "--seed" : "--nbest-size");
+  if (!alpha) return;
+  char *end;
+  spfast_sample_options sampling = {sizeof sampling, strtod(alpha, &end), .has_seed = seed != NULL};
+  if (end == alpha || *end || !isfinite(sampling.alpha) || sampling.alpha < 0)
+    fail_usage("--sample takes a number of at least 0, such as 0.1, not '%s'", alpha);
+  if (nbest_size && strcmp(nbest_size, "-1") != 0)
+    sampling.nbest_size = parse_number("--nbest-size, unless it is -1,", nbest_size, 1, SPFAST_MAX_NBEST);
+  if (seed) sampling.seed = parse_number("--seed", seed, 0, UINT64_MAX);
+  parsed->samples = true;
+  parsed->sampling = sampling;
 }
 
 /* `known` ends in an option without a name. */
@@ -72,6 +90,7 @@ static size_t take_option(const option *known, const options *parsed, char **arg
 /* Moves the operands to the front, after the command, and returns their number. */
 static size_t take_options(options *parsed, char **arguments, size_t count) {
   const char *prefix_space = NULL, *style = "exact", *format = "ids", *threads = NULL;
+  const char *alpha = NULL, *nbest_size = NULL, *seed = NULL;
   bool add_special = false, parse_special = false, keep_special = false;
   const option known[] = {{"--help", IN_ALL, &parsed->help, .letter = 'h'},
                           {"--family", IN_ALL, .value = &parsed->load.family},
@@ -93,6 +112,9 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--add-special", 1 << ENCODE, &add_special},
                           {"--parse-special", 1 << ENCODE, &parse_special},
                           {"--threads", 1 << ENCODE, .value = &threads},
+                          {"--sample", 1 << ENCODE, .value = &alpha},
+                          {"--nbest-size", 1 << ENCODE, .value = &nbest_size},
+                          {"--seed", 1 << ENCODE, .value = &seed},
                           {"--keep-special", 1 << DECODE, &keep_special},
                           {"--pieces", 1 << DECODE, &parsed->pieces},
                           {"--json", 1 << NORMALIZE | 1 << INSPECT, &parsed->json},
@@ -116,7 +138,10 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
         SPFAST_PREFIX_EVERY + choose("--prefix-space", prefix_space, "every, first, never");
   parsed->style = choose("--style", style, "exact, standard");
   parsed->format = choose("--format", format, "ids, pieces, json, u16, u32");
-  parsed->threads = spf_min(threads ? parse_threads(threads) : spfast_default_threads(), SPF_MAX_THREADS);
+  parsed->threads =
+      spf_min(threads ? parse_number("--threads", threads, 1, MAX_THREADS) : spfast_default_threads(),
+              SPF_MAX_THREADS);
+  parse_sampling(parsed, alpha, nbest_size, seed);
   if (add_special) parsed->flags |= SPFAST_ADD_SPECIAL;
   if (parse_special) parsed->flags |= SPFAST_PARSE_SPECIAL;
   if (keep_special) parsed->flags |= SPFAST_KEEP_SPECIAL;

@@ -23,6 +23,8 @@ typedef struct options {
   uint32_t flags; /* for encoding or decoding */
   id_format format;
   spfast_style style;
+  bool samples;
+  spfast_sample_options sampling;
   bool force, strict, whole, pieces, json, help;
 } options;
 

@@ -77,7 +77,11 @@ static void append_json(spf_buffer *out, const spfast_id *ids, const spf_text *p
 }
 
 /* Gives the number of pieces. */
-static size_t encode_pieces(piece_printer *printer, spf_text text, const char *file_name) {
+static size_t encode_pieces(piece_printer *printer, const batch *owner, size_t document,
+                            const char *file_name) {
+  spf_text text = SPF_ITEMS(spf_text, owner->documents)[document];
+  uint32_t flags = printer->given->flags;
+  spfast_sample_options sampling = sampling_from(printer->given, owner, document);
   spfast_error error;
   if (!printer->encoder)
     check(spfast_encoder_new(printer->tokenizer, NULL, &printer->encoder, &error), &error);
@@ -86,8 +90,10 @@ static size_t encode_pieces(piece_printer *printer, spf_text text, const char *f
   do {
     spfast_id *ids = spf_buffer_scratch(&printer->ids, spf_bytes_for(count, sizeof *ids));
     spf_text *pieces = spf_buffer_scratch(&printer->pieces, spf_bytes_for(count, sizeof *pieces));
-    status = spfast_encode_pieces(printer->encoder, text.data, text.size, printer->given->flags, ids, pieces,
-                                  count, &count, &error);
+    status = printer->given->samples ? spfast_sample(printer->encoder, text.data, text.size, flags, &sampling,
+                                                     ids, pieces, NULL, count, &count, &error)
+                                     : spfast_encode_pieces(printer->encoder, text.data, text.size, flags,
+                                                            ids, pieces, count, &count, &error);
   } while (status == SPFAST_ERROR_SHORT_BUFFER);
   if (status != SPFAST_OK) fail("%s: %s", file_name, error.message);
   return count;
@@ -95,8 +101,7 @@ static size_t encode_pieces(piece_printer *printer, spf_text text, const char *f
 
 void print_pieces(piece_printer *printer, const batch *owner, section *self, spf_buffer *out) {
   for (size_t i = 0; i < self->document_count; i++) {
-    spf_text document = SPF_ITEMS(spf_text, owner->documents)[self->first_document + i];
-    size_t count = encode_pieces(printer, document, self->file_name);
+    size_t count = encode_pieces(printer, owner, self->first_document + i, self->file_name);
     const spf_text *pieces = SPF_ITEMS(spf_text, printer->pieces);
     self->token_count += count;
     if (printer->given->format == FORMAT_JSON)

@@ -80,6 +80,42 @@ static void check_segments(spfast_encoder *encoder, spf_text text, uint32_t flag
   free(joined);
 }
 
+/* The second draw finds words that the first has kept, and asks for spans, but must be the same. */
+static void check_sampling(spfast_encoder *encoder, spf_text text, uint32_t flags, size_t nbest_size) {
+  spfast_sample_options options = {sizeof options, flags & SPFAST_ADD_SPECIAL ? 0.1 : 0.6, nbest_size,
+                                   text.size, .has_seed = true};
+  size_t room = spfast_max_ids(encoder->tokenizer, text.size), count, again;
+  spfast_id *ids = exactly(room, sizeof *ids);
+  MUST(spfast_sample(encoder, text.data, text.size, flags, &options, ids, NULL, NULL, room, &count, NULL) ==
+       SPFAST_OK);
+  spfast_id *same = exactly(count, sizeof *same);
+  spfast_span *spans = exactly(count, sizeof *spans);
+  MUST(spfast_sample(encoder, text.data, text.size, flags, &options, same, NULL, spans, count, &again,
+                     NULL) == SPFAST_OK);
+  MUST(again == count && memcmp(ids, same, count * sizeof *ids) == 0);
+  for (size_t i = 0; i < count; i++) {
+    MUST((size_t)ids[i] < spfast_vocab_size(encoder->tokenizer));
+    MUST(spans[i].begin <= spans[i].end && spans[i].end <= text.size);
+  }
+  free(ids);
+  free(same);
+  free(spans);
+}
+
+static void check_nbest(spfast_encoder *encoder, spf_text text, uint32_t flags) {
+  enum { MOST = 3 };
+  size_t room = MOST * spfast_max_ids(encoder->tokenizer, text.size), found;
+  spfast_id *ids = exactly(room, sizeof *ids);
+  uint64_t starts[MOST + 1];
+  double scores[MOST];
+  MUST(spfast_nbest(encoder, text.data, text.size, flags, MOST, ids, NULL, NULL, room, starts, scores, &found,
+                    NULL) == SPFAST_OK);
+  MUST(found >= 1 && found <= MOST);
+  for (size_t i = 1; i < found; i++) MUST(scores[i] <= scores[i - 1] && starts[i] < starts[i + 1]);
+  free(ids);
+  check_sampling(encoder, text, flags, MOST);
+}
+
 static void check_as_ids(const spfast_tokenizer *tokenizer, spf_text text, uint32_t flags) {
   size_t count = text.size / 2;
   spfast_id *ids = exactly(count, sizeof *ids);
@@ -134,6 +170,9 @@ FUZZ_TARGET(text) {
   check_encoding(encoder, text, flags);
   check_parts(encoder, text, flags, 1 + text.size / 8);
   check_segments(encoder, text, flags);
+  spfast_algorithm algorithm = encoder->tokenizer->spec.algorithm;
+  if (algorithm == SPFAST_UNIGRAM || algorithm == SPFAST_BPE) check_sampling(encoder, text, flags, 0);
+  if (algorithm == SPFAST_UNIGRAM) check_nbest(encoder, text, flags);
   check_normalizing(encoder->tokenizer, text);
   check_as_ids(encoder->tokenizer, text, bits & (SPFAST_KEEP_SPECIAL | SPFAST_CONTINUATION));
   check_as_pieces(encoder->tokenizer, text, bits & (SPFAST_KEEP_SPECIAL | SPFAST_CONTINUATION));

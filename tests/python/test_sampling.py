@@ -1,14 +1,16 @@
 """Sampling, dropout and n-best lists, against exact probabilities and sentencepiece."""
 
 import itertools
+import json
 import math
 import os
 import random
 from collections import Counter, defaultdict
 
 import pytest
+from cli_support import failure, output
 from conftest import FIXTURES
-from exact_sampling import Model, fits, weighed
+from exact_sampling import Model, Piece, fits, schema, weighed
 
 import spfast
 
@@ -166,6 +168,40 @@ def test_another_converters_file(path):
     assert fits(draws, Model(path).chances("that was hello", 0.1))
 
 
+@each([FIXTURES / "unigram_bytes.model", BPE])
+def test_a_model_without_an_unknown_piece(path):
+    model, proto = Model(path), schema.ModelProto.FromString(path.read_bytes())
+    proto.pieces[model.reference.unk_id()].type = Piece.CONTROL
+    tokenizer = spfast.Tokenizer.from_bytes(proto.SerializeToString())
+    assert fits(tokenizer.sample_batch([SHORT] * DRAWS, seed=1), model.chances(SHORT, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("path", "nbest_size"), [(UNIGRAM, -1), (UNIGRAM, 8), (FIXTURES / "bpe_user.model", -1)]
+)
+def test_unknown_text_is_looked_up_in_the_division_that_was_drawn(path, nbest_size, tmp_path):
+    words = ["</s>", "<unk>", "<pad>", "🦙", "🐪", *Model(path).normal]
+    (tmp_path / "vocab.json").write_text(json.dumps({word: id for id, word in enumerate(words)}))
+    (tmp_path / "source.spm").write_bytes(path.read_bytes())
+    tokenizer, text = load(tmp_path, family="marian"), "that was 🦙 hello 🐪"
+    draws = tokenizer.sample_batch([f"{text}</s>{text}"] * 200, 0.3, nbest_size, seed=1, parse_special=True)
+    assert len(set(map(tuple, draws))) > 4
+    spelled = "▁" + text.replace(" ", "▁")
+    assert {"".join(words[id] for id in ids) for ids in draws} == {f"{spelled}</s>{spelled}"}
+
+
+@each([UNIGRAM, BPE])
+def test_plain_text_gives_no_special_token(path):
+    plain = load(path)
+    text = "that was the text of a model"
+    drawn = {id for ids in plain.sample_batch([text] * 200, 0.3, seed=1) for id in ids}
+    # A piece that the best path does not have.
+    special = min(id for id in drawn - set(plain.encode(text)) if len(plain.id_to_token(id)) > 1)
+    draws = load(path, special_tokens=[plain.id_to_token(special)]).sample_batch([text] * 200, 0.3, seed=1)
+    assert not any(special in ids for ids in draws)
+    assert set(plain.decode_batch(draws)) == {text}
+
+
 def test_every_folder_and_file_keeps_the_text(data):
     text = "Unbelievable 1,000, 🦙 tokenizers</s> again"
     for source in [*data.glob("folders/*"), *data.glob("published/*.json")]:
@@ -230,3 +266,56 @@ def test_bad_options_are_named(options):
 def test_a_bad_count_is_refused(n):
     with pytest.raises(spfast.InvalidError, match="n must be from 1 to 512"):
         load(UNIGRAM).nbest("text", n)
+
+
+@each([UNIGRAM, BPE])
+def test_pieces_and_offsets_are_sentencepieces_for_the_same_division(path):
+    tokenizer, reference, text = load(path), Model(path).reference, " é  Ａ🦙🦙 the"
+    theirs = {}
+    for found in reference.encode([text] * 3000, return_type="proto", enable_sampling=True, alpha=0.3):
+        spans = [(piece.begin, piece.end) for piece in found.pieces]
+        theirs[tuple(piece.id for piece in found.pieces)] = [piece.piece for piece in found.pieces], spans
+    for seed in range(20):
+        ids, spans = tokenizer.sample_with_offsets(text.encode(), 0.3, seed=seed)
+        assert ids == tokenizer.sample(text, 0.3, seed=seed)
+        assert (tokenizer.sample_pieces(text, 0.3, seed=seed), spans) == theirs[tuple(ids)]
+        covered = [text[begin:end] for begin, end in tokenizer.sample_with_offsets(text, 0.3, seed=seed)[1]]
+        assert covered == [text.encode()[begin:end].decode() for begin, end in spans]
+
+
+def id_rows(printed):
+    return [list(map(int, line.split())) for line in printed.splitlines()]
+
+
+@pytest.mark.parametrize(("path", "nbest_size"), [(UNIGRAM, -1), (UNIGRAM, 4), (BPE, -1)])
+def test_the_command_draws_as_a_batch_does(path, nbest_size, tmp_path):
+    # Several batches, and a line that would otherwise be encoded in parts.
+    texts = [*[SENTENCE] * 3000, "", "it was " * 160_000, *[SENTENCE] * 3000]
+    expected = load(path).sample_batch(texts, 0.2, nbest_size, seed=2**64 - 1)
+    (tmp_path / "first").write_text("\n".join(texts[:100]), "utf-8")
+    command = ("encode", path, tmp_path / "first", "-", "--sample", 0.2, "--nbest-size", nbest_size)
+    command, rest = (*command, "--seed", 2**64 - 1), "\n".join(texts[100:]).encode()
+    assert id_rows(output(*command, "--threads", 1, stdin=rest)) == expected
+    assert id_rows(output(*command, "--threads", 3, stdin=rest)) == expected
+    rows = output(*command, "--format", "json", stdin=rest).splitlines()
+    assert [json.loads(row)["ids"] for row in rows] == expected
+
+
+def test_the_command_differs_without_a_seed():
+    assert len({output("encode", BPE, "--sample", 0.3, "--text", SENTENCE * 9) for _ in range(3)}) == 3
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--seed 1", "--nbest-size 4"]
+    + [f"--sample {alpha}" for alpha in ("-1", "nan", "0,1", "1e999")]
+    + [f"--sample 1 --nbest-size {size}" for size in (0, -2, 513)]
+    + [f"--sample 1 --seed {seed}" for seed in (-1, "x", 2**64)],
+)
+def test_the_command_names_a_bad_option(options):
+    assert f"spfast: {options.split()[-2]}" in failure("encode", UNIGRAM, *options.split(), status=2)
+
+
+def test_the_command_refuses_a_word_model_and_writes_nothing(tmp_path):
+    assert "only one way" in failure("encode", FIXTURES / "word.model", "--sample", 1, "-o", tmp_path / "out")
+    assert not list(tmp_path.iterdir())

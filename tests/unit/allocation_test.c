@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "api/objects.h"
 #include "check.h"
 
 enum { ROOM = 1 << 16 };
@@ -88,6 +89,32 @@ static void use_encoder(job *self) {
   digest(self, decoded, size);
 }
 
+static void sample(job *self) {
+  static const char text[] =
+      "The quick fox<s> 12, \xE6\x97\xA5 the fox, the fox, the fox "
+      "abababababababababababababababababababababababababababababababababababababababab";
+  static spfast_id ids[ROOM];
+  static spfast_span spans[ROOM];
+  const spfast_text texts[] = {{text, 20}, {text, sizeof text - 1}};
+  spfast_error *error = &self->error;
+  size_t count;
+  uint64_t starts[5];
+  double scores[4];
+  for (size_t nbest_size = 0; nbest_size <= 3; nbest_size += 3) {
+    spfast_sample_options options = {sizeof options, 0.2, nbest_size, .has_seed = true};
+    TRY_TWICE(spfast_sample_batch(self->encoder, texts, 2, 0, &options, ids, ROOM, starts, error));
+    digest(self, ids, (size_t)starts[2] * sizeof *ids);
+    TRY_TWICE(spfast_sample(self->encoder, text, texts[1].size, SPFAST_PARSE_SPECIAL, &options, ids, NULL,
+                            spans, ROOM, &count, error));
+    digest(self, spans, count * sizeof *spans);
+  }
+  if (self->tokenizer->spec.algorithm != SPFAST_UNIGRAM) return;
+  TRY_TWICE(spfast_nbest(self->encoder, text, texts[1].size, 0, 4, ids, NULL, spans, ROOM, starts, scores,
+                         &count, error));
+  digest(self, ids, (size_t)starts[count] * sizeof *ids);
+  digest(self, scores, count * sizeof *scores);
+}
+
 static void normalize(job *self) {
   static const char text[] = "  The ``e\xCC\x81\xEF\xBC\xA1'' \xFF ";
   static char normalized[ROOM];
@@ -122,6 +149,7 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   doomed = to_fail;
   load(&self);
   use_encoder(&self);
+  sample(&self);
   normalize(&self);
   convert_and_load_back(&self);
   spfast_decoder_free(self.decoder);

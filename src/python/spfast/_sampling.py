@@ -8,11 +8,23 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ._base import PROMPT_CAPACITY, PROMPT_SIZES, TokenizerBase
+from ._base import PROMPT_CAPACITY, PROMPT_SIZES, Encoder, TokenizerBase
 from ._encoding import _as_bytes, _encode_rounds, _thread_count
 from ._errors import InvalidError
 from ._library import library
-from ._native import SHORT_BUFFER, AnyText, Flags, Pointer, Size, Status, Text, bind, encode_flags, to_bytes
+from ._native import (
+    SHORT_BUFFER,
+    AnyText,
+    Flags,
+    Pointer,
+    Size,
+    Status,
+    Text,
+    bind,
+    characters_before,
+    encode_flags,
+    to_bytes,
+)
 
 MAX_NBEST = 512
 _LARGEST_GUESS = 1 << 20  # at a count of ids, so that a text past the limits is refused at once
@@ -61,16 +73,34 @@ class _Results:
     """The arrays that a call fills."""
 
     def __init__(self, capacity: int, pieces: bool, spans: bool) -> None:
-        self._ids = (ctypes.c_int32 * capacity)()
+        ids = (ctypes.c_int32 * capacity)()
+        self.ids = memoryview(ids).cast("B").cast("i")
         self._pieces = (Text * capacity)() if pieces else None
         self._spans = (Size * (2 * capacity))() if spans else None
-        self.arguments = (self._ids, self._pieces, self._spans, capacity)
+        self.arguments = (ids, self._pieces, self._spans, capacity)
 
     def path(self, begin: int, end: int, score: float) -> Path:
         pieces = self._pieces[begin:end] if self._pieces else []
         ends = self._spans[2 * begin : 2 * end] if self._spans else []
         spellings = [piece.copy().decode(errors="replace") for piece in pieces]
-        return Path(self._ids[begin:end], spellings, list(zip(ends[::2], ends[1::2])), score)
+        return Path(self.ids[begin:end].tolist(), spellings, list(zip(ends[::2], ends[1::2])), score)
+
+
+def _rank(
+    encoder: Encoder, data: bytes, n: int, flags: int, pieces: bool = False, spans: bool = False
+) -> tuple[_Results, list[int], list[float]]:
+    """The results of the best paths, where each starts and the last ends, and their scores."""
+    if not 1 <= n <= MAX_NBEST:
+        raise InvalidError(f"n must be from 1 to {MAX_NBEST}, not {n}")
+    starts, scores, found = (ctypes.c_uint64 * (n + 1))(), (ctypes.c_double * n)(), Size()
+    after = (starts, scores, ctypes.byref(found), ctypes.byref(encoder.failure))
+    capacity, status = min(n * (len(data) + 8), _LARGEST_GUESS), SHORT_BUFFER
+    while status == SHORT_BUFFER:
+        results = _Results(capacity, pieces, spans)
+        status = _nbest(encoder, data, len(data), flags, n, *results.arguments, *after)
+        capacity = starts[found.value]
+    encoder.failure.check(status)
+    return results, starts[: found.value + 1], scores[: found.value]
 
 
 class Sampling(TokenizerBase):
@@ -109,6 +139,38 @@ class Sampling(TokenizerBase):
                 return found
         return self._sample_flat([data], sample_options(alpha, nbest_size, seed), 1, flags)[0].tolist()
 
+    def sample_pieces(
+        self,
+        text: AnyText,
+        alpha: float = 0.1,
+        nbest_size: int = -1,
+        seed: int | None = None,
+        *,
+        add_special_tokens: bool = False,
+        parse_special: bool = False,
+    ) -> list[str]:
+        """The spellings of a sample, as encode_pieces gives them."""
+        flags = encode_flags(add_special_tokens, parse_special)
+        return self._sample_path(text, sample_options(alpha, nbest_size, seed), flags, pieces=True).pieces
+
+    def sample_with_offsets(
+        self,
+        text: AnyText,
+        alpha: float = 0.1,
+        nbest_size: int = -1,
+        seed: int | None = None,
+        *,
+        add_special_tokens: bool = False,
+        parse_special: bool = False,
+    ) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids of a sample and the (start, end) of each, as encode_with_offsets gives them."""
+        flags = encode_flags(add_special_tokens, parse_special)
+        path = self._sample_path(text, sample_options(alpha, nbest_size, seed), flags, spans=True)
+        if not isinstance(text, str) or text.isascii():
+            return path.ids, path.spans
+        position = characters_before(text.encode())
+        return path.ids, [(position[begin], position[end]) for begin, end in path.spans]
+
     def sample_flat(
         self,
         texts: Iterable[AnyText],
@@ -144,8 +206,17 @@ class Sampling(TokenizerBase):
         self, text: AnyText, n: int, *, add_special_tokens: bool = False, parse_special: bool = False
     ) -> list[tuple[list[int], float]]:
         """The ids and scores of a Unigram model's n best paths, best first; fewer if there are no more."""
-        paths = self._nbest_paths(text, n, encode_flags(add_special_tokens, parse_special))
-        return [(path.ids, path.score) for path in paths]
+        flags = encode_flags(add_special_tokens, parse_special)
+        encoder = (
+            self._take_encoder()
+        )  # without _encoder, which would take a third of the time for a sentence
+        try:
+            results, starts, scores = _rank(encoder, to_bytes(text), n, flags)
+        finally:
+            self._idle_encoders.append(encoder)
+        return [
+            (results.ids[begin:end].tolist(), score) for begin, end, score in zip(starts, starts[1:], scores)
+        ]
 
     def _sample_flat(
         self, texts: Iterable[AnyText], options: _Options, threads: int | None, flags: int
@@ -171,16 +242,6 @@ class Sampling(TokenizerBase):
     def _nbest_paths(
         self, text: AnyText, n: int, flags: int = 0, *, pieces: bool = False, spans: bool = False
     ) -> list[Path]:
-        if not 1 <= n <= MAX_NBEST:
-            raise InvalidError(f"n must be from 1 to {MAX_NBEST}, not {n}")
-        data = to_bytes(text)
-        starts, scores, found = (ctypes.c_uint64 * (n + 1))(), (ctypes.c_double * n)(), Size()
-        capacity, status = min(n * (len(data) // 2 + 8), _LARGEST_GUESS), SHORT_BUFFER
-        with self._encoder() as encoder:
-            after = (starts, scores, ctypes.byref(found), ctypes.byref(encoder.failure))
-            while status == SHORT_BUFFER:
-                results = _Results(capacity, pieces, spans)
-                status = _nbest(encoder, data, len(data), flags, n, *results.arguments, *after)
-                capacity = starts[found.value]
-            encoder.failure.check(status)
-            return [results.path(starts[i], starts[i + 1], scores[i]) for i in range(found.value)]
+        with self._encoder() as encoder:  # which holds the spellings
+            results, starts, scores = _rank(encoder, to_bytes(text), n, flags, pieces, spans)
+            return [results.path(*place) for place in zip(starts, starts[1:], scores)]
