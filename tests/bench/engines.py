@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 JSON_FILES = ("published", "standard")  # as it came with the model, and as spfast writes it
+ALPHA, NBEST = 0.1, 8
 
 
 class Engine:
@@ -55,6 +56,12 @@ class Spfast(Engine):
     def decode(self, tokenizer, sequences):
         return tokenizer.decode_batch(sequences)
 
+    def sample(self, tokenizer, documents):
+        return tokenizer.sample_flat(documents, ALPHA, threads=self.threads)
+
+    def nbest(self, tokenizer, prompt):
+        return [ids for ids, _ in tokenizer.nbest(prompt, NBEST)]
+
 
 class Sentencepiece(Engine):
     packages = ("sentencepiece",)
@@ -73,6 +80,13 @@ class Sentencepiece(Engine):
 
     def decode(self, tokenizer, sequences):
         return tokenizer.decode(sequences, num_threads=self.threads)
+
+    def sample(self, tokenizer, documents):
+        sampling = {"enable_sampling": True, "alpha": ALPHA, "nbest_size": -1}
+        return tokenizer.encode(documents, return_type="numpy", num_threads=self.threads, **sampling)
+
+    def nbest(self, tokenizer, prompt):
+        return tokenizer.nbest_encode(prompt, nbest_size=NBEST)
 
 
 class Tokenizers023(Engine):

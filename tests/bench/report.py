@@ -4,6 +4,7 @@ import re
 from statistics import median
 
 from chart import draw
+from inputs import DOCUMENT_SIZE, PROMPT_SIZE
 
 BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
 TOKENIZERS = ("tokenizers-0.23", "tokenizers-1.0")
@@ -93,6 +94,9 @@ class Report:
             self.groups(row, ("model",)) for row in ("prompts", "load", "json", "convert")
         )
         lists, arrays = (self.groups("decode", ("model", "text"), form=form) for form in ("lists", "arrays"))
+        samples = self.groups("sample", ("model", "text"), size=DOCUMENT_SIZE)
+        short_samples = self.groups("sample", ("model", "text"), size=PROMPT_SIZE)
+        nbest = self.groups("nbest", ("model", "text"))
 
         def slowness(record):
             return 1 / speed(record)
@@ -113,6 +117,9 @@ class Report:
             ("Encode one prompt", "the faster of sentencepiece and tokenizers", advantages(prompts, usual)),
             ("Decode a batch of lists", "sentencepiece", advantages(lists)),
             ("Decode a batch of arrays", "sentencepiece", advantages(arrays)),
+            ("Sample a batch of documents", "sentencepiece", advantages(samples, cost=slowness)),
+            ("Sample a batch of 100-byte texts", "sentencepiece", advantages(short_samples, cost=slowness)),
+            ("List the 8 best paths", "sentencepiece", advantages(nbest)),
             ("Load a model", "sentencepiece", advantages(load)),
             ("Load a tokenizer.json", "the faster version of tokenizers", advantages(load_json)),
             ("Convert a folder", "transformers", advantages(convert)),
@@ -135,6 +142,12 @@ class Report:
 
     def decode(self):
         return by_peer(self.groups("decode", ("model", "text", "form")), ("Model", "Text", "Ids"), speed)
+
+    def sample(self):
+        return by_peer(self.groups("sample", ("model", "text", "size")), ("Model", "Text", "Bytes"), speed)
+
+    def nbest(self):
+        return by_peer(self.groups("nbest", ("model", "text")), ("Model", "Text"), speed)
 
     def start_up(self):
         rows = {}
@@ -172,6 +185,8 @@ class Report:
             "Encoding on two threads, in MB/s": self.encode(2),
             "Encoding a large file with the command, in MB/s": self.large_file(),
             "Decoding a batch, in MB/s": self.decode(),
+            "Sampling a batch on one thread, in MB/s": self.sample(),
+            "Listing the 8 best paths, in MB/s": self.nbest(),
         }
 
     def files(self):

@@ -1,5 +1,6 @@
 """The measurements. Each function takes one model; every pass goes round all the peers before the next."""
 
+import operator
 import subprocess
 import time
 
@@ -11,14 +12,16 @@ PROBE_DOCUMENTS = 32
 WHOLE_TEXT_SECONDS, PREFIX_SECONDS = 0.3, 0.06
 LARGE_FILE_SIZE, PROMPT_BYTES, DECODE_BYTES = 100_000_000, 200_000, 1_000_000
 HARD_SIZES = (1_000_000, 10_000_000)
+NBEST_BYTES = 100_000
+SAMPLED_BY_PEER = 20  # it is given one document in so many
 
 
-def add_pass(record, answer, expected=None):
+def add_pass(record, answer, expected=None, agree=operator.eq):
     record["seconds"].append(answer.pop("seconds"))
     digests = answer.pop("digests", None)
     if digests is not None and expected is not None:
         record["checked"] = len(digests)
-        record["differing"] = sum(a != b for a, b in zip(digests, expected, strict=False))
+        record["differing"] = sum(not agree(a, b) for a, b in zip(digests, expected, strict=False))
     record.update(answer)
 
 
@@ -107,6 +110,56 @@ def decode(session, model):
                 expected = answers[0]["digests"]
                 for record, answer in zip(records, answers, strict=True):
                     add_pass(record, answer, expected)
+
+
+def algorithm_of(session, model):
+    session.process("spfast").call("load", path=model.path)
+    return session.process("spfast").call("algorithm")
+
+
+def against_sentencepiece(session, model, row, labels, arguments_of, agree=operator.eq):
+    records = {peer: session.record(row, model, peer, **labels) for peer in ("sentencepiece", "spfast")}
+    for _ in range(session.options.runs):
+        answers = {}
+        for peer in records:
+            session.process(peer).call("load", path=model.path)
+            answers[peer] = session.process(peer).call(row, **arguments_of(peer))
+        expected = answers["sentencepiece"]["digests"]
+        for peer, answer in answers.items():
+            add_pass(records[peer], answer, expected, agree)
+
+
+def sample_text(session, model, name, text, size):
+    arguments = {"text": text, "limit": session.options.limit, "size": size, "checked_step": SAMPLED_BY_PEER}
+
+    def arguments_of(peer):
+        return {**arguments, "step": 1 if peer == "spfast" else SAMPLED_BY_PEER}
+
+    against_sentencepiece(session, model, "sample", {"text": name, "size": size}, arguments_of)
+
+
+def sample(session, model):
+    if algorithm_of(session, model) not in ("unigram", "bpe"):
+        return
+    for name, text in session.texts.items():
+        for size in (inputs.DOCUMENT_SIZE, inputs.PROMPT_SIZE):
+            sample_text(session, model, name, text, size)
+
+
+def nbest_text(session, model, name, text):
+    def agree(ours, theirs):
+        """Rounding decides between nearly equal paths at the end of a list."""
+        return len(ours) == len(theirs) and set(ours[: len(ours) // 2]) <= set(theirs)
+
+    arguments = {"text": text, "limit": session.limit(NBEST_BYTES)}
+    against_sentencepiece(session, model, "nbest", {"text": name}, lambda _: arguments, agree)
+
+
+def nbest(session, model):
+    if algorithm_of(session, model) != "unigram":
+        return
+    for name, text in session.texts.items():
+        nbest_text(session, model, name, text)
 
 
 def time_command(command, threads):
@@ -198,6 +251,8 @@ ROWS = {
     "file": large_file,
     "prompts": prompts,
     "decode": decode,
+    "sample": sample,
+    "nbest": nbest,
     "load": load,
     "json": load_json,
     "convert": convert,

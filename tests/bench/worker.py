@@ -69,6 +69,25 @@ class Worker:
         seconds, results = timed(lambda: [encode(tokenizer, prompt) for prompt in prompts])
         return {"seconds": seconds / len(prompts), "digests": self.digests(results) if check else None}
 
+    def algorithm(self):
+        return self.tokenizer.describe()["algorithm"]
+
+    def sample(self, text, limit, size, step, checked_step):
+        """Draws differ, so the digests are of the text that they decode to."""
+        documents = cut_text(text, limit, size)[0][::step]
+        seconds, batch = timed(self.engine.sample, self.tokenizer, documents)
+        checked = [ids.tolist() for ids in self.engine.split(batch)[:: checked_step // step]]
+        texts = self.engine.decode(self.tokenizer, checked)
+        digests = [zlib.crc32(text.encode()) for text in texts]
+        return {"seconds": seconds, "bytes": sum(map(len, documents)), "digests": digests}
+
+    def nbest(self, text, limit):
+        """Paths of equal score mostly have the same pieces in another order, so the digests ignore order."""
+        prompts = cut_text(text, limit, inputs.PROMPT_SIZE)[0]
+        seconds, lists = timed(lambda: [self.engine.nbest(self.tokenizer, prompt) for prompt in prompts])
+        digests = [self.digests(map(sorted, paths)) for paths in lists]
+        return {"seconds": seconds, "bytes": sum(map(len, prompts)), "digests": digests}
+
     def prepare_decoding(self, text, limit):
         documents = cut_text(text, limit, inputs.DOCUMENT_SIZE)[0]
         arrays = [
