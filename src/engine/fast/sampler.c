@@ -80,7 +80,7 @@ static spf_sized_piece *draw_paths(spf_sampler *sampler, const spf_lattice *latt
   const spf_choice *choices = SPF_ITEMS(const spf_choice, sampler->records);
   spf_random *random = &sampler->position.coins.random;
   for (size_t i = 0; out && i < chunk->words.count; i++) {
-    __builtin_prefetch(choices + chunk->found.pieces[spf_min(i + RECORDS_AHEAD, chunk->words.count - 1)]);
+    SPF_PREFETCH(choices + chunk->found.pieces[spf_min(i + RECORDS_AHEAD, chunk->words.count - 1)]);
     uint32_t record = (uint32_t)chunk->found.pieces[i];
     out = record == NO_RECORD ? spf_draw(lattice, spf_word_at(&chunk->words, i), random, out)
                               : spf_draw_kept(choices, record, random, out);

@@ -69,8 +69,8 @@ spf_sized_piece *spf_dropout_draw(const spf_dropout *dropout, const spf_words *w
   spf_coins *coins = dropout->coins;
   for (size_t i = 0; out && i < words->count; i++) {
     const uint32_t *records = SPF_ITEMS(const uint32_t, *dropout->records);
-    __builtin_prefetch(records + word_records[spf_min(i + 2 * WORDS_AHEAD, words->count - 1)]);
-    __builtin_prefetch(records + records[word_records[spf_min(i + WORDS_AHEAD, words->count - 1)]]);
+    SPF_PREFETCH(records + word_records[spf_min(i + 2 * WORDS_AHEAD, words->count - 1)]);
+    SPF_PREFETCH(records + records[word_records[spf_min(i + WORDS_AHEAD, words->count - 1)]]);
     uint32_t root = records[word_records[i]];
     /* Most words lose no merge. */
     if (root != 0 && spf_has_tails_ready(coins, records[root + TOSS_COUNT])) {
