@@ -35,15 +35,17 @@ ORDER = [
     "formats/file",
     "formats/family",
     "formats/folder",
+    "formats/model_write",
     "formats",
     "api",
     "cli",
 ]
 # The only places that may know a dependency's header.
+PROTOBUF_USERS = ("formats/file/model.c", "formats/model_write/write.c")
 KNOWN_ONLY_TO = {
     "cJSON.h": "formats/",
-    "protobuf-c.h": "formats/file/model",
-    "model.pb-c.h": "formats/file/model",
+    "protobuf-c.h": PROTOBUF_USERS,
+    "model.pb-c.h": PROTOBUF_USERS,
 }
 
 

@@ -142,96 +142,6 @@ void   spf__pb__normalizer__free_unpacked
   assert(message->base.descriptor == &spf__pb__normalizer__descriptor);
   protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
 }
-void   spf__pb__sample__init
-                     (Spf__Pb__Sample         *message)
-{
-  static const Spf__Pb__Sample init_value = SPF__PB__SAMPLE__INIT;
-  *message = init_value;
-}
-size_t spf__pb__sample__get_packed_size
-                     (const Spf__Pb__Sample *message)
-{
-  assert(message->base.descriptor == &spf__pb__sample__descriptor);
-  return protobuf_c_message_get_packed_size ((const ProtobufCMessage*)(message));
-}
-size_t spf__pb__sample__pack
-                     (const Spf__Pb__Sample *message,
-                      uint8_t       *out)
-{
-  assert(message->base.descriptor == &spf__pb__sample__descriptor);
-  return protobuf_c_message_pack ((const ProtobufCMessage*)message, out);
-}
-size_t spf__pb__sample__pack_to_buffer
-                     (const Spf__Pb__Sample *message,
-                      ProtobufCBuffer *buffer)
-{
-  assert(message->base.descriptor == &spf__pb__sample__descriptor);
-  return protobuf_c_message_pack_to_buffer ((const ProtobufCMessage*)message, buffer);
-}
-Spf__Pb__Sample *
-       spf__pb__sample__unpack
-                     (ProtobufCAllocator  *allocator,
-                      size_t               len,
-                      const uint8_t       *data)
-{
-  return (Spf__Pb__Sample *)
-     protobuf_c_message_unpack (&spf__pb__sample__descriptor,
-                                allocator, len, data);
-}
-void   spf__pb__sample__free_unpacked
-                     (Spf__Pb__Sample *message,
-                      ProtobufCAllocator *allocator)
-{
-  if(!message)
-    return;
-  assert(message->base.descriptor == &spf__pb__sample__descriptor);
-  protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
-}
-void   spf__pb__self_test__init
-                     (Spf__Pb__SelfTest         *message)
-{
-  static const Spf__Pb__SelfTest init_value = SPF__PB__SELF_TEST__INIT;
-  *message = init_value;
-}
-size_t spf__pb__self_test__get_packed_size
-                     (const Spf__Pb__SelfTest *message)
-{
-  assert(message->base.descriptor == &spf__pb__self_test__descriptor);
-  return protobuf_c_message_get_packed_size ((const ProtobufCMessage*)(message));
-}
-size_t spf__pb__self_test__pack
-                     (const Spf__Pb__SelfTest *message,
-                      uint8_t       *out)
-{
-  assert(message->base.descriptor == &spf__pb__self_test__descriptor);
-  return protobuf_c_message_pack ((const ProtobufCMessage*)message, out);
-}
-size_t spf__pb__self_test__pack_to_buffer
-                     (const Spf__Pb__SelfTest *message,
-                      ProtobufCBuffer *buffer)
-{
-  assert(message->base.descriptor == &spf__pb__self_test__descriptor);
-  return protobuf_c_message_pack_to_buffer ((const ProtobufCMessage*)message, buffer);
-}
-Spf__Pb__SelfTest *
-       spf__pb__self_test__unpack
-                     (ProtobufCAllocator  *allocator,
-                      size_t               len,
-                      const uint8_t       *data)
-{
-  return (Spf__Pb__SelfTest *)
-     protobuf_c_message_unpack (&spf__pb__self_test__descriptor,
-                                allocator, len, data);
-}
-void   spf__pb__self_test__free_unpacked
-                     (Spf__Pb__SelfTest *message,
-                      ProtobufCAllocator *allocator)
-{
-  if(!message)
-    return;
-  assert(message->base.descriptor == &spf__pb__self_test__descriptor);
-  protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
-}
 void   spf__pb__model__init
                      (Spf__Pb__Model         *message)
 {
@@ -343,7 +253,7 @@ const ProtobufCMessageDescriptor spf__pb__piece__descriptor =
   NULL,NULL,NULL    /* reserved[123] */
 };
 static const int32_t spf__pb__trainer__algorithm__default_value = 1;
-static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[10] =
+static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[16] =
 {
   {
     "model_prefix",
@@ -366,6 +276,18 @@ static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[10] =
     offsetof(Spf__Pb__Trainer, algorithm),
     NULL,
     &spf__pb__trainer__algorithm__default_value,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "vocabulary_size",
+    4,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT32,
+    offsetof(Spf__Pb__Trainer, has_vocabulary_size),
+    offsetof(Spf__Pb__Trainer, vocabulary_size),
+    NULL,
+    NULL,
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
@@ -418,12 +340,72 @@ static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[10] =
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
   {
+    "unknown_id",
+    40,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT32,
+    offsetof(Spf__Pb__Trainer, has_unknown_id),
+    offsetof(Spf__Pb__Trainer, unknown_id),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "bos_id",
+    41,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT32,
+    offsetof(Spf__Pb__Trainer, has_bos_id),
+    offsetof(Spf__Pb__Trainer, bos_id),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "eos_id",
+    42,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT32,
+    offsetof(Spf__Pb__Trainer, has_eos_id),
+    offsetof(Spf__Pb__Trainer, eos_id),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "pad_id",
+    43,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT32,
+    offsetof(Spf__Pb__Trainer, has_pad_id),
+    offsetof(Spf__Pb__Trainer, pad_id),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
     "unknown_surface",
     44,
     PROTOBUF_C_LABEL_OPTIONAL,
     PROTOBUF_C_TYPE_BYTES,
     offsetof(Spf__Pb__Trainer, has_unknown_surface),
     offsetof(Spf__Pb__Trainer, unknown_surface),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "unknown_piece",
+    45,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_BYTES,
+    offsetof(Spf__Pb__Trainer, has_unknown_piece),
+    offsetof(Spf__Pb__Trainer, unknown_piece),
     NULL,
     NULL,
     0,             /* flags */
@@ -468,26 +450,31 @@ static const ProtobufCFieldDescriptor spf__pb__trainer__field_descriptors[10] =
 };
 static const unsigned spf__pb__trainer__field_indices_by_name[] = {
   1,   /* field[1] = algorithm */
-  7,   /* field[7] = bos_piece */
-  5,   /* field[5] = byte_fallback */
-  2,   /* field[2] = character_coverage */
-  8,   /* field[8] = eos_piece */
+  8,   /* field[8] = bos_id */
+  13,   /* field[13] = bos_piece */
+  6,   /* field[6] = byte_fallback */
+  3,   /* field[3] = character_coverage */
+  9,   /* field[9] = eos_id */
+  14,   /* field[14] = eos_piece */
   0,   /* field[0] = model_prefix */
-  9,   /* field[9] = pad_piece */
-  3,   /* field[3] = threads */
-  6,   /* field[6] = unknown_surface */
-  4,   /* field[4] = whitespace_as_suffix */
+  10,   /* field[10] = pad_id */
+  15,   /* field[15] = pad_piece */
+  4,   /* field[4] = threads */
+  7,   /* field[7] = unknown_id */
+  12,   /* field[12] = unknown_piece */
+  11,   /* field[11] = unknown_surface */
+  2,   /* field[2] = vocabulary_size */
+  5,   /* field[5] = whitespace_as_suffix */
 };
-static const ProtobufCIntRange spf__pb__trainer__number_ranges[7 + 1] =
+static const ProtobufCIntRange spf__pb__trainer__number_ranges[6 + 1] =
 {
   { 2, 0 },
-  { 10, 2 },
-  { 16, 3 },
-  { 24, 4 },
-  { 35, 5 },
-  { 44, 6 },
-  { 46, 7 },
-  { 0, 10 }
+  { 10, 3 },
+  { 16, 4 },
+  { 24, 5 },
+  { 35, 6 },
+  { 40, 7 },
+  { 0, 16 }
 };
 const ProtobufCMessageDescriptor spf__pb__trainer__descriptor =
 {
@@ -497,10 +484,10 @@ const ProtobufCMessageDescriptor spf__pb__trainer__descriptor =
   "Spf__Pb__Trainer",
   "spf.pb",
   sizeof(Spf__Pb__Trainer),
-  10,
+  16,
   spf__pb__trainer__field_descriptors,
   spf__pb__trainer__field_indices_by_name,
-  7,  spf__pb__trainer__number_ranges,
+  6,  spf__pb__trainer__number_ranges,
   (ProtobufCMessageInit) spf__pb__trainer__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
@@ -581,96 +568,7 @@ const ProtobufCMessageDescriptor spf__pb__normalizer__descriptor =
   (ProtobufCMessageInit) spf__pb__normalizer__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCFieldDescriptor spf__pb__sample__field_descriptors[2] =
-{
-  {
-    "input",
-    1,
-    PROTOBUF_C_LABEL_OPTIONAL,
-    PROTOBUF_C_TYPE_BYTES,
-    offsetof(Spf__Pb__Sample, has_input),
-    offsetof(Spf__Pb__Sample, input),
-    NULL,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
-    "expected",
-    2,
-    PROTOBUF_C_LABEL_OPTIONAL,
-    PROTOBUF_C_TYPE_BYTES,
-    offsetof(Spf__Pb__Sample, has_expected),
-    offsetof(Spf__Pb__Sample, expected),
-    NULL,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-};
-static const unsigned spf__pb__sample__field_indices_by_name[] = {
-  1,   /* field[1] = expected */
-  0,   /* field[0] = input */
-};
-static const ProtobufCIntRange spf__pb__sample__number_ranges[1 + 1] =
-{
-  { 1, 0 },
-  { 0, 2 }
-};
-const ProtobufCMessageDescriptor spf__pb__sample__descriptor =
-{
-  PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC,
-  "spf.pb.Sample",
-  "Sample",
-  "Spf__Pb__Sample",
-  "spf.pb",
-  sizeof(Spf__Pb__Sample),
-  2,
-  spf__pb__sample__field_descriptors,
-  spf__pb__sample__field_indices_by_name,
-  1,  spf__pb__sample__number_ranges,
-  (ProtobufCMessageInit) spf__pb__sample__init,
-  NULL,NULL,NULL    /* reserved[123] */
-};
-static const ProtobufCFieldDescriptor spf__pb__self_test__field_descriptors[1] =
-{
-  {
-    "samples",
-    1,
-    PROTOBUF_C_LABEL_REPEATED,
-    PROTOBUF_C_TYPE_MESSAGE,
-    offsetof(Spf__Pb__SelfTest, n_samples),
-    offsetof(Spf__Pb__SelfTest, samples),
-    &spf__pb__sample__descriptor,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-};
-static const unsigned spf__pb__self_test__field_indices_by_name[] = {
-  0,   /* field[0] = samples */
-};
-static const ProtobufCIntRange spf__pb__self_test__number_ranges[1 + 1] =
-{
-  { 1, 0 },
-  { 0, 1 }
-};
-const ProtobufCMessageDescriptor spf__pb__self_test__descriptor =
-{
-  PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC,
-  "spf.pb.SelfTest",
-  "SelfTest",
-  "Spf__Pb__SelfTest",
-  "spf.pb",
-  sizeof(Spf__Pb__SelfTest),
-  1,
-  spf__pb__self_test__field_descriptors,
-  spf__pb__self_test__field_indices_by_name,
-  1,  spf__pb__self_test__number_ranges,
-  (ProtobufCMessageInit) spf__pb__self_test__init,
-  NULL,NULL,NULL    /* reserved[123] */
-};
-static const ProtobufCFieldDescriptor spf__pb__model__field_descriptors[5] =
+static const ProtobufCFieldDescriptor spf__pb__model__field_descriptors[4] =
 {
   {
     "pieces",
@@ -709,18 +607,6 @@ static const ProtobufCFieldDescriptor spf__pb__model__field_descriptors[5] =
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
   {
-    "self_test",
-    4,
-    PROTOBUF_C_LABEL_OPTIONAL,
-    PROTOBUF_C_TYPE_MESSAGE,
-    0,   /* quantifier_offset */
-    offsetof(Spf__Pb__Model, self_test),
-    &spf__pb__self_test__descriptor,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
     "denormalizer",
     5,
     PROTOBUF_C_LABEL_OPTIONAL,
@@ -734,16 +620,16 @@ static const ProtobufCFieldDescriptor spf__pb__model__field_descriptors[5] =
   },
 };
 static const unsigned spf__pb__model__field_indices_by_name[] = {
-  4,   /* field[4] = denormalizer */
+  3,   /* field[3] = denormalizer */
   2,   /* field[2] = normalizer */
   0,   /* field[0] = pieces */
-  3,   /* field[3] = self_test */
   1,   /* field[1] = trainer */
 };
-static const ProtobufCIntRange spf__pb__model__number_ranges[1 + 1] =
+static const ProtobufCIntRange spf__pb__model__number_ranges[2 + 1] =
 {
   { 1, 0 },
-  { 0, 5 }
+  { 5, 3 },
+  { 0, 4 }
 };
 const ProtobufCMessageDescriptor spf__pb__model__descriptor =
 {
@@ -753,10 +639,10 @@ const ProtobufCMessageDescriptor spf__pb__model__descriptor =
   "Spf__Pb__Model",
   "spf.pb",
   sizeof(Spf__Pb__Model),
-  5,
+  4,
   spf__pb__model__field_descriptors,
   spf__pb__model__field_indices_by_name,
-  1,  spf__pb__model__number_ranges,
+  2,  spf__pb__model__number_ranges,
   (ProtobufCMessageInit) spf__pb__model__init,
   NULL,NULL,NULL    /* reserved[123] */
 };

@@ -18,8 +18,6 @@ PROTOBUF_C__BEGIN_DECLS
 typedef struct Spf__Pb__Piece Spf__Pb__Piece;
 typedef struct Spf__Pb__Trainer Spf__Pb__Trainer;
 typedef struct Spf__Pb__Normalizer Spf__Pb__Normalizer;
-typedef struct Spf__Pb__Sample Spf__Pb__Sample;
-typedef struct Spf__Pb__SelfTest Spf__Pb__SelfTest;
 typedef struct Spf__Pb__Model Spf__Pb__Model;
 
 
@@ -53,6 +51,8 @@ struct  Spf__Pb__Trainer
   ProtobufCBinaryData model_prefix;
   protobuf_c_boolean has_algorithm;
   int32_t algorithm;
+  protobuf_c_boolean has_vocabulary_size;
+  int32_t vocabulary_size;
   protobuf_c_boolean has_character_coverage;
   float character_coverage;
   protobuf_c_boolean has_threads;
@@ -61,8 +61,21 @@ struct  Spf__Pb__Trainer
   protobuf_c_boolean whitespace_as_suffix;
   protobuf_c_boolean has_byte_fallback;
   protobuf_c_boolean byte_fallback;
+  /*
+   * SentencePiece goes by the pieces' texts below; converters read the ids
+   */
+  protobuf_c_boolean has_unknown_id;
+  int32_t unknown_id;
+  protobuf_c_boolean has_bos_id;
+  int32_t bos_id;
+  protobuf_c_boolean has_eos_id;
+  int32_t eos_id;
+  protobuf_c_boolean has_pad_id;
+  int32_t pad_id;
   protobuf_c_boolean has_unknown_surface;
   ProtobufCBinaryData unknown_surface;
+  protobuf_c_boolean has_unknown_piece;
+  ProtobufCBinaryData unknown_piece;
   protobuf_c_boolean has_bos_piece;
   ProtobufCBinaryData bos_piece;
   protobuf_c_boolean has_eos_piece;
@@ -72,7 +85,7 @@ struct  Spf__Pb__Trainer
 };
 #define SPF__PB__TRAINER__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&spf__pb__trainer__descriptor) \
-    , 0, {0,NULL}, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL} }
+    , 0, {0,NULL}, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL}, 0, {0,NULL} }
 
 
 struct  Spf__Pb__Normalizer
@@ -92,30 +105,6 @@ struct  Spf__Pb__Normalizer
     , 0, {0,NULL}, 0, 0, 0, 0, 0, 0 }
 
 
-struct  Spf__Pb__Sample
-{
-  ProtobufCMessage base;
-  protobuf_c_boolean has_input;
-  ProtobufCBinaryData input;
-  protobuf_c_boolean has_expected;
-  ProtobufCBinaryData expected;
-};
-#define SPF__PB__SAMPLE__INIT \
- { PROTOBUF_C_MESSAGE_INIT (&spf__pb__sample__descriptor) \
-    , 0, {0,NULL}, 0, {0,NULL} }
-
-
-struct  Spf__Pb__SelfTest
-{
-  ProtobufCMessage base;
-  size_t n_samples;
-  Spf__Pb__Sample **samples;
-};
-#define SPF__PB__SELF_TEST__INIT \
- { PROTOBUF_C_MESSAGE_INIT (&spf__pb__self_test__descriptor) \
-    , 0,NULL }
-
-
 struct  Spf__Pb__Model
 {
   ProtobufCMessage base;
@@ -123,12 +112,11 @@ struct  Spf__Pb__Model
   Spf__Pb__Piece **pieces;
   Spf__Pb__Trainer *trainer;
   Spf__Pb__Normalizer *normalizer;
-  Spf__Pb__SelfTest *self_test;
   Spf__Pb__Normalizer *denormalizer;
 };
 #define SPF__PB__MODEL__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&spf__pb__model__descriptor) \
-    , 0,NULL, NULL, NULL, NULL, NULL }
+    , 0,NULL, NULL, NULL, NULL }
 
 
 /* Spf__Pb__Piece methods */
@@ -188,44 +176,6 @@ Spf__Pb__Normalizer *
 void   spf__pb__normalizer__free_unpacked
                      (Spf__Pb__Normalizer *message,
                       ProtobufCAllocator *allocator);
-/* Spf__Pb__Sample methods */
-void   spf__pb__sample__init
-                     (Spf__Pb__Sample         *message);
-size_t spf__pb__sample__get_packed_size
-                     (const Spf__Pb__Sample   *message);
-size_t spf__pb__sample__pack
-                     (const Spf__Pb__Sample   *message,
-                      uint8_t             *out);
-size_t spf__pb__sample__pack_to_buffer
-                     (const Spf__Pb__Sample   *message,
-                      ProtobufCBuffer     *buffer);
-Spf__Pb__Sample *
-       spf__pb__sample__unpack
-                     (ProtobufCAllocator  *allocator,
-                      size_t               len,
-                      const uint8_t       *data);
-void   spf__pb__sample__free_unpacked
-                     (Spf__Pb__Sample *message,
-                      ProtobufCAllocator *allocator);
-/* Spf__Pb__SelfTest methods */
-void   spf__pb__self_test__init
-                     (Spf__Pb__SelfTest         *message);
-size_t spf__pb__self_test__get_packed_size
-                     (const Spf__Pb__SelfTest   *message);
-size_t spf__pb__self_test__pack
-                     (const Spf__Pb__SelfTest   *message,
-                      uint8_t             *out);
-size_t spf__pb__self_test__pack_to_buffer
-                     (const Spf__Pb__SelfTest   *message,
-                      ProtobufCBuffer     *buffer);
-Spf__Pb__SelfTest *
-       spf__pb__self_test__unpack
-                     (ProtobufCAllocator  *allocator,
-                      size_t               len,
-                      const uint8_t       *data);
-void   spf__pb__self_test__free_unpacked
-                     (Spf__Pb__SelfTest *message,
-                      ProtobufCAllocator *allocator);
 /* Spf__Pb__Model methods */
 void   spf__pb__model__init
                      (Spf__Pb__Model         *message);
@@ -256,12 +206,6 @@ typedef void (*Spf__Pb__Trainer_Closure)
 typedef void (*Spf__Pb__Normalizer_Closure)
                  (const Spf__Pb__Normalizer *message,
                   void *closure_data);
-typedef void (*Spf__Pb__Sample_Closure)
-                 (const Spf__Pb__Sample *message,
-                  void *closure_data);
-typedef void (*Spf__Pb__SelfTest_Closure)
-                 (const Spf__Pb__SelfTest *message,
-                  void *closure_data);
 typedef void (*Spf__Pb__Model_Closure)
                  (const Spf__Pb__Model *message,
                   void *closure_data);
@@ -274,8 +218,6 @@ typedef void (*Spf__Pb__Model_Closure)
 extern const ProtobufCMessageDescriptor spf__pb__piece__descriptor;
 extern const ProtobufCMessageDescriptor spf__pb__trainer__descriptor;
 extern const ProtobufCMessageDescriptor spf__pb__normalizer__descriptor;
-extern const ProtobufCMessageDescriptor spf__pb__sample__descriptor;
-extern const ProtobufCMessageDescriptor spf__pb__self_test__descriptor;
 extern const ProtobufCMessageDescriptor spf__pb__model__descriptor;
 
 PROTOBUF_C__END_DECLS

@@ -395,17 +395,26 @@ SPFAST_API spfast_status spfast_decoder_flush(spfast_decoder *decoder, char *tex
 /* Saves or restores a position, for rollback. Both decoders belong to one tokenizer. */
 SPFAST_API void spfast_decoder_copy(spfast_decoder *to, const spfast_decoder *from);
 
-/* ---- Conversion to tokenizer.json ---- */
+/* ---- Conversion to a tokenizer.json, a folder or a SentencePiece model ---- */
 
 typedef enum spfast_style {
   SPFAST_STYLE_EXACT = 0,   /* as close to SentencePiece as the format allows */
   SPFAST_STYLE_STANDARD = 1 /* the conventional shape, for readers that match it */
 } spfast_style;
 
+typedef enum spfast_format {
+  SPFAST_FORMAT_BY_NAME = 0, /* a tokenizer.json, saved as a file or a folder according to the path */
+  SPFAST_FORMAT_JSON = 1,
+  SPFAST_FORMAT_FOLDER = 2,
+  SPFAST_FORMAT_MODEL = 3 /* it has no styles */
+} spfast_format;
+
 typedef struct spfast_convert_options {
   size_t struct_size;
   spfast_style style;
   bool strict; /* fail with SPFAST_ERROR_INEXACT where there would be a warning */
+  spfast_format format;
+  uint32_t reserved; /* zero */
 } spfast_convert_options;
 
 typedef struct spfast_conversion spfast_conversion;
@@ -419,15 +428,19 @@ SPFAST_API spfast_status spfast_convert_file(const char *path, const spfast_load
                                              spfast_conversion **conversion, spfast_error *error);
 /* Free it before its tokenizer, if it has one. */
 SPFAST_API void spfast_conversion_free(spfast_conversion *conversion);
-/* The tokenizer.json, borrowed from the conversion. */
+/* The tokenizer.json, borrowed from the conversion; empty under SPFAST_FORMAT_MODEL. */
 SPFAST_API spfast_text spfast_conversion_json(const spfast_conversion *conversion);
-/* One line for each cause of ids that differ in `tokenizers`; NULL past the last. */
+/* The SentencePiece model, borrowed from the conversion; empty under any other format. */
+SPFAST_API spfast_text spfast_conversion_model(const spfast_conversion *conversion);
+/* One line for each cause of ids that differ in `tokenizers`, or for a model in sentencepiece; NULL past the
+ * last. */
 SPFAST_API const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index);
 /* As spfast_load_warning, for the conversion's source. */
 SPFAST_API const char *spfast_conversion_load_warning(const spfast_conversion *conversion, size_t index);
-/* A path ending in ".json" gets that file, any other a folder for AutoTokenizer. All is written or nothing;
- * without `overwrite`, a file in the way gives SPFAST_ERROR_EXISTS. A replaced file keeps its permissions, a
- * symbolic link is written through, and a folder keeps its other files. */
+/* Unless a format was chosen, a path ending in ".json" gets that file, and any other a folder for
+ * AutoTokenizer. All is written or nothing; without `overwrite`, a file in the way gives SPFAST_ERROR_EXISTS.
+ * A replaced file keeps its permissions, a symbolic link is written through, and a folder keeps its other
+ * files. */
 SPFAST_API spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path,
                                                 bool overwrite, spfast_error *error);
 

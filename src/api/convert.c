@@ -1,12 +1,14 @@
-/* Conversion to tokenizer.json. */
+/* Conversion to a tokenizer.json, a folder or a model. */
 #include "api/objects.h"
 #include "base/transaction.h"
 #include "formats/folder/write.h"
 #include "formats/hf_write/write.h"
+#include "formats/model_write/write.h"
 
 struct spfast_conversion {
   const spf_spec *spec;
-  spf_buffer json, warnings;
+  spfast_format format;
+  spf_buffer contents, warnings;
   spfast_tokenizer *source; /* owned; NULL if the caller has the tokenizer */
 };
 
@@ -23,6 +25,21 @@ static spfast_status refuse_inexact(spfast_conversion *conversion, spfast_error 
   return status;
 }
 
+static spfast_status check_options(const spfast_convert_options *options, spfast_error *error) {
+  if (options->style != SPFAST_STYLE_EXACT && options->style != SPFAST_STYLE_STANDARD)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the style %d is neither exact nor standard",
+                    (int)options->style);
+  if ((unsigned)options->format > SPFAST_FORMAT_MODEL)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the format %d is not json, folder or model",
+                    (int)options->format);
+  if (options->format == SPFAST_FORMAT_MODEL && options->style != SPFAST_STYLE_EXACT)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
+                    "only a tokenizer.json has styles; leave the style out for a model");
+  if (options->reserved)
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "a reserved option is set; leave it zero");
+  return SPFAST_OK;
+}
+
 spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_convert_options *options,
                              spfast_conversion **conversion, spfast_error *error) {
   SPF_REQUIRE(conversion);
@@ -30,15 +47,16 @@ spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_con
   SPF_REQUIRE(tokenizer);
   spfast_convert_options chosen;
   SPF_TRY(spf_read_options(&chosen, sizeof chosen, options, error));
-  if (chosen.style != SPFAST_STYLE_EXACT && chosen.style != SPFAST_STYLE_STANDARD)
-    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the style %d is neither exact nor standard",
-                    (int)chosen.style);
+  SPF_TRY(check_options(&chosen, error));
 
   const spf_spec *spec = &tokenizer->spec;
   spfast_conversion *self = spf_allocate(&spec->allocator, 1, sizeof *self);
   if (!self) return spf_out_of_memory(error);
-  *self = (spfast_conversion){spec, {.allocator = &spec->allocator}, {.allocator = &spec->allocator}};
-  spfast_status status = spf_export_json(spec, chosen.style, &self->json, &self->warnings, error);
+  *self = (spfast_conversion){
+      spec, chosen.format, {.allocator = &spec->allocator}, {.allocator = &spec->allocator}};
+  spfast_status status = chosen.format == SPFAST_FORMAT_MODEL
+                             ? spf_write_model(spec, &self->contents, &self->warnings, error)
+                             : spf_export_json(spec, chosen.style, &self->contents, &self->warnings, error);
   if (status == SPFAST_OK && chosen.strict && self->warnings.size) status = refuse_inexact(self, error);
   if (status == SPFAST_OK)
     *conversion = self;
@@ -64,7 +82,7 @@ spfast_status spfast_convert_file(const char *path, const spfast_load_options *l
 
 void spfast_conversion_free(spfast_conversion *conversion) {
   if (!conversion) return;
-  spf_buffer_free(&conversion->json);
+  spf_buffer_free(&conversion->contents);
   spf_buffer_free(&conversion->warnings);
   spfast_tokenizer *source = conversion->source;
   spf_release(&conversion->spec->allocator, conversion);
@@ -72,7 +90,13 @@ void spfast_conversion_free(spfast_conversion *conversion) {
 }
 
 spfast_text spfast_conversion_json(const spfast_conversion *conversion) {
-  return conversion ? spf_buffer_text(&conversion->json) : (spfast_text){0};
+  bool has_json = conversion && conversion->format != SPFAST_FORMAT_MODEL;
+  return has_json ? spf_buffer_text(&conversion->contents) : (spfast_text){0};
+}
+
+spfast_text spfast_conversion_model(const spfast_conversion *conversion) {
+  bool has_model = conversion && conversion->format == SPFAST_FORMAT_MODEL;
+  return has_model ? spf_buffer_text(&conversion->contents) : (spfast_text){0};
 }
 
 const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index) {
@@ -87,9 +111,11 @@ spfast_status spfast_conversion_save(const spfast_conversion *conversion, const 
                                      spfast_error *error) {
   SPF_REQUIRE(conversion && path);
   if (path[0] == '\0')
-    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the output path is empty; name a .json file or a folder");
-  spf_output file = {path, spf_buffer_text(&conversion->json)};
-  if (!spf_text_ends_with(spf_text_of(path), SPF_LITERAL(".json")))
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the output path is empty; name a file or a folder");
+  spf_output file = {path, spf_buffer_text(&conversion->contents)};
+  bool is_named_as_folder = !spf_text_ends_with(spf_text_of(path), SPF_LITERAL(".json"));
+  if (conversion->format == SPFAST_FORMAT_FOLDER ||
+      (conversion->format == SPFAST_FORMAT_BY_NAME && is_named_as_folder))
     return spf_write_folder(conversion->spec, file.contents, path, overwrite, error);
   return spf_write_files(&conversion->spec->allocator, NULL, &file, 1, overwrite, error);
 }

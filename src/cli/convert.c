@@ -3,9 +3,29 @@
 #include "report.h"
 #include "system.h"
 
-static void write_stream(const spfast_conversion *conversion, const char *path) {
+static const char *output_path(const options *given) {
+  if (given->to == SPFAST_FORMAT_FOLDER && output_is_stream(given->output))
+    fail_usage("--to folder needs the name of a folder after -o");
+  if (given->output) return given->output;
+  return given->to == SPFAST_FORMAT_MODEL ? "tokenizer.model" : "tokenizer.json";
+}
+
+static void warn_of_folder_named_as_file(const char *path) {
+  spf_text name = spf_text_of(path);
+  if (spf_text_ends_with(name, SPF_LITERAL(".model")) || spf_text_ends_with(name, SPF_LITERAL(".gguf")))
+    warn("'%s' is written as a folder; pass --to model for a SentencePiece model, or --to folder if that is "
+         "meant",
+         path);
+}
+
+static void write_stream(const spfast_conversion *conversion, spfast_format format, const char *path) {
   output out = output_open(path, false);
-  output_write_prose(&out, spfast_conversion_json(conversion));
+  if (format != SPFAST_FORMAT_MODEL)
+    output_write_prose(&out, spfast_conversion_json(conversion));
+  else if (out.is_terminal)
+    fail_usage("a model cannot go to a terminal; name a file with -o");
+  else
+    output_write(&out, spfast_conversion_model(conversion));
   output_finish(&out);
 }
 
@@ -18,8 +38,10 @@ static void save(const spfast_conversion *conversion, const char *path, bool ove
 }
 
 void run_convert(const options *given) {
+  const char *path = output_path(given);
   /* The library's strict mode would cut the causes to fit one message. */
-  spfast_convert_options settings = {.struct_size = sizeof settings, .style = given->style};
+  spfast_convert_options settings = {
+      .struct_size = sizeof settings, .style = given->style, .format = given->to};
   spfast_conversion *conversion;
   spfast_error error;
   check(spfast_convert_file(given->source, &given->load, &settings, &conversion, &error), &error);
@@ -30,10 +52,11 @@ void run_convert(const options *given) {
   if (given->strict && spfast_conversion_warning(conversion, 0))
     fail("ids could differ, so --strict wrote nothing");
 
-  const char *path = given->output ? given->output : "tokenizer.json";
-  if (output_is_stream(path))
-    write_stream(conversion, path);
-  else
+  if (output_is_stream(path)) {
+    write_stream(conversion, given->to, path);
+  } else {
+    if (given->to == SPFAST_FORMAT_BY_NAME) warn_of_folder_named_as_file(path);
     save(conversion, path, given->force);
+  }
   spfast_conversion_free(conversion);
 }

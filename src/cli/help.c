@@ -5,16 +5,20 @@
 static const struct {
   const char *usage, *details, *examples;
 } topics[COMMAND_COUNT] = {
-    [CONVERT] =
-        {"  spfast convert SOURCE [-o OUT] [--force] [--strict] [--style exact|standard]\n",
-         "convert writes a tokenizer.json that gives SentencePiece's ids, and warns where it cannot.\n"
-         "  -o, --output OUT     NAME.json for one file (default tokenizer.json), - for standard\n"
-         "                       output, any other name for a folder that AutoTokenizer loads\n"
-         "  --force              overwrite files that are in the way\n"
-         "  --strict             write nothing and fail if ids could differ\n"
-         "  --style STYLE        exact (default), or standard for the conventional shape\n",
-         "  spfast convert tokenizer.model -o tokenizer.json\n"
-         "  spfast convert tokenizer.model --family llama -o converted\n"},
+    [CONVERT] = {"  spfast convert SOURCE [-o OUT] [--to json|folder|model] [--force] [--strict]\n"
+                 "                 [--style exact|standard]\n",
+                 "convert writes a tokenizer.json or a model that gives the source's ids, and warns where it "
+                 "cannot.\n"
+                 "  -o, --output OUT     NAME.json for one file (default tokenizer.json), - for standard\n"
+                 "                       output, any other name for a folder that AutoTokenizer loads\n"
+                 "  --to FORMAT          json, folder, or model for a SentencePiece model (default name\n"
+                 "                       tokenizer.model), whatever OUT is called\n"
+                 "  --force              overwrite files that are in the way\n"
+                 "  --strict             write nothing and fail if ids could differ\n"
+                 "  --style STYLE        exact (default), or standard for the conventional shape\n",
+                 "  spfast convert tokenizer.model -o tokenizer.json\n"
+                 "  spfast convert tokenizer.model --family llama -o converted\n"
+                 "  spfast convert my-llama/ --to model -o tokenizer.model\n"},
     [ENCODE] =
         {"  spfast encode  SOURCE [FILE...] [--text STRING] [--whole | --jsonl FIELD] [--format FORMAT]\n"
          "                 [--add-special] [--parse-special] [--threads N] [-o OUT] [--force]\n"

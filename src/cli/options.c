@@ -90,7 +90,7 @@ static size_t take_option(const option *known, const options *parsed, char **arg
 /* Moves the operands to the front, after the command, and returns their number. */
 static size_t take_options(options *parsed, char **arguments, size_t count) {
   const char *prefix_space = NULL, *style = "exact", *format = "ids", *threads = NULL;
-  const char *alpha = NULL, *nbest_size = NULL, *seed = NULL;
+  const char *to = NULL, *alpha = NULL, *nbest_size = NULL, *seed = NULL;
   bool add_special = false, parse_special = false, keep_special = false;
   const option known[] = {{"--help", IN_ALL, &parsed->help, .letter = 'h'},
                           {"--family", IN_ALL, .value = &parsed->load.family},
@@ -103,6 +103,7 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--prefix-space", IN_ALL, .value = &prefix_space},
                           {"--output", IN_WRITERS, .value = &parsed->output, .letter = 'o'},
                           {"--force", IN_WRITERS, &parsed->force},
+                          {"--to", 1 << CONVERT, .value = &to},
                           {"--strict", 1 << CONVERT, &parsed->strict},
                           {"--style", 1 << CONVERT, .value = &style},
                           {"--text", 1 << ENCODE | 1 << NORMALIZE, .value = &parsed->text},
@@ -137,6 +138,7 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
     parsed->load.prefix_space =
         SPFAST_PREFIX_EVERY + choose("--prefix-space", prefix_space, "every, first, never");
   parsed->style = choose("--style", style, "exact, standard");
+  if (to) parsed->to = SPFAST_FORMAT_JSON + choose("--to", to, "json, folder, model");
   parsed->format = choose("--format", format, "ids, pieces, json, u16, u32");
   parsed->threads =
       spf_min(threads ? parse_number("--threads", threads, 1, MAX_THREADS) : spfast_default_threads(),
@@ -153,6 +155,8 @@ static void check_combination(const options *parsed, const char *name) {
     fail_usage("%s takes one source, so '%s' is one too many%s", name, parsed->files[0],
                parsed->command == CONVERT ? "; name the output with -o" : "");
   if (parsed->output && !*parsed->output) fail_usage("the name of the output is empty");
+  if (parsed->to == SPFAST_FORMAT_MODEL && parsed->style != SPFAST_STYLE_EXACT)
+    fail_usage("--to model takes no --style");
   if (parsed->whole && parsed->jsonl_field) fail_usage("choose one of --whole and --jsonl");
   if (parsed->text && parsed->jsonl_field) fail_usage("choose one of --text and --jsonl");
   if (parsed->text && parsed->file_count > 0)

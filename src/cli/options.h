@@ -25,6 +25,7 @@ typedef struct options {
   spfast_style style;
   bool samples;
   spfast_sample_options sampling;
+  spfast_format to;
   bool force, strict, whole, pieces, json, help;
 } options;
 

@@ -1,5 +1,6 @@
 #include "formats/report.h"
 
+#include "formats/family/step_words.h"
 #include "formats/json/writer.h"
 
 /* A report is a list of fields. Each has a key in JSON, and a label for a person. */
@@ -120,22 +121,11 @@ static void describe_normalizer(const spf_spec *spec, spf_buffer *lines) {
 }
 
 static void write_normalization(report *self) {
-  static const struct {
-    uint32_t step;
-    const char *words;
-  } steps[] = {{SPF_STEP_LOWER_CASE, "lower-cases"},
-               {SPF_STEP_LANGUAGE_TAG, "takes a leading >>tag<< as one token"},
-               {SPF_STEP_DROP_PUNCTUATION, "deletes ASCII punctuation and collapses white space"},
-               {SPF_STEP_COLLAPSE_SPACE, "trims and collapses all white space"},
-               {SPF_STEP_QUOTES, "turns `` and '' into a double quote"},
-               {SPF_STEP_STRIP_ACCENTS, "strips accents"},
-               {SPF_STEP_CLEAN_NFC, "deletes non-printing characters and applies NFC"},
-               {SPF_STEP_SPLIT_PUNCTUATION, "encodes each punctuation mark alone"},
-               {SPF_STEP_DIGIT_COMMA, "splits a comma from the digit before it"}};
   static const char *const modes[] = {"every", "first", "never"};
   spf_buffer lines = {.allocator = self->out->allocator};
-  for (size_t i = 0; i < SPF_COUNT(steps); i++)
-    if (self->spec->family.steps & steps[i].step) spf_messages_add(&lines, "%s", steps[i].words);
+  for (size_t i = 0; i < SPF_COUNT(spf_step_words); i++)
+    if (self->spec->family.steps & spf_step_words[i].step)
+      spf_messages_add(&lines, "%s", spf_step_words[i].words);
   describe_normalizer(self->spec, &lines);
   list_field(self, "normalization", "Normalization", &lines);
   self->out->failed |= lines.failed;

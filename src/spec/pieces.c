@@ -10,6 +10,8 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
   spec->scratch.allocator = &spec->allocator;
   spec->pieces.allocator = &spec->allocator;
   spec->piece_text.allocator = &spec->allocator;
+  spec->extras.settings.allocator = &spec->allocator;
+  spec->extras.odd_pieces.allocator = &spec->allocator;
   spec->tokens.allocator = &spec->allocator;
   spec->warnings.allocator = &spec->allocator;
   spec->normalizer = (spf_normalizer_spec){
@@ -22,6 +24,8 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
 void spf_spec_free(spf_spec *spec) {
   spf_buffer_free(&spec->pieces);
   spf_buffer_free(&spec->piece_text);
+  spf_buffer_free(&spec->extras.settings);
+  spf_buffer_free(&spec->extras.odd_pieces);
   spf_buffer_free(&spec->tokens);
   spf_buffer_free(&spec->warnings);
   spf_arena_free(&spec->arena);

@@ -37,6 +37,11 @@ typedef struct spf_merge {
   int32_t left, right, joined;
 } spf_merge;
 
+/* For an spf_index of merges by their pairs. */
+static inline spf_text spf_merge_key(const void *merges, int32_t index) {
+  return (spf_text){(const char *)((const spf_merge *)merges + index), offsetof(spf_merge, joined)};
+}
+
 typedef enum spf_token_match {
   SPF_MATCH_NEVER,       /* only a name for an id */
   SPF_MATCH_WHEN_PARSED, /* under SPFAST_PARSE_SPECIAL */
@@ -65,6 +70,22 @@ typedef struct spf_original {
   bool template_changed; /* by the caller's options, so that `json` no longer has it */
 } spf_original;
 
+/* A piece as a .model stores it, where its text, score and type alone would not give the same bytes. */
+typedef struct spf_odd_piece {
+  int32_t piece;
+  spf_text message;
+} spf_odd_piece;
+
+/* What a .model holds beyond the spec's own fields, for a model that is written from it. A trainer leaves its
+ * flags in `settings`, and the writer adds what the spec says. */
+typedef struct spf_model_extras {
+  spf_buffer settings;           /* packed fields of the model: all but its pieces */
+  bool are_from_file;            /* so `settings` describe the pieces as read, and the rest is set */
+  bool states_normal_type;       /* a normal piece has a type field too, though that is the default */
+  spf_buffer odd_pieces;         /* spf_odd_piece, in the order of the pieces */
+  int32_t roles[SPF_ROLE_COUNT]; /* the pieces that `settings` name */
+} spf_model_extras;
+
 typedef struct spf_spec {
   spfast_allocator allocator;
   spf_arena arena;
@@ -80,6 +101,7 @@ typedef struct spf_spec {
   spf_text unknown_surface;
   const spf_merge *merges; /* best first; NULL unless the source ranks pairs */
   size_t merge_count;
+  spf_model_extras extras;
 
   /* Set by spf_spec_check_model. */
   spf_index piece_index;

@@ -139,6 +139,25 @@ static inline void check_conversion(spfast_encoder *encoder, spf_text text, spfa
   spfast_conversion_free(conversion);
 }
 
+/* A written model must load, with a piece for each id. */
+static inline void check_model(const spfast_tokenizer *tokenizer) {
+  spfast_convert_options options = {.struct_size = sizeof options, .format = SPFAST_FORMAT_MODEL};
+  spfast_conversion *conversion;
+  spfast_error error;
+  spfast_status status = spfast_convert(tokenizer, &options, &conversion, &error);
+  if (status != SPFAST_OK) {
+    check_refusal(status, &error);
+    return;
+  }
+  spf_text model = spfast_conversion_model(conversion);
+  spfast_tokenizer *copy;
+  status = spfast_load_memory(model.data, model.size, NULL, &copy, &error);
+  if (status != SPFAST_OK) fprintf(stderr, "%s\n", error.message);
+  MUST(status == SPFAST_OK && spfast_vocab_size(copy) == spfast_vocab_size(tokenizer));
+  spfast_free(copy);
+  spfast_conversion_free(conversion);
+}
+
 /* Takes what a load function gave. `choice` varies what is done with it. */
 static inline void check_loaded(spfast_status status, spfast_tokenizer *tokenizer, const spfast_error *error,
                                 size_t choice) {
@@ -154,6 +173,7 @@ static inline void check_loaded(spfast_status status, spfast_tokenizer *tokenize
   check_encoding(encoder, text, 0);
   check_encoding(encoder, text, SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL);
   check_conversion(encoder, text, choice % 4 ? SPFAST_STYLE_EXACT : SPFAST_STYLE_STANDARD);
+  check_model(tokenizer);
   spf_buffer_free(&sample);
   spfast_encoder_free(encoder);
   spfast_free(tokenizer);

@@ -1,4 +1,4 @@
-"""Runs the scripts of docs/recipes.md, each on two local processes."""
+"""Runs the scripts of docs/recipes.md. Those for a corpus get two local processes."""
 
 import json
 import os
@@ -10,10 +10,28 @@ import pytest
 from cli_support import MODEL, ROOT, oracle, prose
 
 
+def recipe(title):
+    page = (ROOT / "docs/recipes.md").read_text("utf-8")
+    return re.search(rf"## {title}\n.*?```python\n(.*?)```", page, re.S)[1]
+
+
+def test_a_vocabulary_is_edited_as_with_protobuf(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copyfile(MODEL, "tokenizer.model")
+    shutil.copyfile(ROOT / "fixtures/bpe_phrases.model", "other.model")
+    script = recipe("Extend, merge or trim a vocabulary")
+    exec(script, {})
+    exec(
+        script.replace("from spfast.sentencepiece", "from sentencepiece").replace("edited.", "expected."), {}
+    )
+    assert (tmp_path / "edited.model").read_bytes() == (tmp_path / "expected.model").read_bytes()
+    edited = oracle(tmp_path / "edited.model")
+    assert edited.encode("a<tool>")[-1] + 1 == edited.pad_id() == edited.vocab_size() - 1
+
+
 @pytest.mark.parametrize("title", ["Hugging Face Datasets", "Dask"])
 def test_recipe_gives_the_ids_of_sentencepiece(title, python_with, tmp_path):
-    page = (ROOT / "docs/recipes.md").read_text("utf-8")
-    (tmp_path / "recipe.py").write_text(re.search(rf"## {title}\n.*?```python\n(.*?)```", page, re.S)[1])
+    (tmp_path / "recipe.py").write_text(recipe(title))
     shutil.copyfile(MODEL, tmp_path / "tokenizer.model")
     texts = [prose(1000, seed) for seed in range(1500)]  # more than one partition
     (tmp_path / "corpus.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))

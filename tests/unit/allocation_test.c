@@ -143,6 +143,16 @@ static void convert_and_load_back(job *self) {
   TRY_TWICE(spfast_load_memory(json.data, json.size, &options, &self->copy, &self->error));
 }
 
+static void convert_to_model(job *self) {
+  spfast_convert_options options = {.struct_size = sizeof options, .format = SPFAST_FORMAT_MODEL};
+  spfast_conversion *conversion;
+  TRY_TWICE(spfast_convert(self->tokenizer, &options, &conversion, &self->error));
+  spfast_text model = spfast_conversion_model(conversion);
+  digest(self, model.data, model.size);
+  for (size_t i = 0; spfast_conversion_warning(conversion, i); i++) digest(self, "!", 1);
+  spfast_conversion_free(conversion);
+}
+
 static uint64_t run(const char *path, const char *family, long to_fail) {
   job self = {.path = path, .family = family};
   made = 0;
@@ -152,6 +162,7 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   sample(&self);
   normalize(&self);
   convert_and_load_back(&self);
+  convert_to_model(&self);
   spfast_decoder_free(self.decoder);
   spfast_encoder_free(self.encoder);
   spfast_conversion_free(self.conversion);

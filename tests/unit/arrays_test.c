@@ -64,6 +64,28 @@ static void test_arrays_come_back(void) {
   spfast_free(tokenizer);
 }
 
+static void test_arrays_become_a_model(void) {
+  spfast_tokenizer *tokenizer = load_small(), *copy;
+  spfast_convert_options options = {sizeof options, .strict = true, .format = SPFAST_FORMAT_MODEL};
+  spfast_conversion *conversion;
+  CHECK_OK(spfast_convert(tokenizer, &options, &conversion, NULL));
+  CHECK(spfast_conversion_json(conversion).size == 0);
+  spfast_text model = spfast_conversion_model(conversion);
+  CHECK_OK(spfast_load_memory(model.data, model.size, NULL, &copy, NULL));
+  vocabulary given;
+  fill(&given);
+  CHECK(spfast_vocab_size(copy) == COUNT && spfast_special_id(copy, SPFAST_ROLE_BOS) == 0);
+  for (spfast_id id = 0; id < COUNT; id++) {
+    CHECK((int32_t)spfast_id_type(copy, id) == given.types[id]);
+    if (given.pieces[id].size == 0) continue;
+    CHECK(spfast_token_to_id(copy, given.pieces[id].data, given.pieces[id].size) == id &&
+          spfast_id_score(copy, id) == given.scores[id]);
+  }
+  spfast_conversion_free(conversion);
+  spfast_free(copy);
+  spfast_free(tokenizer);
+}
+
 /* Leaves `given` sound again for the next fault. */
 static bool is_refused(vocabulary *given, const char *cause) {
   spfast_tokenizer *tokenizer;
@@ -94,6 +116,7 @@ static void test_faults_are_named(void) {
 int main(void) {
   test_ids_keep_their_places();
   test_arrays_come_back();
+  test_arrays_become_a_model();
   test_faults_are_named();
   return 0;
 }

@@ -78,7 +78,7 @@ static const struct {
     {use_load, sizeof(size_t), END_OF(spfast_load_options, target), sizeof(spfast_load_options)},
     {use_encoder, sizeof(size_t), END_OF(spfast_encoder_options, threads), sizeof(spfast_encoder_options)},
     {use_input, sizeof(size_t), END_OF(spfast_input_options, padding_side), sizeof(spfast_input_options)},
-    {use_convert, sizeof(size_t), END_OF(spfast_convert_options, strict), sizeof(spfast_convert_options)},
+    {use_convert, sizeof(size_t), END_OF(spfast_convert_options, reserved), sizeof(spfast_convert_options)},
 };
 
 /* A sound struct of `struct_size` bytes, with garbage in its tail padding and after its end. */

@@ -1,6 +1,4 @@
-/* The only file that knows protobuf-c.
- *
- * Protobuf messages may be cut between fields and read one after another, so the file is unpacked in small
+/* Protobuf messages may be cut between fields and read one after another, so the file is unpacked in small
  * slices into one reused block of memory. That stays in the processor's cache, and it bounds what a file of
  * tiny messages can make protobuf-c allocate. */
 #include "formats/file/model.h"
@@ -9,6 +7,7 @@
 #include "model.pb-c.h"
 
 enum { SLICE_SIZE = 4096, BLOCK_SIZE = 65536, SLICE_BUDGET = 32 << 20 };
+enum { PIECE_TAG = 0x0A };
 
 typedef struct reader {
   spf_spec *spec;
@@ -18,7 +17,7 @@ typedef struct reader {
   spf_arena overflow;
   size_t budget;         /* the bytes that the slice may still take from `overflow` */
   spfast_status refusal; /* why an allocation was refused */
-  bool has_trainer, has_normalizer, was_trained;
+  bool has_trainer, has_normalizer, was_trained, has_normal_piece;
   spf_text role_names[SPF_ROLE_COUNT];
 } reader;
 
@@ -55,8 +54,7 @@ SPF_INLINE bool read_varint(spf_text bytes, size_t *at, uint64_t *value) {
   return false;
 }
 
-/* Where the field at `at` ends, or 0 if it is not a whole field. */
-static size_t field_end(spf_text bytes, size_t at) {
+SPF_INLINE size_t field_end(spf_text bytes, size_t at) {
   enum { WIRE_TYPE_COUNT = 8 }; /* a tag is the field's number, from 1, times this plus its wire type */
   uint64_t tag, size, ignored;
   if (!read_varint(bytes, &at, &tag) || tag < WIRE_TYPE_COUNT) return 0;
@@ -70,6 +68,10 @@ static size_t field_end(spf_text bytes, size_t at) {
   default: return 0;
   }
   return size <= bytes.size - at ? at + (size_t)size : 0;
+}
+
+size_t spf_model_field_end(spf_text bytes, size_t at) {
+  return field_end(bytes, at);
 }
 
 static spf_text text_of(ProtobufCBinaryData bytes) {
@@ -102,6 +104,28 @@ static spfast_status take_normalizer(reader *self, spf_normalizer_spec *to, cons
   return from->has_character_map ? keep(self, &to->map_bytes, from->character_map) : SPFAST_OK;
 }
 
+static spfast_status keep_odd_piece(reader *self, const Spf__Pb__Piece *piece) {
+  spf_spec *spec = self->spec;
+  uint8_t *message = spf_arena_allocate(&spec->arena, spf__pb__piece__get_packed_size(piece), 1);
+  if (!message) return spf_out_of_memory(self->error);
+  spf_odd_piece odd = {spf_piece_count(spec) - 1,
+                       {(const char *)message, spf__pb__piece__pack(piece, message)}};
+  spf_buffer_append(&spec->extras.odd_pieces, &odd, sizeof odd);
+  return spec->extras.odd_pieces.failed ? spf_out_of_memory(self->error) : SPFAST_OK;
+}
+
+static spfast_status take_piece(reader *self, const Spf__Pb__Piece *piece) {
+  spf_model_extras *extras = &self->spec->extras;
+  SPF_TRY(spf_spec_add_piece(self->spec, text_of(piece->text), piece->score, piece->type, self->error));
+  bool is_normal = piece->type == SPFAST_TOKEN_NORMAL;
+  if (is_normal && !self->has_normal_piece) extras->states_normal_type = piece->has_type;
+  self->has_normal_piece |= is_normal;
+  /* Validation may change the type of a NUL. */
+  bool is_odd = !piece->has_score || piece->base.n_unknown_fields > 0 || piece->text.data[0] == '\0' ||
+                (is_normal && (bool)piece->has_type != extras->states_normal_type);
+  return is_odd ? keep_odd_piece(self, piece) : SPFAST_OK;
+}
+
 static spfast_status damaged_at(const reader *self, size_t at) {
   if (spf_piece_count(self->spec) == 0 && at == 0)
     return spf_fail(
@@ -123,10 +147,7 @@ static spfast_status read_slice(reader *self, spf_text bytes, size_t begin, size
     return spf_fail(self->error, SPFAST_ERROR_LIMIT,
                     "the model's message at byte %zu has fields past any limit", begin);
   if (!model) return damaged_at(self, begin);
-  for (size_t i = 0; i < model->n_pieces; i++) {
-    const Spf__Pb__Piece *piece = model->pieces[i];
-    SPF_TRY(spf_spec_add_piece(self->spec, text_of(piece->text), piece->score, piece->type, self->error));
-  }
+  for (size_t i = 0; i < model->n_pieces; i++) SPF_TRY(take_piece(self, model->pieces[i]));
   if (model->trainer) SPF_TRY(take_trainer(self, model->trainer));
   self->has_normalizer |= model->normalizer != NULL;
   if (model->normalizer) SPF_TRY(take_normalizer(self, &self->spec->normalizer, model->normalizer));
@@ -134,8 +155,14 @@ static spfast_status read_slice(reader *self, spf_text bytes, size_t begin, size
   return SPFAST_OK;
 }
 
+/* A tag may be padded to several bytes. */
+static bool is_piece_at(spf_text bytes, size_t at) {
+  uint64_t tag;
+  return read_varint(bytes, &at, &tag) && tag == PIECE_TAG;
+}
+
 static spfast_status read_slices(reader *self, spf_text bytes) {
-  enum { PIECE_TAG = 0x0A };
+  spf_buffer *settings = &self->spec->extras.settings;
   size_t begin = 0;
   for (size_t at = 0; at < bytes.size;) {
     size_t end = field_end(bytes, at);
@@ -143,11 +170,12 @@ static spfast_status read_slices(reader *self, spf_text bytes) {
     /* Other messages end a slice, so that merging two of a kind is never left to protobuf-c. */
     if (end - begin >= SLICE_SIZE || end == bytes.size || bytes.data[at] != PIECE_TAG) {
       SPF_TRY(read_slice(self, bytes, begin, end));
+      if (!is_piece_at(bytes, at)) spf_buffer_append_text(settings, spf_text_slice(bytes, at, end));
       begin = end;
     }
     at = end;
   }
-  return SPFAST_OK;
+  return settings->failed ? spf_out_of_memory(self->error) : SPFAST_OK;
 }
 
 static spfast_status read_model(reader *self, spf_text bytes) {
@@ -173,6 +201,8 @@ static spfast_status read_model(reader *self, spf_text bytes) {
     int32_t piece = spf_find_piece(spec, self->role_names[role]);
     if (piece >= 0 && spf_piece_at(spec, piece)->type == SPFAST_TOKEN_CONTROL) spec->roles[role] = piece;
   }
+  spec->extras.are_from_file = true;
+  memcpy(spec->extras.roles, spec->roles, sizeof spec->roles);
   return SPFAST_OK;
 }
 

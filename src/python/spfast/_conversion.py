@@ -1,4 +1,4 @@
-"""Writing a tokenizer as tokenizer.json."""
+"""Writing a tokenizer as a tokenizer.json, a folder or a SentencePiece model."""
 
 from __future__ import annotations
 
@@ -13,24 +13,44 @@ from ._base import TokenizerBase
 from ._native import AnyPath, Handle, Pointer, Size, Status, Text, bind, call, lines, to_c_string
 
 Style = Literal["exact", "standard"]
+Format = Literal["json", "folder", "model"]
 
 _STYLES = {"exact": 0, "standard": 1}
+_FORMATS = {None: 0, "json": 1, "folder": 2, "model": 3}
 
 
 class _Options(ctypes.Structure):
-    _fields_ = (("struct_size", Size), ("style", ctypes.c_int), ("strict", ctypes.c_bool))
+    _fields_ = (
+        ("struct_size", Size),
+        ("style", ctypes.c_int),
+        ("strict", ctypes.c_bool),
+        ("format", ctypes.c_int),
+        ("reserved", ctypes.c_uint32),
+    )
 
 
 _convert = bind("convert", Status, Pointer, Pointer, Pointer, Pointer)
 _free = bind("conversion_free", None, Pointer)
 _json = bind("conversion_json", Text, Pointer)
+_model = bind("conversion_model", Text, Pointer)
 _warning = bind("conversion_warning", ctypes.c_char_p, Pointer, Size)
 _save = bind("conversion_save", Status, Pointer, ctypes.c_char_p, ctypes.c_bool, Pointer)
 
 
-def _text_of(conversion: Handle) -> bytes:
-    text: Text = _json(conversion)
+def _bytes_of(conversion: Handle, to: Format | None = None) -> bytes:
+    text: Text = _model(conversion) if to == "model" else _json(conversion)
     return text.copy()
+
+
+def _print(contents: bytes, to: Format | None) -> None:
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(contents)
+        sys.stdout.buffer.flush()
+    elif to == "model":
+        raise _errors.InvalidError("standard output takes only text here; name a file for the model")
+    else:  # a notebook, or redirect_stdout
+        sys.stdout.write(contents.decode())
 
 
 def _warn(conversion: Handle) -> None:
@@ -47,35 +67,55 @@ class Conversions(TokenizerBase):
         """
         conversion = self._convert(style, strict)
         _warn(conversion)
-        return _text_of(conversion).decode()
+        return _bytes_of(conversion).decode()
+
+    def to_model(self, *, strict: bool = False) -> bytes:
+        """The contents of a SentencePiece .model file.
+
+        Each thing that a model cannot hold gives a SpfastWarning or, with `strict`, an InexactError.
+        """
+        conversion = self._convert("exact", strict, "model")
+        _warn(conversion)
+        return _bytes_of(conversion, "model")
 
     def save(
-        self, out: AnyPath, force: bool = False, *, style: Style = "exact", strict: bool = False
+        self,
+        out: AnyPath,
+        force: bool = False,
+        *,
+        style: Style = "exact",
+        strict: bool = False,
+        to: Format | None = None,
     ) -> None:
-        """Writes what `to_json` gives.
+        """Writes a tokenizer.json, a folder that AutoTokenizer loads, or a model, as `to` says.
 
-        A name ending in ".json" gets that one file, "-" is standard output, and any other name is a folder
-        that AutoTokenizer loads. Nothing is overwritten without `force`.
+        Without `to`, a name ending in ".json" gets that one file, and any other name is a folder. "-" is
+        standard output. Nothing is overwritten without `force`.
         """
         path = to_c_string(out)
-        conversion = self._convert(style, strict)
+        if path == b"-" and to == "folder":
+            raise _errors.InvalidError("a folder cannot go to standard output; name it")
+        conversion = self._convert(style, strict, to)
         _warn(conversion)
-        if os.fspath(out) != "-":
+        if to is None and path.endswith((b".model", b".gguf")):
+            advice = "pass to='model' for a SentencePiece model, or to='folder' if that is meant"
+            warnings.warn(
+                f"{os.fspath(out)!r} is written as a folder; {advice}", _errors.SpfastWarning, stacklevel=2
+            )
+        if path == b"-":
+            _print(_bytes_of(conversion, to), to)
+        else:
             call(_save, conversion, path, force)
-        elif hasattr(sys.stdout, "buffer"):
-            sys.stdout.flush()
-            sys.stdout.buffer.write(_text_of(conversion))
-            sys.stdout.buffer.flush()
-        else:  # a notebook, or redirect_stdout
-            sys.stdout.write(_text_of(conversion).decode())
 
     def _json_bytes(self) -> bytes:
         """The file that loads back as this tokenizer, with no warnings."""
-        return _text_of(self._convert("exact", False))
+        return _bytes_of(self._convert("exact", False))
 
-    def _convert(self, style: str, strict: bool) -> Handle:
+    def _convert(self, style: str, strict: bool, to: Format | None = None) -> Handle:
         if style not in _STYLES:
             raise _errors.InvalidError(f"style must be 'exact' or 'standard', not {style!r}")
-        options, pointer = _Options(ctypes.sizeof(_Options), _STYLES[style], strict), Pointer()
+        if to not in _FORMATS:
+            raise _errors.InvalidError(f"to must be 'json', 'folder' or 'model', not {to!r}")
+        options, pointer = _Options(ctypes.sizeof(_Options), _STYLES[style], strict, _FORMATS[to]), Pointer()
         call(_convert, self._handle, ctypes.byref(options), ctypes.byref(pointer))
         return Handle(pointer, _free, self._handle)

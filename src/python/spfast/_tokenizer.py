@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _errors
-from ._conversion import Conversions
+from ._conversion import Conversions, Format
 from ._decoding import Decoding
 from ._encoding import Encoding
 from ._inputs import Inputs
@@ -163,12 +163,17 @@ def _unpickle(cls: type[Tokenizer], json: bytes, prefix_space: str | None, cache
 
 def convert(
     source: AnyPath,
-    out: AnyPath = "tokenizer.json",
+    out: AnyPath | None = None,
     *,
+    to: Format | None = None,
     force: bool = False,
     style: Literal["exact", "standard"] = "exact",
     strict: bool = False,
     **load_options: Any,
 ) -> None:
-    """Writes a tokenizer.json, or a folder for AutoTokenizer. `load_options` are those of from_file."""
-    Tokenizer.from_file(source, **load_options).save(out, force=force, style=style, strict=strict)
+    """Loads as from_file does with `load_options`, and saves: by default as tokenizer.json or .model."""
+    if out is None and to == "folder":
+        raise _errors.InvalidError("to='folder' needs the name of a folder")
+    if out is None:
+        out = "tokenizer.model" if to == "model" else "tokenizer.json"
+    Tokenizer.from_file(source, **load_options).save(out, force=force, style=style, strict=strict, to=to)

@@ -44,7 +44,7 @@ class Kind:
 
 class Integer(Kind):
     def __init__(self, lowest: int, bits: int) -> None:
-        self._lowest, self._count = lowest, 2**bits
+        self._lowest, self._count = lowest, 1 << bits
 
     def check(self, value: Any) -> int:
         if isinstance(value, bool):
@@ -77,7 +77,7 @@ class Float(Kind):
     default = 0.0
 
     def check(self, value: Any) -> float:
-        return array("f", (value,))[0]
+        return float(array("f", (value,))[0])
 
     def read(self, raw: bytes) -> float:
         value: float = _FLOAT32.unpack(raw)[0]

@@ -19,7 +19,7 @@ class PieceKind(Nested):
     def check(self, value: Any) -> Message:
         if type(value) is not self.message_class:
             return super().check(value)
-        piece = object.__new__(self.message_class)
+        piece: Message = object.__new__(self.message_class)
         piece.__dict__.update(value.__dict__)
         return piece
 
