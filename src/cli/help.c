@@ -18,7 +18,7 @@ static const struct {
                  "  --style STYLE        exact (default), or standard for the conventional shape\n",
                  "  spfast convert tokenizer.model -o tokenizer.json\n"
                  "  spfast convert tokenizer.model --family llama -o converted\n"
-                 "  spfast convert my-llama/ --to model -o tokenizer.model\n"},
+                 "  spfast convert tokenizer.json --to model -o rebuilt.model\n"},
     [ENCODE] =
         {"  spfast encode  SOURCE [FILE...] [--text STRING] [--whole | --jsonl FIELD] [--format FORMAT]\n"
          "                 [--add-special] [--parse-special] [--threads N] [-o OUT] [--force]\n"

@@ -86,26 +86,32 @@ static bool follow_pre_tokenizer(spaces *self, const spf_hf_pre_tokenizer *step)
   return true;
 }
 
+static const char *name_of(spf_normalizer_kind kind) {
+  switch (kind) {
+  case SPF_NORMALIZER_MAP: return "Precompiled after a step that removes spaces";
+  case SPF_NORMALIZER_REPLACE: return "Replace";
+  case SPF_NORMALIZER_PREPEND: return "Prepend";
+  case SPF_NORMALIZER_STRIP_LEFT:
+  case SPF_NORMALIZER_STRIP_RIGHT: return "Strip";
+  case SPF_NORMALIZER_LOWER_CASE: return "Lowercase";
+  case SPF_NORMALIZER_STRIP_ACCENTS: return "StripAccents";
+  case SPF_NORMALIZER_NFC: return "NFC";
+  case SPF_NORMALIZER_NFD: return "NFD";
+  case SPF_NORMALIZER_NFKC: return "NFKC";
+  case SPF_NORMALIZER_NFKD: return "NFKD";
+  }
+  return "of another kind";
+}
+
 static spaces follow_steps(const spf_model_plan *plan) {
-  static const char *const names[] = {[SPF_NORMALIZER_MAP] = "Precompiled after a step that removes spaces",
-                                      [SPF_NORMALIZER_REPLACE] = "Replace",
-                                      [SPF_NORMALIZER_PREPEND] = "Prepend",
-                                      [SPF_NORMALIZER_STRIP_LEFT] = "Strip",
-                                      [SPF_NORMALIZER_STRIP_RIGHT] = "Strip",
-                                      [SPF_NORMALIZER_LOWER_CASE] = "Lowercase",
-                                      [SPF_NORMALIZER_STRIP_ACCENTS] = "StripAccents",
-                                      [SPF_NORMALIZER_NFC] = "NFC",
-                                      [SPF_NORMALIZER_NFD] = "NFD",
-                                      [SPF_NORMALIZER_NFKC] = "NFKC",
-                                      [SPF_NORMALIZER_NFKD] = "NFKD"};
   const spf_hf_steps *steps = &plan->spec->hf;
   spaces found = {0};
-  bool has_warned[SPF_COUNT(names)] = {0};
+  uint32_t warned_kinds = 0;
   for (size_t i = 0; i < steps->normalizer_count; i++) {
     spf_normalizer_kind kind = steps->normalizers[i].kind;
-    if (follow_normalizer(&found, &steps->normalizers[i]) || has_warned[kind]) continue;
-    spf_messages_add(plan->warnings, "a model cannot hold the file's normalizer %s", names[kind]);
-    has_warned[kind] = true;
+    if (follow_normalizer(&found, &steps->normalizers[i]) || (warned_kinds & 1U << kind)) continue;
+    spf_messages_add(plan->warnings, "a model cannot hold the file's normalizer %s", name_of(kind));
+    warned_kinds |= 1U << kind;
   }
   bool holds_all = true;
   for (size_t i = 0; i < steps->pre_tokenizer_count; i++)
