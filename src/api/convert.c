@@ -2,12 +2,14 @@
 #include "api/objects.h"
 #include "base/transaction.h"
 #include "formats/folder/write.h"
+#include "formats/hf_write/spaces.h"
 #include "formats/hf_write/write.h"
 #include "formats/model_write/write.h"
 
 struct spfast_conversion {
   const spf_spec *spec;
   spfast_format format;
+  spfast_style style;
   spf_buffer contents, warnings;
   spfast_tokenizer *source; /* owned; NULL if the caller has the tokenizer */
 };
@@ -53,10 +55,12 @@ spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_con
   spfast_conversion *self = spf_allocate(&spec->allocator, 1, sizeof *self);
   if (!self) return spf_out_of_memory(error);
   *self = (spfast_conversion){
-      spec, chosen.format, {.allocator = &spec->allocator}, {.allocator = &spec->allocator}};
-  spfast_status status = chosen.format == SPFAST_FORMAT_MODEL
-                             ? spf_write_model(spec, &self->contents, &self->warnings, error)
-                             : spf_export_json(spec, chosen.style, &self->contents, &self->warnings, error);
+      spec, chosen.format, chosen.style, {.allocator = &spec->allocator}, {.allocator = &spec->allocator}};
+  bool is_lone_file = chosen.format != SPFAST_FORMAT_FOLDER;
+  spfast_status status =
+      chosen.format == SPFAST_FORMAT_MODEL
+          ? spf_write_model(spec, &self->contents, &self->warnings, error)
+          : spf_export_json(spec, chosen.style, is_lone_file, &self->contents, &self->warnings, error);
   if (status == SPFAST_OK && chosen.strict && self->warnings.size) status = refuse_inexact(self, error);
   if (status == SPFAST_OK)
     *conversion = self;
@@ -107,6 +111,22 @@ const char *spfast_conversion_load_warning(const spfast_conversion *conversion, 
   return conversion ? spf_messages_get(&conversion->spec->warnings, index) : NULL;
 }
 
+/* Unless the options asked for a folder, the conversion holds a lone file, whose steps may not be the same.
+ */
+static spfast_status save_folder(const spfast_conversion *conversion, const char *path, bool overwrite,
+                                 spfast_error *error) {
+  const spf_spec *spec = conversion->spec;
+  bool is_exact = conversion->style == SPFAST_STYLE_EXACT;
+  if (conversion->format == SPFAST_FORMAT_FOLDER || !spf_lone_file_differs(spec, is_exact))
+    return spf_write_folder(spec, spf_buffer_text(&conversion->contents), path, overwrite, error);
+  spf_buffer json = {.allocator = &spec->allocator}, warnings = {.allocator = &spec->allocator};
+  spfast_status status = spf_export_json(spec, conversion->style, false, &json, &warnings, error);
+  if (status == SPFAST_OK) status = spf_write_folder(spec, spf_buffer_text(&json), path, overwrite, error);
+  spf_buffer_free(&json);
+  spf_buffer_free(&warnings);
+  return status;
+}
+
 spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path, bool overwrite,
                                      spfast_error *error) {
   SPF_REQUIRE(conversion && path);
@@ -116,6 +136,6 @@ spfast_status spfast_conversion_save(const spfast_conversion *conversion, const 
   bool is_named_as_folder = !spf_text_ends_with(spf_text_of(path), SPF_LITERAL(".json"));
   if (conversion->format == SPFAST_FORMAT_FOLDER ||
       (conversion->format == SPFAST_FORMAT_BY_NAME && is_named_as_folder))
-    return spf_write_folder(conversion->spec, file.contents, path, overwrite, error);
+    return save_folder(conversion, path, overwrite, error);
   return spf_write_files(&conversion->spec->allocator, NULL, &file, 1, overwrite, error);
 }

@@ -15,7 +15,7 @@ static spfast_status find_conversion_warnings(const spf_spec *spec, spf_buffer *
                                               spfast_error *error) {
   spf_buffer json = {.allocator = &spec->allocator};
   spfast_error refusal = {0};
-  spfast_status status = spf_export_json(spec, SPFAST_STYLE_EXACT, &json, warnings, &refusal);
+  spfast_status status = spf_export_json(spec, SPFAST_STYLE_EXACT, true, &json, warnings, &refusal);
   spf_buffer_free(&json);
   if (status != SPFAST_OK && status != SPFAST_ERROR_MEMORY) spf_messages_add(warnings, "%s", refusal.message);
   return status == SPFAST_ERROR_MEMORY || warnings->failed ? spf_out_of_memory(error) : SPFAST_OK;

@@ -10,6 +10,13 @@ static const char *output_path(const options *given) {
   return given->to == SPFAST_FORMAT_MODEL ? "tokenizer.model" : "tokenizer.json";
 }
 
+/* A folder has steps and warnings of its own, so the library must know of it before it converts. */
+static spfast_format output_format(const options *given, const char *path) {
+  if (given->to != SPFAST_FORMAT_BY_NAME) return given->to;
+  bool is_file = output_is_stream(path) || spf_text_ends_with(spf_text_of(path), SPF_LITERAL(".json"));
+  return is_file ? SPFAST_FORMAT_JSON : SPFAST_FORMAT_FOLDER;
+}
+
 static void warn_of_folder_named_as_file(const char *path) {
   spf_text name = spf_text_of(path);
   if (spf_text_ends_with(name, SPF_LITERAL(".model")) || spf_text_ends_with(name, SPF_LITERAL(".gguf")))
@@ -41,7 +48,7 @@ void run_convert(const options *given) {
   const char *path = output_path(given);
   /* The library's strict mode would cut the causes to fit one message. */
   spfast_convert_options settings = {
-      .struct_size = sizeof settings, .style = given->style, .format = given->to};
+      .struct_size = sizeof settings, .style = given->style, .format = output_format(given, path)};
   spfast_conversion *conversion;
   spfast_error error;
   check(spfast_convert_file(given->source, &given->load, &settings, &conversion, &error), &error);

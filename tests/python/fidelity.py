@@ -50,6 +50,14 @@ def convert(path, style="exact", **options):
         return tokenizer.to_json(style=style), [str(item.message) for item in caught]
 
 
+def folder_json(path, style="exact", **options):
+    """The tokenizer.json of the written folder, whose steps may differ from a lone file's."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore", spfast.SpfastWarning)
+        spfast.convert(path, folder, style=style, **options)
+        return Path(folder, "tokenizer.json").read_text("utf-8")
+
+
 def inputs_for(model, count, lines=()):
     """Hard inputs and real lines that spell no control token, which `tokenizers` would parse."""
     controls = [piece.piece for piece in model.pieces if piece.type in (UNKNOWN, CONTROL)]

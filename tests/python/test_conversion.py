@@ -14,7 +14,7 @@ import json_reader
 import pytest
 import sentencepiece
 from conftest import ENVS, missing
-from fidelity import NORMAL, UNUSED, convert, differences, inputs_for, load_model, reference_ids
+from fidelity import NORMAL, UNUSED, convert, differences, folder_json, inputs_for, load_model, reference_ids
 from hard_inputs import FRAGMENTS
 from merge_warnings import cure
 from sentencepiece import sentencepiece_model_pb2 as schema
@@ -43,6 +43,9 @@ def check_ids(path, texts, python=None, **options):
     assert said == []
     ids, decoded = json_reader.run_in(python, text, texts)
     assert differences(load_model(path), texts, reference_ids(path, texts), ids)["other"] == []
+    in_folder = folder_json(path, **options)
+    if in_folder != text:
+        assert list(json_reader.run_in(python, in_folder, texts)) == [ids, decoded]
     return ids, decoded
 
 
@@ -60,7 +63,8 @@ def check_warned_model(path, count, python, tmp_path, python_with):
     # sentencepiece 0.2.3 refuses this model's NUL piece.
     older = python_with("sentencepiece021") if path.stem == "axlearn_qwen3" else None
     cured = edited(path, tmp_path, lambda model: cure(model, text, said))
-    assert unexplained(texts, json_reader.run_in(python, text, texts)[0], path, cured, older) == []
+    for file in {text, folder_json(path)}:
+        assert unexplained(texts, json_reader.run_in(python, file, texts)[0], path, cured, older) == []
 
 
 def check_model(path, count, python=None):
@@ -158,7 +162,7 @@ def test_regex_syntax_in_pieces_stays_text(fixtures, tmp_path, release):
 def test_parse_special_agrees_in_every_prefix_mode(fixtures, name, mode, environment, python_with):
     tokenizer = spfast.Tokenizer.from_file(fixtures / f"{name}.model", prefix_space=mode, eos=True)
     rng = random.Random(1)
-    parts = ["<s>", "</s>", "<unk>", " ", "   ", "\n", "\x01", "▁", "\u0301", "the", "hello", "<"]
+    parts = ["<s>", "</s>", "<unk>", " ", "   ", "\n", "\x01", "\x85", "▁", "\u0301", "\ufded", "the", "<"]
     texts = ["".join(rng.choices(parts, k=rng.randint(0, 5))) for _ in range(300)]
     ids, _ = json_reader.run_in(
         environment and python_with(environment), tokenizer.to_json(strict=True), texts, True
@@ -226,6 +230,8 @@ def test_the_standard_style_is_plain_and_right_or_warned(fixture_model, tmp_path
         texts = [word for word in " ".join(texts).split() if usable.issuperset(word)]
     assert texts
     ids, _ = json_reader.run(text, texts)
+    if not any("added tokens" in line for line in said):
+        assert json_reader.run(folder_json(fixture_model, "standard"), texts)[0] == ids
     if fixture_model.stem in WARNED:
         cured = edited(fixture_model, tmp_path, lambda model: cure(model, text, said))
         assert unexplained(texts, ids, fixture_model, cured) == []
@@ -251,16 +257,17 @@ def check_npm(path):
     # That reader has no character map, and no byte fallback for Unigram.
     texts = [text for text in texts if text.isascii() or "bpe" in path.stem or "llama" in path.stem]
     texts = [text.lower() for text in texts] if "folded" in path.stem else texts
-    done = subprocess.run(
-        ["node", Path(__file__).with_name("json_reader.cjs")],
-        input=json.dumps([convert(path)[0], texts]),
-        env={**os.environ, "NODE_PATH": str(folder)},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr[-2000:]
     assert texts
-    assert json.loads(done.stdout) == [oracle.encode(texts), oracle.decode(oracle.encode(texts))]
+    for file in {convert(path)[0], folder_json(path)}:
+        done = subprocess.run(
+            ["node", Path(__file__).with_name("json_reader.cjs")],
+            input=json.dumps([file, texts]),
+            env={**os.environ, "NODE_PATH": str(folder)},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr[-2000:]
+        assert json.loads(done.stdout) == [oracle.encode(texts), oracle.decode(oracle.encode(texts))]
 
 
 @pytest.mark.parametrize(
@@ -298,7 +305,8 @@ def test_save(fixtures, tmp_path, capsysbinary):
     tokenizer.save(out, force=True)
     tokenizer.save(tmp_path / "folder")
     tokenizer.save("-")
-    assert out.read_bytes() == (tmp_path / "folder/tokenizer.json").read_bytes() == expected
+    assert out.read_bytes() == expected
+    assert spfast.Tokenizer.from_file(tmp_path / "folder").to_json().encode() == expected
     assert capsysbinary.readouterr().out == expected
     with pytest.raises(spfast.Error, match="style"):
         tokenizer.to_json(style="plain")

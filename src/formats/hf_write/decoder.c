@@ -14,6 +14,7 @@ static void put_decoders(spf_writer *self, const spf_file_vocab *vocab) {
 
   bool has_hidden_names = memchr(vocab->is_hidden, true, vocab->count * sizeof(bool));
   if (has_hidden_names) spf_put_replace(self, "\\A" SPF_MARKER_HIDDEN "[0-9]+" SPF_MARKER_HIDDEN, "");
+  if (vocab->has_stand_in) spf_put_replace_text(self, SPF_NEXT_LINE_STAND_IN, SPF_NEXT_LINE);
   if (defers_first_spaces)
     spf_put_replace(self, "(?<=[\\s\\S])" SPF_SPACE_MARK, " ");
   else

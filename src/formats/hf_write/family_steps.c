@@ -11,9 +11,8 @@ static void add_member(spf_writer *self, int32_t c) {
     spf_buffer_append_character(&self->regex, c);
 }
 
-/* Replaces a character of the kind that `has` tells, or a run of them if `repeat` is "+". */
-static void replace_kind(spf_writer *self, bool (*has)(int32_t), const char *repeat, const char *content) {
-  spf_buffer_append_string(&self->regex, "[");
+/* Adds the characters of the kind that `has` tells to a class. */
+static void add_kind(spf_writer *self, bool (*has)(int32_t)) {
   for (int32_t c = 0; c <= LAST_CHARACTER; c++) {
     if (!has(c)) continue;
     add_member(self, c);
@@ -22,6 +21,12 @@ static void replace_kind(spf_writer *self, bool (*has)(int32_t), const char *rep
     spf_buffer_append_string(&self->regex, "-");
     add_member(self, c);
   }
+}
+
+/* Replaces a character of that kind, or a run of them if `repeat` is "+". */
+static void replace_kind(spf_writer *self, bool (*has)(int32_t), const char *repeat, const char *content) {
+  spf_buffer_append_string(&self->regex, "[");
+  add_kind(self, has);
   spf_buffer_append_string(&self->regex, "]");
   spf_put_replace(self, repeat, content);
 }
@@ -37,6 +42,8 @@ static int32_t add_blanks(spf_writer *self) {
     spf_buffer_append_character(&character, c);
     spf_text result;
     if (!spf_charmap_match(&self->spec->normalizer.map, spf_buffer_text(&character), &result)) continue;
+    int32_t piece = spf_find_piece(self->spec, spf_buffer_text(&character));
+    if (piece >= 0 && spf_piece_at(self->spec, piece)->type == SPFAST_TOKEN_USER_DEFINED) continue;
     size_t spaces = 0;
     while (spaces < result.size && result.data[spaces] == ' ') spaces++;
     if (spaces == result.size) add_member(self, c);
@@ -53,7 +60,10 @@ static void put_manual_prefix(spf_writer *self, const char *start) {
   if (!has_map && !trims && spec->family.steps == SPF_STEP_MANUAL_PREFIX) return;
   spf_put_replace(self, SPF_SPACE_MARK, " ");
   if (!has_map || !trims || !spf_keeps_only_plain_space(&spec->family)) return;
-  spf_buffer_format(&self->regex, "%s(?! )[ ", start);
+  /* A text of nothing but blanks is trimmed later, and may be an added token. */
+  spf_buffer_format(&self->regex, "%s(?! |[ ", start);
+  add_blanks(self);
+  spf_buffer_append_string(&self->regex, "]*\\z)[ ");
   int32_t spaced = add_blanks(self);
   spf_put_replace(self, "]+", "");
   if (spaced)
@@ -64,24 +74,53 @@ static void put_manual_prefix(spf_writer *self, const char *start) {
         (unsigned)spaced);
 }
 
+/* Takes the protecting character away again where no step will delete the one after it. An added token that
+ * starts with any other character is then found anywhere in a text. */
+static void drop_needless_protection(spf_writer *self) {
+  uint32_t steps = self->spec->family.steps;
+  if (steps & (SPF_STEP_STRIP_ACCENTS | SPF_STEP_LANGUAGE_TAG | SPF_STEP_QUOTES)) return;
+  spf_buffer_append_string(&self->regex, "\\A\\x01(?![\\x01" SPF_SPACE_MARK);
+  add_blanks(self);
+  add_kind(self, spf_is_python_space);
+  if (steps & SPF_STEP_DROP_PUNCTUATION) add_kind(self, spf_is_ascii_punctuation);
+  spf_put_replace(self, "])", "");
+}
+
 /* `tokenizers` knows the first stretch by its first character's offset, which a deletion there would move. So
  * this prepends a character that stays until the map deletes it, and returns whether it did. */
 static bool protect_first_offset(spf_writer *self) {
   const spf_spec *spec = self->spec;
   bool maps_and_trims = spec->normalizer.map_bytes.size && spec->normalizer.remove_extra_whitespace;
   uint32_t deleting = SPF_STEP_COLLAPSE_SPACE | SPF_STEP_STRIP_ACCENTS | SPF_STEP_DROP_PUNCTUATION |
-                      SPF_STEP_LANGUAGE_TAG | SPF_STEP_CLEAN_NFC;
+                      SPF_STEP_LANGUAGE_TAG | SPF_STEP_CLEAN_NFC | SPF_STEP_QUOTES;
   if (maps_and_trims) deleting |= SPF_STEP_MANUAL_PREFIX;
   if (spec->prefix_space != SPFAST_PREFIX_FIRST || !(spec->family.steps & deleting)) return false;
   spf_text result;
   if (maps_and_trims && !(spec->family.steps & SPF_STEP_CLEAN_NFC) &&
       spf_charmap_match(&spec->normalizer.map, SPF_LITERAL("\x01"), &result) && result.size == 0) {
     spf_put_prepend(self, "\x01");
+    drop_needless_protection(self);
     return true;
   }
   spf_messages_add(self->warnings,
                    "a text whose first character is deleted loses its dummy prefix in tokenizers");
   return false;
+}
+
+static bool is_other_python_space(int32_t c) {
+  return c != ' ' && spf_is_python_space(c);
+}
+
+/* Where the pre-tokenizer trims anyway, this leaves it what an added token of white space needs. */
+static void collapse_spaces(spf_writer *self, const char *start) {
+  if (self->trimming == SPF_TRIM_BY_WORDS) {
+    replace_kind(self, is_other_python_space, "", " ");
+    return;
+  }
+  replace_kind(self, spf_is_python_space, "+", " ");
+  bool spares_lone_space = self->trimming == SPF_TRIM_BY_SPLIT && !self->spec->keeps_leading_space;
+  spf_buffer_append_string(&self->regex, start);
+  spf_put_replace(self, spares_lone_space ? " (?=[^ ])|(?<=[^ ]) \\z" : " | \\z", "");
 }
 
 void spf_put_family_steps(spf_writer *self) {
@@ -90,13 +129,10 @@ void spf_put_family_steps(spf_writer *self) {
   const char *start = has_extra_character ? "(?<=\\A\\x01)" : "\\A";
   if (steps & SPF_STEP_LOWER_CASE) spf_put_step(self, "Lowercase");
   if (steps & SPF_STEP_MANUAL_PREFIX) put_manual_prefix(self, start);
-  if (steps & SPF_STEP_LANGUAGE_TAG) spf_put_replace(self, ">>[^\\n]+<<", "");
+  /* A tag at the start stays, since it may be one that a user added. */
+  if (steps & SPF_STEP_LANGUAGE_TAG) spf_put_replace(self, "(?<=[\\s\\S])>>[^\\n]+<<", "");
   if (steps & SPF_STEP_DROP_PUNCTUATION) replace_kind(self, spf_is_ascii_punctuation, "+", "");
-  if (steps & (SPF_STEP_COLLAPSE_SPACE | SPF_STEP_DROP_PUNCTUATION)) {
-    replace_kind(self, spf_is_python_space, "+", " ");
-    spf_buffer_append_string(&self->regex, start);
-    spf_put_replace(self, " | \\z", "");
-  }
+  if (steps & (SPF_STEP_COLLAPSE_SPACE | SPF_STEP_DROP_PUNCTUATION)) collapse_spaces(self, start);
   if (steps & SPF_STEP_QUOTES) spf_put_replace(self, "``|''", "\"");
   if (steps & SPF_STEP_STRIP_ACCENTS) {
     spf_put_step(self, "NFKD");

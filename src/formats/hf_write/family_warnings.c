@@ -81,7 +81,7 @@ static void warn_of_steps(const spf_spec *spec, spf_buffer *warnings) {
   if (family->steps & SPF_STEP_LANGUAGE_TAG)
     spf_messages_add(
         warnings, "a language tag counts only at the start, be it known or not; tokenizers takes a known one "
-                  "anywhere and deletes any other, as in \">>xx<< a\"");
+                  "anywhere and spells out any other at the start, as in \">>xx<< a\"");
   if (family->no_second_eos && spec->roles[SPFAST_ROLE_EOS] >= 0)
     spf_messages_add(warnings,
                      "a text that ends in %s gets none from the template, but a second in tokenizers",

@@ -3,6 +3,7 @@
 #include "formats/hf_write/charmap/rules.h"
 #include "formats/hf_write/family_steps.h"
 #include "formats/hf_write/family_warnings.h"
+#include "formats/hf_write/spaces.h"
 
 /* Old Oniguruma misses \z after a look-behind, and a bare \z would match a text that a step has emptied. */
 static void put_suffix(spf_writer *self, const char *space) {
@@ -15,47 +16,6 @@ static void put_dummy_space(spf_writer *self) {
     put_suffix(self, spf_space_of(self->spec));
   else
     spf_put_prepend(self, spf_space_of(self->spec));
-}
-
-/* SentencePiece also trims a literal U+2581 from the end. */
-static const char *trailing_spaces(const spf_spec *spec) {
-  return spec->normalizer.escape_whitespace ? "[ " SPF_SPACE_MARK "]+\\z" : " +\\z";
-}
-
-static bool map_ignores_leading_space(const spf_file_vocab *vocab) {
-  spf_charmap_node node = {vocab->spec->normalizer.map.root, false};
-  for (size_t i = 0; i < vocab->user_count; i++)
-    if (vocab->user_pieces[i].data[0] == ' ') return false;
-  return !spf_charmap_step(&vocab->spec->normalizer.map, &node, ' ');
-}
-
-/* `tokenizers` before 1.0 panics once a step inserts something at the very start. So one character goes
- * before the text while the map runs: the prefix itself, or else a marker. This also lets a text that the map
- * deletes altogether keep its prefix. */
-static void map_with_prefix(spf_writer *self, const spf_file_vocab *vocab, bool has_prefix) {
-  bool needs_marker = !has_prefix || !map_ignores_leading_space(vocab);
-  spf_put_prepend(self, needs_marker ? SPF_MARKER_START : " ");
-  bool has_markers = spf_put_character_map(self, vocab, false);
-  if (needs_marker) spf_put_replace(self, "\\A" SPF_MARKER_START, has_prefix ? " " : "");
-  if (has_markers) spf_put_replace_text(self, SPF_MARKER_BETWEEN, "");
-}
-
-static void put_prefix_steps(spf_writer *self, const spf_file_vocab *vocab) {
-  const spf_spec *spec = self->spec;
-  bool trims = spec->normalizer.remove_extra_whitespace, has_prefix = self->prefixing != SPF_NO_PREFIX;
-  if (spec->normalizer.map.units)
-    map_with_prefix(self, vocab, has_prefix);
-  else if (has_prefix)
-    spf_put_prepend(self, trims ? " " : spf_space_of(spec));
-  if (!trims) return;
-  bool marks_space = self->prefixing == SPF_PREFIX_TAKEN_BACK;
-  if (marks_space) spf_put_replace(self, "\\A (?= )", SPF_MARKER_SPACED);
-  /* Runs are collapsed before the end is trimmed, or a backtracking engine would seek the end from every
-   * space. */
-  spf_put_replace(self, " {2,}", " ");
-  if (!has_prefix && !spec->keeps_leading_space) spf_buffer_append_string(&self->regex, "\\A |");
-  if (marks_space) spf_buffer_append_string(&self->regex, "(?:\\A" SPF_MARKER_SPACED ")?");
-  spf_put_replace(self, trailing_spaces(spec), "");
 }
 
 /* A text of nothing but spaces gets no suffix, but one that the map deletes does. So the suffix is added
@@ -75,36 +35,49 @@ static void put_suffix_steps(spf_writer *self, const spf_file_vocab *vocab) {
   if (!trims) return;
   spf_put_replace(self, " {2,}", " ");
   spf_put_replace(self, "\\A +", "");
-  spf_put_replace(
-      self, spec->normalizer.escape_whitespace ? trailing_spaces(spec) : " *" SPF_SPACE_MARK "\\z", " ");
+  /* SentencePiece also trims a literal U+2581 from the end. */
+  bool escapes = spec->normalizer.escape_whitespace;
+  spf_put_replace(self, escapes ? "[ " SPF_SPACE_MARK "]+\\z" : " *" SPF_SPACE_MARK "\\z", " ");
 }
 
-static void put_standard_steps(spf_writer *self, const spf_file_vocab *vocab) {
+static void put_standard_map(spf_writer *self, const spf_file_vocab *vocab) {
   const spf_spec *spec = self->spec;
-  const spf_charmap *map = &spec->normalizer.map;
-  spf_text accented = SPF_LITERAL("e\xCC\xA3\xCC\x82"), next_line = SPF_LITERAL("\xC2\x85"); /* examples */
-  spf_text none = {0}, result;
-  if (map->units) {
-    spf_put_precompiled(self);
-    bool is_good_example = spf_charmap_match(map, accented, &result) == accented.size &&
-                           (spec->byte_fallback || spf_found_type(vocab, result));
-    spf_warn(self,
-             "the standard style applies the character map one grapheme at a time, which drops or fails to "
-             "compose marks",
-             is_good_example ? accented : none);
-  }
-  if (spec->normalizer.remove_extra_whitespace) {
+  spf_text accented = SPF_LITERAL("e\xCC\xA3\xCC\x82"), result;
+  spf_put_precompiled(self);
+  bool is_good_example = spf_charmap_match(&spec->normalizer.map, accented, &result) == accented.size &&
+                         (spec->byte_fallback || spf_found_type(vocab, result));
+  spf_warn(self,
+           "the standard style applies the character map one grapheme at a time, which drops or fails to "
+           "compose marks",
+           is_good_example ? accented : SPF_LITERAL(""));
+}
+
+static void put_standard_trimming(spf_writer *self) {
+  const spf_spec *spec = self->spec;
+  if (self->trimming == SPF_TRIM_BY_NORMALIZER) {
     bool strips_left = self->prefixing == SPF_NO_PREFIX ? !spec->keeps_leading_space
                                                         : self->prefixing == SPF_PREFIX_BY_NORMALIZER;
     spf_open_step(self, "Strip");
     spf_json_put_bool(&self->step, "strip_left", strips_left);
     spf_json_put_bool(&self->step, "strip_right", true);
     spf_close_step(self);
-    spf_put_replace(self, " {2,}", " ");
-    spf_warn(self, "the standard style trims all Unicode white space, not only spaces",
-             spf_charmap_match(map, next_line, &result) ? none : next_line);
   }
-  if (self->prefixing == SPF_PREFIX_BY_NORMALIZER) put_dummy_space(self);
+  if (self->trimming != SPF_TRIM_BY_WORDS) spf_put_replace(self, " {2,}", " ");
+  bool is_split = self->trimming == SPF_TRIM_BY_SPLIT;
+  spf_text example = is_split ? SPF_LITERAL(SPF_SPACE_MARK "a") : SPF_LITERAL(SPF_NEXT_LINE), result;
+  spf_warn(self,
+           is_split ? "the standard style takes a leading U+2581 for a space"
+                    : "the standard style trims all Unicode white space, not only spaces",
+           spf_charmap_match(&spec->normalizer.map, example, &result) ? SPF_LITERAL("") : example);
+}
+
+static void put_standard_steps(spf_writer *self, const spf_file_vocab *vocab) {
+  if (self->spec->normalizer.map.units) put_standard_map(self, vocab);
+  if (self->trimming != SPF_NO_TRIMMING) put_standard_trimming(self);
+  if (self->prefixing == SPF_PREFIX_BY_NORMALIZER)
+    put_dummy_space(self);
+  else if (self->trimming == SPF_NO_TRIMMING && self->spec->prefix_space == SPFAST_PREFIX_EVERY)
+    spf_double_leading_space(self);
 }
 
 static void warn_of_kept_spaces(spf_writer *self, const spf_file_vocab *vocab) {
@@ -128,10 +101,11 @@ void spf_put_normalizers(spf_writer *self, const spf_file_vocab *vocab, spf_guar
   else if (spec->whitespace_as_suffix && self->prefixing != SPF_NO_PREFIX)
     put_suffix_steps(self, vocab);
   else
-    put_prefix_steps(self, vocab);
+    spf_put_map_and_start(self, vocab);
   warn_of_kept_spaces(self, vocab);
-  if (spec->normalizer.escape_whitespace && self->prefixing != SPF_PREFIX_BY_METASPACE)
+  if (spec->normalizer.escape_whitespace && !spf_escapes_late(self))
     spf_put_replace_text(self, " ", SPF_SPACE_MARK);
+  if (self->replaces_next_line) spf_put_replace_text(self, SPF_NEXT_LINE, SPF_NEXT_LINE_STAND_IN);
   if (guards->list.size && guards->replace) {
     spf_build_guard_regex(guards, false);
     spf_put_replace(self, "", SPF_MARKER_UNKNOWN);

@@ -1,32 +1,8 @@
 #include "formats/hf_write/pre_tokenizer.h"
 
+#include "formats/hf_write/spaces.h"
+
 enum { MOST_LISTED_WORDS = 50000 };
-
-static void put_metaspace(spf_writer *self, const char *replacement, const char *scheme, bool splits) {
-  spf_open_step(self, "Metaspace");
-  spf_json_put_string(&self->step, "replacement", replacement);
-  spf_json_put_string(&self->step, "prepend_scheme", scheme);
-  spf_json_put_bool(&self->step, "split", splits);
-  spf_close_step(self);
-}
-
-/* Metaspace alone knows which stretch is the first, but adds no prefix before a space. So it only puts a
- * marker on that stretch. The split then drops the marker there, and the prefix everywhere else. */
-static void take_back_prefixes(spf_writer *self) {
-  put_metaspace(self, SPF_MARKER_FIRST, "first", false);
-  spf_buffer_format(&self->regex, "\\A(?:%s%s?|%s%s%s)", SPF_MARKER_FIRST, SPF_MARKER_SPACED,
-                    SPF_MARKER_SPACED, self->spec->keeps_leading_space ? "|" : "?", SPF_SPACE_MARK);
-  spf_put_split(self, "", "Removed");
-}
-
-static void split_before_spaces(spf_writer *self) {
-  /* Metaspace is the faster, but tokenizers 1.0 takes only one, and only as the first step. */
-  if (self->prefixing != SPF_PREFIX_TAKEN_BACK && self->spec->normalizer.escape_whitespace) {
-    put_metaspace(self, SPF_SPACE_MARK, "never", true);
-    return;
-  }
-  spf_put_split(self, SPF_SPACE_MARK "[^" SPF_SPACE_MARK "]*", "Isolated");
-}
 
 static bool is_one_word(spf_text text) {
   for (size_t at = spf_utf8_size(text.data[0]); at < text.size; at += spf_utf8_size(text.data[at]))
@@ -64,13 +40,14 @@ static void isolate_known_words(spf_writer *self, const spf_file_vocab *vocab) {
 }
 
 /* A word model: unknown words fuse into one token or, under byte fallback, become bytes. */
-static void split_words(spf_writer *self, const spf_file_vocab *vocab, bool has_metaspace) {
+static void split_words(spf_writer *self, const spf_file_vocab *vocab) {
   const spf_spec *spec = self->spec;
-  if (self->is_exact && !spec->byte_fallback && vocab->count <= MOST_LISTED_WORDS) {
+  bool lists_words = self->is_exact && !spec->byte_fallback && vocab->count <= MOST_LISTED_WORDS;
+  spf_put_space_splits(self, !lists_words);
+  if (lists_words) {
     isolate_known_words(self, vocab);
     return;
   }
-  if (!has_metaspace) split_before_spaces(self);
   if (!spec->byte_fallback)
     spf_warn(self, "unknown words in a row give one unknown token each, not one in all",
              SPF_LITERAL("qzx qzx"));
@@ -85,17 +62,12 @@ static void split_words(spf_writer *self, const spf_file_vocab *vocab, bool has_
 
 void spf_put_pre_tokenizers(spf_writer *self, const spf_file_vocab *vocab, spf_guards *guards) {
   const spf_spec *spec = self->spec;
-  bool has_metaspace = self->prefixing == SPF_PREFIX_BY_METASPACE;
-  if (has_metaspace)
-    put_metaspace(self, SPF_SPACE_MARK, spec->prefix_space == SPFAST_PREFIX_FIRST ? "first" : "always",
-                  guards->may_split_words || spec->algorithm == SPFAST_WORD);
-  if (self->prefixing == SPF_PREFIX_TAKEN_BACK) take_back_prefixes(self);
   if (spec->algorithm == SPFAST_WORD) {
-    split_words(self, vocab, has_metaspace);
+    split_words(self, vocab);
     return;
   }
-  /* This changes no id, but lets `tokenizers` cache words. */
-  if (guards->may_split_words && !has_metaspace) split_before_spaces(self);
+  /* Splitting words changes no id, but lets `tokenizers` cache them. */
+  spf_put_space_splits(self, guards->may_split_words);
   bool is_unigram = spec->algorithm == SPFAST_UNIGRAM;
   if (guards->isolated_count > 0) {
     spf_regex_any_of(&self->regex, guards->isolated, guards->isolated_count);

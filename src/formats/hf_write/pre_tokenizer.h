@@ -1,4 +1,4 @@
-/* The pre-tokenizer: the prefix of the first stretch, and the places where the model may not join text. */
+/* The pre-tokenizer: spaces and the prefix, then the places where the model may not join text. */
 #ifndef SPF_FORMATS_HF_WRITE_PRE_TOKENIZER_H
 #define SPF_FORMATS_HF_WRITE_PRE_TOKENIZER_H
 

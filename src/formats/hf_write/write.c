@@ -6,6 +6,7 @@
 #include "formats/hf_write/original.h"
 #include "formats/hf_write/post_processor.h"
 #include "formats/hf_write/pre_tokenizer.h"
+#include "formats/hf_write/spaces.h"
 #include "formats/hf_write/vocabulary/merges.h"
 #include "formats/stored/write.h"
 
@@ -22,27 +23,6 @@ static spfast_status check_merge_work(const spf_spec *spec, spfast_error *error)
   return spf_fail(error, SPFAST_ERROR_LIMIT,
                   "the model has too many long pieces to list their merges: their squared sizes add up to "
                   "over the limit of 2^28");
-}
-
-static spf_prefixing choose_prefixing(spf_writer *self) {
-  const spf_spec *spec = self->spec;
-  bool fits_metaspace = spec->normalizer.escape_whitespace && !spec->whitespace_as_suffix;
-  if (spec->prefix_space == SPFAST_PREFIX_NEVER) return SPF_NO_PREFIX;
-  if (spec->prefix_space == SPFAST_PREFIX_EVERY) {
-    bool uses_metaspace = !self->is_exact && fits_metaspace && spec->normalizer.remove_extra_whitespace;
-    return uses_metaspace ? SPF_PREFIX_BY_METASPACE : SPF_PREFIX_BY_NORMALIZER;
-  }
-  if (!fits_metaspace) {
-    spf_warn(self,
-             "text after a special token gets the dummy space too, since this model's spaces allow no prefix "
-             "mode \"first\"",
-             SPF_LITERAL(""));
-    return SPF_PREFIX_BY_NORMALIZER;
-  }
-  if (self->is_exact) return SPF_PREFIX_TAKEN_BACK;
-  if (!spec->normalizer.remove_extra_whitespace)
-    spf_warn(self, "the standard style adds no dummy prefix before a leading space", SPF_LITERAL(" a"));
-  return SPF_PREFIX_BY_METASPACE;
 }
 
 /* A character model is written as BPE, and so is a word model that falls back to bytes. */
@@ -140,9 +120,9 @@ static spfast_status write_file(spf_writer *self, const spf_file_vocab *vocab, s
   return SPFAST_OK;
 }
 
-static spfast_status write_spec(spf_writer *self, spf_buffer *out, spfast_error *error) {
+static spfast_status write_spec(spf_writer *self, bool is_lone_file, spf_buffer *out, spfast_error *error) {
   SPF_TRY(check_merge_work(self->spec, error));
-  self->prefixing = choose_prefixing(self);
+  spf_plan_spaces(self, is_lone_file);
   spf_file_vocab vocab;
   if (!spf_plan_vocab(&vocab, self)) return spf_out_of_memory(error);
   spf_guards guards;
@@ -152,7 +132,7 @@ static spfast_status write_spec(spf_writer *self, spf_buffer *out, spfast_error 
   return status;
 }
 
-spfast_status spf_export_json(const spf_spec *spec, spfast_style style, spf_buffer *json,
+spfast_status spf_export_json(const spf_spec *spec, spfast_style style, bool is_lone_file, spf_buffer *json,
                               spf_buffer *warnings, spfast_error *error) {
   spf_writer self = {spec, .is_exact = style == SPFAST_STYLE_EXACT, .warnings = warnings};
   self.arena.allocator = &spec->allocator;
@@ -162,7 +142,7 @@ spfast_status spf_export_json(const spf_spec *spec, spfast_style style, spf_buff
   if (spec->original.json.size)
     spf_write_original(spec, json, warnings);
   else
-    status = write_spec(&self, json, error);
+    status = write_spec(&self, is_lone_file, json, error);
   spf_writer_release(&self, &self.regex);
   spf_writer_release(&self, &self.steps);
   spf_arena_free(&self.arena);

@@ -50,10 +50,12 @@ static spf_digest mix_member(spf_digest digest, const cJSON *object, const char 
   return spf_digest_mix(digest, spf_digest_tree(spf_json_get(object, key)));
 }
 
-/* Version 2 of tokenizer.json spells a Metaspace as a "piece_normalizer" and, if it splits, a Split. Both
- * spellings get the same digest. */
+enum { SPLITS_AT_SPACES = 4, SPLITS_AT_WHITE_SPACE = 5 };
+
+/* Version 2 of tokenizer.json spells a Metaspace as a "piece_normalizer" and, if it splits, a Split. That
+ * member also stands for a WhitespaceSplit before it. Both spellings get the same digest. */
 static spf_digest mix_pre_tokenizer(spf_digest digest, const cJSON *step) {
-  enum { SPLITS_AT_SPACES = 4 };
+  if (spf_step_is(step, "WhitespaceSplit")) return spf_digest_mix(digest, SPLITS_AT_WHITE_SPACE);
   if (spf_step_is(step, "Metaspace") && !spf_json_get(step, "add_prefix_space")) {
     digest = mix_member(mix_member(digest, step, "replacement"), step, "prepend_scheme");
     return cJSON_IsFalse(spf_json_get(step, "split")) ? digest : spf_digest_mix(digest, SPLITS_AT_SPACES);
@@ -67,7 +69,9 @@ static spf_digest mix_pre_tokenizer(spf_digest digest, const cJSON *step) {
 static spf_digest mix_pre_tokenizers(spf_digest digest, const cJSON *root) {
   const cJSON *metaspace = spf_json_get(root, "piece_normalizer");
   const cJSON *top = spf_json_get(root, "pre_tokenizer"), *step;
-  if (spf_member_is(metaspace, "whitespace_match", "only_space"))
+  bool splits_at_white_space = spf_member_is(metaspace, "whitespace_match", "any_unicode");
+  if (splits_at_white_space) digest = spf_digest_mix(digest, SPLITS_AT_WHITE_SPACE);
+  if (splits_at_white_space || spf_member_is(metaspace, "whitespace_match", "only_space"))
     digest = mix_member(mix_member(digest, metaspace, "replacement"), metaspace, "prepend");
   else if (metaspace)
     digest = mix_member(digest, root, "piece_normalizer");

@@ -95,7 +95,8 @@ class Conversions(TokenizerBase):
         path = to_c_string(out)
         if path == b"-" and to == "folder":
             raise _errors.InvalidError("a folder cannot go to standard output; name it")
-        conversion = self._convert(style, strict, to)
+        by_name: Format = "json" if path == b"-" or path.endswith(b".json") else "folder"
+        conversion = self._convert(style, strict, by_name if to is None else to)
         _warn(conversion)
         if to is None and path.endswith((b".model", b".gguf")):
             advice = "pass to='model' for a SentencePiece model, or to='folder' if that is meant"

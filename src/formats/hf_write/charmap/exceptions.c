@@ -195,6 +195,11 @@ void spf_put_back_exceptions(spf_writer *self, const spf_buffer *list) {
     append_placeholder(&self->regex, number);
     /* Shorter keys at the same place have put their placeholders after it. */
     const char *ending = exceptions[begin].may_overlap ? "(?:" ANY_PLACEHOLDER ")*" : "";
-    spf_put_replace_with(self, ending, true, exceptions[begin].result);
+    /* The result has the offset of the key's last character. The marker shows that to spaces.c. */
+    spf_buffer content = spf_writer_buffer(self);
+    spf_buffer_append_string(&content, SPF_MARKER_BETWEEN);
+    spf_buffer_append_text(&content, exceptions[begin].result);
+    spf_put_replace_with(self, ending, true, spf_buffer_text(&content));
+    spf_writer_release(self, &content);
   }
 }

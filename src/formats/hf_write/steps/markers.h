@@ -8,8 +8,7 @@ enum { SPF_LOWEST_MARKER = 0xFDD0, SPF_HIGHEST_MARKER = 0xFDEF };
 #define SPF_MARKER_BETWEEN SPF_MARKER_LEAD "\xEF\xB7\x91" /* between two character-map rules */
 #define SPF_MARKER_INSIDE SPF_MARKER_LEAD "\xEF\xB7\x92"  /* between two characters of one rule */
 #define SPF_MARKER_DELETED SPF_MARKER_LEAD "\xEF\xB7\xAB" /* where the character map deleted something */
-#define SPF_MARKER_FIRST "\xEF\xB7\xAC"                   /* starts the first stretch */
-#define SPF_MARKER_SPACED "\xEF\xB7\xAD"                  /* starts a stretch that starts with a space */
+#define SPF_MARKER_ODD_START "\xEF\xB7\xAD"               /* see spaces.c */
 #define SPF_MARKER_UNKNOWN "\xEF\xB7\xAE"                 /* stands for any unknown character */
 #define SPF_MARKER_HIDDEN "\xEF\xB7\xAF" /* on both sides of the id that starts a hidden name */
 
@@ -17,5 +16,10 @@ enum { SPF_LOWEST_MARKER = 0xFDD0, SPF_HIGHEST_MARKER = 0xFDEF };
  * this one is for private use. */
 enum { SPF_START_CHARACTER = 0x10FFFD };
 #define SPF_MARKER_START "\xF4\x8F\xBF\xBD"
+
+/* U+0085 is white space to `tokenizers`, but not to the standard character maps. Where WhitespaceSplit runs,
+ * it is replaced by a character that those maps delete. */
+#define SPF_NEXT_LINE "\xC2\x85"
+#define SPF_NEXT_LINE_STAND_IN "\x01"
 
 #endif

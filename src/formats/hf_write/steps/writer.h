@@ -11,18 +11,21 @@
 #include "formats/json/writer.h"
 #include "spec/spec.h"
 
-/* How the file gives the dummy prefix. */
-typedef enum spf_prefixing {
-  SPF_NO_PREFIX,
-  SPF_PREFIX_BY_NORMALIZER,
-  SPF_PREFIX_BY_METASPACE,
-  SPF_PREFIX_TAKEN_BACK /* the normalizer gives one to each stretch; a split drops all but the first */
-} spf_prefixing;
+/* How the file gives the dummy prefix, and how it trims spaces. See spaces.h. */
+typedef enum spf_prefixing { SPF_NO_PREFIX, SPF_PREFIX_BY_NORMALIZER, SPF_PREFIX_BY_METASPACE } spf_prefixing;
+typedef enum spf_trimming {
+  SPF_NO_TRIMMING,
+  SPF_TRIM_BY_NORMALIZER,
+  SPF_TRIM_BY_SPLIT, /* the normalizer collapses runs, and a split removes the ends */
+  SPF_TRIM_BY_WORDS  /* see words.h */
+} spf_trimming;
 
 typedef struct spf_writer {
   const spf_spec *spec;
   bool is_exact; /* the style */
   spf_prefixing prefixing;
+  spf_trimming trimming;
+  bool replaces_next_line; /* by SPF_NEXT_LINE_STAND_IN */
   spf_buffer *warnings;
   spf_arena arena;
   bool failed;

@@ -74,16 +74,33 @@ static bool separates_unknowns(const spf_guards *self, spf_text text, size_t at)
   return !self->spec->byte_fallback && !is_known(self, text, before) && !is_known(self, text, at);
 }
 
-/* A losing score is enough to stop an entry, unless its text has an unknown character. */
-static void guard_unknown_character(spf_guards *self, spf_text text) {
+static bool is_space(const spf_guards *self, spf_text text, size_t at) {
+  return spf_text_equal(spf_one_character(text, at), spf_text_of(spf_space_of(self->spec)));
+}
+
+/* The normalizer sees no prefix and no escaped space, so its guard looks only at one word of the text. False
+ * if no word has an unknown character. */
+static bool replace_unknown_character(spf_guards *self, spf_text text) {
+  size_t begin = 0, at = 0;
+  for (; at < text.size && (is_space(self, text, at) || is_known(self, text, at));
+       at += spf_utf8_size(text.data[at]))
+    if (is_space(self, text, at)) begin = at + spf_utf8_size(text.data[at]);
+  if (at == text.size) return false;
+  size_t end = at;
+  while (end < text.size && !is_space(self, text, end)) end += spf_utf8_size(text.data[end]);
+  add_guard(self, spf_text_slice(text, begin, end), at - begin, at - begin + spf_utf8_size(text.data[at]));
+  return true;
+}
+
+/* A losing score is enough to stop an entry, unless its text has an unknown character. False if the entry
+ * stays exposed. */
+static bool guard_unknown_character(spf_guards *self, spf_text text) {
   size_t at = 0;
   while (at < text.size && is_known(self, text, at)) at += spf_utf8_size(text.data[at]);
-  if (at == text.size || spf_is_one_character(text)) return;
-  size_t end = at + spf_utf8_size(text.data[at]);
-  if (self->replace)
-    add_guard(self, text, at, end);
-  else
-    add_guard(self, text, 0, at > 0 ? at : end);
+  if (at == text.size || spf_is_one_character(text)) return true;
+  if (self->replace) return replace_unknown_character(self, text);
+  add_guard(self, text, 0, at > 0 ? at : spf_utf8_size(text.data[0]));
+  return true;
 }
 
 /* Splits the text between two bytes that no piece joins. False if there is no such place. */
@@ -150,16 +167,17 @@ static double losing_score(const spf_guards *self, double lowest) {
 
 /* Both libraries score an unknown character as the lowest score less 10, so a losing score lowers that too.
  * This is harmless if every character of every piece is a piece itself: all ways to split a text then have
- * the same unknown characters. */
-static void plan_unigram(spf_guards *self) {
+ * the same unknown characters. Returns an entry that could not be guarded, or an empty text. */
+static spf_text plan_unigram(spf_guards *self) {
   const spf_spec *spec = self->spec;
   coverage *cover = spf_writer_allocate(self->writer, 1, sizeof *cover);
-  if (!cover) return;
+  spf_text unguarded = {0};
+  if (!cover) return unguarded;
   survey_pieces(self, cover);
   self->may_split_words = !cover->has_inner_space && spec->normalizer.escape_whitespace &&
                           (spec->byte_fallback || is_known(self, SPF_LITERAL(SPF_SPACE_MARK), 0));
   self->vocab->reserved_score = cover->lowest_score == FLT_MAX ? 0 : cover->lowest_score;
-  if (cover->uncovered_piece.size && guard_all(self, cover)) return;
+  if (cover->uncovered_piece.size && guard_all(self, cover)) return unguarded;
   if (cover->uncovered_piece.size)
     spf_messages_add(
         self->writer->warnings,
@@ -170,7 +188,9 @@ static void plan_unigram(spf_guards *self) {
   self->vocab->reserved_score = losing_score(self, self->vocab->reserved_score);
   self->replace = !spec->byte_fallback;
   for (size_t id = 0; id < self->vocab->count; id++)
-    if (is_exposed(self, id)) guard_unknown_character(self, self->vocab->names[id]);
+    if (is_exposed(self, id) && !guard_unknown_character(self, self->vocab->names[id]))
+      unguarded = self->vocab->names[id];
+  return unguarded;
 }
 
 /* Whether ignore_merges gives the same for `text` as merging would. */
@@ -261,7 +281,7 @@ void spf_plan_guards(spf_guards *self, spf_file_vocab *vocab) {
   spfast_algorithm algorithm = self->spec->algorithm;
   spf_text unguarded = exposed_character(self), other = {0};
   if (algorithm == SPFAST_UNIGRAM)
-    plan_unigram(self);
+    other = plan_unigram(self);
   else if (algorithm == SPFAST_WORD)
     other = exposed_word(self);
   else if (self->writer->is_exact && self->vocab->user_count > 0)

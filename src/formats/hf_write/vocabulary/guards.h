@@ -11,8 +11,8 @@ typedef struct spf_guards {
   const spf_spec *spec;
   spf_file_vocab *vocab;
   spf_buffer list; /* the caller releases it; empty if the file needs no guard */
-  bool
-      replace; /* a normalizer replaces a character by an unknown one; else a pre-tokenizer splits the text */
+  /* A normalizer replaces a character by an unknown one. Otherwise a pre-tokenizer splits the text. */
+  bool replace;
   spf_text *isolated; /* the user-defined pieces that a Split must keep out of merges */
   size_t isolated_count;
   bool may_split_words; /* Unigram: a split before each space changes no id */

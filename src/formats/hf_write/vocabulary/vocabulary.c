@@ -51,6 +51,10 @@ static void name_entry(spf_file_vocab *self, size_t id, const bool *is_shadowed)
     self->pieces[id] = source.piece;
     self->piece_types[source.piece] = (uint8_t)type;
     self->user_count += type == SPFAST_TOKEN_USER_DEFINED;
+    if (self->writer->replaces_next_line && spf_text_equal(name, SPF_LITERAL(SPF_NEXT_LINE))) {
+      self->names[id] = SPF_LITERAL(SPF_NEXT_LINE_STAND_IN);
+      self->has_stand_in = true;
+    }
   } else if (!has_name || (type != SPFAST_TOKEN_BYTE && needs_hiding(self, id))) {
     spf_hide_entry(self, id);
   }
@@ -128,9 +132,10 @@ void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   /* The standard style has no Split, so only an added token can keep a user-defined piece whole. */
   bool lists_user_pieces =
       !self->writer->is_exact && (spec->algorithm == SPFAST_BPE || spec->algorithm == SPFAST_CHAR);
-  /* A normalizer that adds the prefix adds it to a normalized token too, which then matches only after a
-   * space. */
-  bool is_normalized = self->writer->prefixing != SPF_PREFIX_BY_NORMALIZER;
+  /* A normalizer that adds the prefix, or doubles a leading space, would do that to a normalized token too.
+   */
+  bool doubles_space = spec->prefix_space == SPFAST_PREFIX_EVERY && self->writer->trimming == SPF_NO_TRIMMING;
+  bool is_normalized = self->writer->prefixing != SPF_PREFIX_BY_NORMALIZER && !doubles_space;
   spf_text first_piece = {0};
   spf_json_open_array(file, "added_tokens", SPF_JSON_INDENTED);
   for (size_t id = 0; id < spec->id_count; id++) {
@@ -146,6 +151,9 @@ void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   if (first_piece.size && self->writer->prefixing != SPF_NO_PREFIX)
     spf_warn(self->writer,
              "the standard style makes user-defined pieces added tokens, which moves the dummy prefix",
+             first_piece);
+  else if (first_piece.size && self->writer->trimming == SPF_TRIM_BY_SPLIT)
+    spf_warn(self->writer, "the standard style makes user-defined pieces added tokens, and trims around them",
              first_piece);
 }
 

@@ -21,6 +21,7 @@ typedef struct spf_file_vocab {
   size_t user_count;
   double reserved_score; /* Unigram: of the entries that are no piece */
   bool has_twins;        /* see spf_find_piece */
+  bool has_stand_in;     /* an entry is named SPF_NEXT_LINE_STAND_IN in place of its spelling */
 } spf_file_vocab;
 
 /* Names every entry. False if memory ran out. */
