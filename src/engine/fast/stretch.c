@@ -155,7 +155,7 @@ spfast_status spf_encode_stretch(spf_stretch_encoder *encoder, const spf_aligned
   size_t at = 0;
   do {
     plan_round(&self, at);
-    SPF_TRY(encoder->sampler.mode == SPF_SAMPLER_OFF ? run_round(&self) : sample_round(&self));
+    SPF_TRY(SPF_UNLIKELY(encoder->sampler.mode != SPF_SAMPLER_OFF) ? sample_round(&self) : run_round(&self));
     at = self.starts[self.count];
   } while (at < size && !spf_sink_has_enough(sink));
   return SPFAST_OK;

@@ -7,19 +7,17 @@
 
 enum { SPF_SHORT_WORD = 62 };
 
-/* Each writes at most one piece per byte of `text`, which is not empty and is padded, and returns how
- * many. With `coins`, each merge whose turn comes is dropped for good on a head. */
-
 static inline bool spf_is_short_bpe(const spf_piece_table *table, spf_text text) {
   return text.size <= SPF_SHORT_WORD && !table->has_unused;
 }
 
-/* For such a text: a scan finds each merge. */
-size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_sized_piece *pieces);
-size_t spf_bpe_short_dropping(const spf_piece_table *table, spf_text text, spf_coins *coins,
-                              spf_sized_piece *pieces);
+/* Each writes at most one piece per byte of `text`, which is not empty and is padded, and returns how
+ * many. Unless `coins` is NULL, each merge whose turn comes is dropped for good on a head. */
 
-/* For any text: a tree finds each merge. `coins` may be NULL. Returns 0 if memory ran out. */
+/* Where spf_is_short_bpe holds: a scan finds each merge. */
+size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_coins *coins, spf_sized_piece *pieces);
+
+/* For any text: a tree finds each merge. Returns 0 if memory ran out. */
 size_t spf_bpe_long(const spf_piece_table *table, spf_text text, spf_coins *coins, spf_buffer *scratch,
                     spf_sized_piece *pieces);
 

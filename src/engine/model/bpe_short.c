@@ -34,8 +34,8 @@ static inline spf_ranked best_merge(const spf_ranked *merges, size_t count) {
 }
 
 /* For text with no user-defined piece in it. Returns the end of the pieces. */
-SPF_INLINE spf_sized_piece *merge_run(const spf_piece_table *table, const char *text, size_t size,
-                                      spf_coins *coins, spf_sized_piece *out) {
+SPF_INLINE spf_sized_piece *merge_symbols(const spf_piece_table *table, const char *text, size_t size,
+                                          spf_coins *coins, spf_sized_piece *out) {
   short_word word;
   for (size_t at = 0, before = 0, end; at < size; before = at, at = end) {
     end = at + ((uint8_t)text[at] < 0x80 ? 1 : spf_utf8_size(text[at]));
@@ -71,37 +71,25 @@ SPF_INLINE spf_sized_piece *merge_run(const spf_piece_table *table, const char *
   return out;
 }
 
-/* Where the next user-defined piece from `at` on starts. Without one, the text's end and a size of 0. */
-SPF_INLINE size_t find_user_piece(const spf_vocabulary *vocabulary, spf_text text, size_t at, int32_t *piece,
-                                  size_t *size) {
-  *size = 0;
-  for (; vocabulary->user_pieces.units && at < text.size; at++) {
-    *size = spf_user_piece_at(vocabulary, spf_text_slice(text, at, text.size), piece);
-    if (*size > 0) return at;
-  }
-  return text.size;
+/* Compiled twice, so that plain encoding does not pay for the coins. */
+static spf_sized_piece *merge_run(const spf_piece_table *table, const char *text, size_t size,
+                                  spf_coins *coins, spf_sized_piece *out) {
+  return coins ? merge_symbols(table, text, size, coins, out) : merge_symbols(table, text, size, NULL, out);
 }
 
-/* A user-defined piece never merges, so what lies on either side of it is a word by itself. */
-SPF_INLINE size_t merge_runs(const spf_piece_table *table, spf_text text, spf_coins *coins,
-                             spf_sized_piece *pieces) {
+size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_coins *coins, spf_sized_piece *pieces) {
   spf_sized_piece *out = pieces;
-  for (size_t begin = 0; begin < text.size;) {
-    int32_t piece = 0;
-    size_t size;
-    size_t end = find_user_piece(table->vocabulary, text, begin, &piece, &size);
-    if (end > begin) out = merge_run(table, text.data + begin, end - begin, coins, out);
-    if (size > 0) *out++ = spf_sized_piece_of(piece, size);
-    begin = end + size;
+  size_t begin = 0;
+  /* A user-defined piece never merges, so what lies on either side of it is a word by itself. */
+  for (size_t at = 0; table->vocabulary->user_pieces.units && at < text.size; at++) {
+    int32_t piece;
+    size_t size = spf_user_piece_at(table->vocabulary, spf_text_slice(text, at, text.size), &piece);
+    if (size == 0) continue;
+    if (at > begin) out = merge_run(table, text.data + begin, at - begin, coins, out);
+    *out++ = spf_sized_piece_of(piece, size);
+    begin = at + size;
+    at = begin - 1;
   }
+  if (begin < text.size) out = merge_run(table, text.data + begin, text.size - begin, coins, out);
   return (size_t)(out - pieces);
-}
-
-size_t spf_bpe_short(const spf_piece_table *table, spf_text text, spf_sized_piece *pieces) {
-  return merge_runs(table, text, NULL, pieces);
-}
-
-size_t spf_bpe_short_dropping(const spf_piece_table *table, spf_text text, spf_coins *coins,
-                              spf_sized_piece *pieces) {
-  return merge_runs(table, text, coins, pieces);
 }

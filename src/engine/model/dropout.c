@@ -28,7 +28,7 @@ static spf_sized_piece *merge_and_learn(const spf_dropout *dropout, spf_text wor
   uint32_t known_tosses = coins->tosses, known_heads = coins->heads;
   *coins = *start;
   size_t count = spf_is_short_bpe(dropout->table, word)
-                     ? spf_bpe_short_dropping(dropout->table, word, coins, out)
+                     ? spf_bpe_short(dropout->table, word, coins, out)
                      : spf_bpe_long(dropout->table, word, coins, dropout->scratch, out);
   if (count == 0) return NULL;
   if (branch == 0 || coins->heads != known_heads) return out + count;

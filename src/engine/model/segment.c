@@ -45,7 +45,7 @@ size_t spf_segment(const spf_model *model, spf_text text, spf_scratch *scratch, 
   if (model->spec->algorithm == SPFAST_UNIGRAM)
     return spf_viterbi(&model->unigram, text, &scratch->work, path, pieces);
   if (model->spec->algorithm != SPFAST_BPE) return segment_units(model, text, pieces);
-  if (spf_is_short_bpe(&model->pieces, text)) return spf_bpe_short(&model->pieces, text, pieces);
+  if (spf_is_short_bpe(&model->pieces, text)) return spf_bpe_short(&model->pieces, text, NULL, pieces);
   return spf_bpe_windows(&model->pieces, text, &scratch->work, pieces);
 }
 
