@@ -25,6 +25,7 @@ ORDER = [
     "engine/hf",
     "engine/pipeline",
     "engine/decode",
+    "formats/gguf",
     "formats/json",
     "formats/hf_read",
     "formats/stored",

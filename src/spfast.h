@@ -102,10 +102,10 @@ typedef struct spfast_load_options {
   const char *pad_token; /* the piece or token that pads; it becomes special too */
 } spfast_load_options;
 
-/* Loads a SentencePiece model, a tokenizer.json or a Hugging Face folder. Paths are UTF-8. */
+/* Loads a SentencePiece model, a tokenizer.json, a GGUF file or a Hugging Face folder. Paths are UTF-8. */
 SPFAST_API spfast_status spfast_load_file(const char *path, const spfast_load_options *options,
                                           spfast_tokenizer **tokenizer, spfast_error *error);
-/* Loads a model or a tokenizer.json. `data` is not needed afterwards. */
+/* Loads a model, a tokenizer.json or a GGUF file, whose keys are enough. `data` is not needed afterwards. */
 SPFAST_API spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
                                             spfast_tokenizer **tokenizer, spfast_error *error);
 /* Free its encoders and decoders first. NULL is ignored, as by every free function here. */
@@ -157,6 +157,15 @@ SPFAST_API float spfast_id_score(const spfast_tokenizer *tokenizer, spfast_id id
 SPFAST_API spfast_id spfast_token_to_id(const spfast_tokenizer *tokenizer, const char *text, size_t size);
 /* SPFAST_NO_ID if no token has that role. */
 SPFAST_API spfast_id spfast_special_id(const spfast_tokenizer *tokenizer, spfast_role role);
+/* Whether generation stops at the id: EOS, and the ends of a turn that a GGUF file has. */
+SPFAST_API bool spfast_ends_generation(const spfast_tokenizer *tokenizer, spfast_id id);
+/* All those ids, in ascending order; SPFAST_NO_ID past the last. */
+SPFAST_API spfast_id spfast_end_of_generation_id(const spfast_tokenizer *tokenizer, size_t index);
+/* The Jinja source of a chat template, followed by a NUL. A NULL `name` means "default". `data` is NULL if
+ * there is no such template. */
+SPFAST_API spfast_text spfast_chat_template(const spfast_tokenizer *tokenizer, const char *name);
+/* NULL past the last. */
+SPFAST_API const char *spfast_chat_template_name(const spfast_tokenizer *tokenizer, size_t index);
 /* The size of the longest spelling or bytes of any id. */
 SPFAST_API size_t spfast_max_token_size(const spfast_tokenizer *tokenizer);
 /* No text of `text_size` bytes gives more ids than this, under any flags. */
@@ -170,6 +179,21 @@ typedef enum spfast_algorithm {
   SPFAST_WORD = 3,
   SPFAST_CHAR = 4
 } spfast_algorithm;
+
+/* What an entry is beyond its type. Any of the first four makes it a token that is cut from the text before
+ * the model runs: always or, for a control or unknown entry, under SPFAST_PARSE_SPECIAL. */
+enum {
+  SPFAST_ADDED_TOKEN = 1,
+  SPFAST_STRIPS_LEFT = 2,  /* it takes the white space before it */
+  SPFAST_STRIPS_RIGHT = 4, /* and after it */
+  SPFAST_SINGLE_WORD = 8,  /* it is found only between spaces */
+  SPFAST_NOT_IN_TEXT = 16, /* no text gives it */
+  SPFAST_ENDS_GENERATION = 32
+};
+
+typedef struct spfast_named_text {
+  spfast_text name, text;
+} spfast_named_text;
 
 typedef struct spfast_arrays {
   size_t struct_size;
@@ -187,9 +211,18 @@ typedef struct spfast_arrays {
   bool remove_extra_whitespace;
   bool unescaped_whitespace; /* pieces hold " " in place of "▁" */
   bool whitespace_as_suffix;
+  const uint8_t *flags;      /* one for each entry, or NULL */
+  const spfast_text *merges; /* "left right", the best first. Unless NULL, they replace BPE's scores. */
+  size_t merge_count;
+  const spfast_named_text *chat_templates; /* the usual one is named "default" */
+  size_t chat_template_count;
+  spfast_id unk_id;
+  bool has_unk_id; /* without it, the types say which piece is the unknown one */
+  uint8_t reserved[3];
 } spfast_arrays;
 
-/* Byte fallback is on if there are byte pieces. `arrays` is not needed afterwards. */
+/* Byte fallback is on if there are byte pieces, and a space in a user-defined piece stands for "▁". `arrays`
+ * is not needed afterwards. */
 SPFAST_API spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,
                                             spfast_tokenizer **tokenizer, spfast_error *error);
 /* Fills the three arrays, each of `capacity` entries, and `arrays`, whose struct_size the caller sets. */

@@ -2,6 +2,7 @@
 #include "api/objects.h"
 #include "formats/arrays.h"
 #include "formats/formats.h"
+#include "formats/gguf/keys.h"
 
 /* Fills a spec from one kind of source. */
 typedef spfast_status (*reader)(spf_spec *spec, const void *source, const spfast_load_options *options,
@@ -59,6 +60,8 @@ static spfast_status read_path(spf_spec *spec, const void *path, const spfast_lo
 static spfast_status read_memory(spf_spec *spec, const void *source, const spfast_load_options *options,
                                  spfast_error *error) {
   spf_text bytes = *(const spf_text *)source;
+  /* The tensors of a GGUF file are never looked at, so they count towards no limit. */
+  if (bytes.data && spf_is_gguf(bytes)) return spf_read_bytes(spec, bytes, options, error);
   if (bytes.size > SPF_MAX_FILE_SIZE)
     return spf_fail(error, SPFAST_ERROR_LIMIT, "the data is over the limit of %zu MB for a tokenizer file",
                     SPF_MAX_FILE_SIZE >> 20);
@@ -93,6 +96,9 @@ spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_
   SPF_REQUIRE(arrays->pieces && arrays->scores && arrays->types);
   spfast_arrays known;
   SPF_TRY(spf_read_options(&known, sizeof known, arrays, error));
+  SPF_REQUIRE(known.merges ? known.algorithm == SPFAST_BPE : known.merge_count == 0);
+  SPF_REQUIRE(known.chat_templates || known.chat_template_count == 0);
+  SPF_REQUIRE(!known.reserved[0] && !known.reserved[1] && !known.reserved[2]);
   return load(read_arrays, &known, options, true, tokenizer, error);
 }
 

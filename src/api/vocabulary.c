@@ -35,6 +35,23 @@ spfast_id spfast_special_id(const spfast_tokenizer *tokenizer, spfast_role role)
   return (unsigned)role < SPF_ROLE_COUNT ? tokenizer->spec.roles[role] : SPFAST_NO_ID;
 }
 
+bool spfast_ends_generation(const spfast_tokenizer *tokenizer, spfast_id id) {
+  return is_id(tokenizer, id) && spf_ends_generation(&tokenizer->spec, id);
+}
+
+spfast_id spfast_end_of_generation_id(const spfast_tokenizer *tokenizer, size_t index) {
+  return index < tokenizer->spec.end_count ? tokenizer->spec.end_ids[index] : SPFAST_NO_ID;
+}
+
+spfast_text spfast_chat_template(const spfast_tokenizer *tokenizer, const char *name) {
+  return spf_find_chat_template(&tokenizer->spec, spf_text_of(name ? name : SPF_DEFAULT_CHAT_TEMPLATE));
+}
+
+const char *spfast_chat_template_name(const spfast_tokenizer *tokenizer, size_t index) {
+  const spf_spec *spec = &tokenizer->spec;
+  return index < spf_chat_template_count(spec) ? spf_chat_template_at(spec, index)->name.data : NULL;
+}
+
 size_t spfast_max_token_size(const spfast_tokenizer *tokenizer) {
   return tokenizer->surfaces.longest;
 }

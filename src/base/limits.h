@@ -9,6 +9,11 @@
 #define SPF_MAX_PIECE_SIZE ((size_t)2048)
 #define SPF_MAX_TOKENS ((size_t)100000)
 #define SPF_MAX_JSON_DEPTH ((size_t)64)
+#define SPF_MAX_GGUF_KEYS ((size_t)65536)
+#define SPF_MAX_GGUF_DEPTH ((size_t)8) /* of arrays in arrays */
+#define SPF_MAX_CHAT_TEMPLATES ((size_t)256)
+/* The sum of the pieces' squared sizes, which the work of finding their merges grows with. */
+#define SPF_MAX_MERGE_WORK ((size_t)1 << 28)
 #define SPF_MAX_RULE_SIZE ((size_t)128)            /* bytes that one character-map rule reads */
 #define SPF_MAX_RULE_EXPANSION ((size_t)64)        /* bytes that it writes for each byte it reads */
 #define SPF_MAX_NBEST_TEXT_SIZE ((size_t)16 << 20) /* after normalization */

@@ -61,7 +61,8 @@ static const struct {
 };
 
 static const char source_help[] =
-    "SOURCE is a SentencePiece model, a tokenizer.json or a Hugging Face folder. Every command takes:\n"
+    "SOURCE is a SentencePiece model, a tokenizer.json, a GGUF file or a Hugging Face folder.\n"
+    "Every command takes:\n"
     "  --bos, --eos         the template starts with BOS, ends with EOS\n"
     "  --special-token TOKEN  this piece is special too; it may be repeated\n"
     "  --pad-token TOKEN    this piece pads, and is special\n"

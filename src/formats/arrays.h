@@ -8,7 +8,7 @@
 spfast_status spf_read_arrays(spf_spec *spec, const spfast_arrays *arrays, const spfast_load_options *options,
                               spfast_error *error);
 
-/* Sets all of `arrays` but its three pointers. Refuses a spec whose ids arrays would not give. */
+/* Sets all of `arrays` but its pieces, scores and types. Refuses a spec whose ids arrays would not give. */
 spfast_status spf_write_array_settings(const spf_spec *spec, spfast_arrays *arrays, spfast_error *error);
 
 #endif

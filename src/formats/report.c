@@ -78,6 +78,11 @@ static void write_sizes(report *self) {
   flag_field(self, "byte_fallback", "Byte fallback", spec->byte_fallback);
 }
 
+static void id_line(report *self, const char *label, spfast_id id) {
+  spf_buffer_format(self->out, "%-*s%d %s\n", LABEL_WIDTH, label, id,
+                    spf_quote(spf_id_text(self->spec, id)).text);
+}
+
 static void write_roles(report *self) {
   static const char *const keys[SPF_ROLE_COUNT] = {"unk_id", "bos_id", "eos_id", "pad_id",
                                                    "sep_id", "cls_id", "mask_id"};
@@ -88,11 +93,32 @@ static void write_roles(report *self) {
     if (id >= 0 && self->json)
       spf_json_put_integer(self->json, keys[role], id);
     else if (id >= 0)
-      spf_buffer_format(self->out, "%-*s%d %s\n", LABEL_WIDTH, labels[role], id,
-                        spf_quote(spf_id_text(self->spec, id)).text);
+      id_line(self, labels[role], id);
     else if (self->json || role <= SPFAST_ROLE_PAD)
       text_field(self, keys[role], labels[role], SPF_LITERAL(""));
   }
+}
+
+static void write_end_ids(report *self) {
+  static const char label[] = "End of generation";
+  const spf_spec *spec = self->spec;
+  if (self->json) {
+    spf_json_open_array(self->json, "end_of_generation_ids", SPF_JSON_SPACED);
+    for (size_t i = 0; i < spec->end_count; i++) spf_json_put_integer(self->json, NULL, spec->end_ids[i]);
+    spf_json_close(self->json);
+    return;
+  }
+  if (spec->end_count == 0) text_field(self, NULL, label, SPF_LITERAL(""));
+  for (size_t i = 0; i < spec->end_count; i++) id_line(self, i == 0 ? label : "", spec->end_ids[i]);
+}
+
+static void write_chat_template_names(report *self) {
+  spf_buffer names = {.allocator = self->out->allocator};
+  for (size_t i = 0; i < spf_chat_template_count(self->spec); i++)
+    spf_messages_add(&names, "%s", spf_chat_template_at(self->spec, i)->name.data);
+  list_field(self, "chat_templates", "Chat templates", &names);
+  self->out->failed |= names.failed;
+  spf_buffer_free(&names);
 }
 
 static bool maps(const spf_spec *spec, const char *from, const char *to) {
@@ -171,8 +197,10 @@ void spf_write_report(const spf_spec *spec, const spf_buffer *conversion_warning
   if (as_json) spf_json_open_object(&json, NULL, SPF_JSON_INDENTED);
   write_sizes(&self);
   write_roles(&self);
+  write_end_ids(&self);
   write_normalization(&self);
   write_family(&self);
+  write_chat_template_names(&self);
   list_field(&self, "load_warnings", "Load warnings", &spec->warnings);
   list_field(&self, "conversion_warnings", "Conversion warnings", conversion_warnings);
   if (!as_json) return;

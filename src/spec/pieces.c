@@ -13,6 +13,7 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
   spec->extras.settings.allocator = &spec->allocator;
   spec->extras.odd_pieces.allocator = &spec->allocator;
   spec->tokens.allocator = &spec->allocator;
+  spec->chat_templates.allocator = &spec->allocator;
   spec->warnings.allocator = &spec->allocator;
   spec->normalizer = (spf_normalizer_spec){
       .add_dummy_prefix = true, .remove_extra_whitespace = true, .escape_whitespace = true};
@@ -27,6 +28,7 @@ void spf_spec_free(spf_spec *spec) {
   spf_buffer_free(&spec->extras.settings);
   spf_buffer_free(&spec->extras.odd_pieces);
   spf_buffer_free(&spec->tokens);
+  spf_buffer_free(&spec->chat_templates);
   spf_buffer_free(&spec->warnings);
   spf_arena_free(&spec->arena);
   spf_arena_free(&spec->scratch);

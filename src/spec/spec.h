@@ -18,6 +18,8 @@
 
 enum { SPF_ROLE_COUNT = SPFAST_ROLE_MASK + 1 };
 
+#define SPF_DEFAULT_CHAT_TEMPLATE "default"
+
 typedef struct spf_piece {
   uint32_t offset; /* in piece_text, where a NUL follows it */
   uint16_t size;
@@ -114,6 +116,9 @@ typedef struct spf_spec {
   spf_buffer tokens; /* spf_token */
   size_t matched_token_count;
   spfast_id roles[SPF_ROLE_COUNT];
+  const spfast_id *end_ids; /* that end generation; spf_spec_finish adds EOS and sorts them */
+  size_t end_count;
+  spf_buffer chat_templates;        /* spfast_named_text */
   spfast_prefix_space prefix_space; /* DEFAULT until spf_spec_finish, which then follows the model */
   bool keeps_leading_space;         /* a stretch without the dummy prefix is not trimmed at its start */
   spf_family_spec family;
@@ -128,6 +133,7 @@ typedef struct spf_spec {
   size_t id_count;
   spf_id_source *id_sources;
   spf_index token_index;
+  uint8_t *id_flags; /* as in spfast_arrays; NULL if no id has any */
 } spf_spec;
 
 /* The defaults of the model format. The spec points into itself, so it must not move. */
@@ -143,11 +149,15 @@ spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *
 spfast_status spf_check_id(const char *kind, spf_text text, spfast_id id, spfast_error *error);
 /* Adds a special token for each control and unknown piece whose id and spelling no token has yet. */
 spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error);
+/* Copies the texts. It replaces any of the same name. */
+spfast_status spf_spec_add_chat_template(spf_spec *spec, spfast_named_text template, spfast_error *error);
 
 /* Validates the pieces and the character maps, so that no later code need doubt them. */
 spfast_status spf_spec_check_model(spf_spec *spec, spfast_error *error);
 /* Validates ids, tokens, roles and templates, and numbers the ids. */
 spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error);
+/* The last step of spf_spec_finish. */
+spfast_status spf_spec_set_flags(spf_spec *spec, spfast_error *error);
 
 static inline int32_t spf_piece_count(const spf_spec *spec) {
   return (int32_t)SPF_ITEM_COUNT(spf_piece, spec->pieces);
@@ -194,6 +204,17 @@ static inline spf_text spf_token_key(const void *spec, int32_t index) {
   return spf_token_at(spec, (size_t)index)->text;
 }
 
+static inline size_t spf_chat_template_count(const spf_spec *spec) {
+  return SPF_ITEM_COUNT(spfast_named_text, spec->chat_templates);
+}
+
+static inline const spfast_named_text *spf_chat_template_at(const spf_spec *spec, size_t index) {
+  return SPF_ITEMS(const spfast_named_text, spec->chat_templates) + index;
+}
+
+/* `data` is NULL if there is none of that name. */
+spf_text spf_find_chat_template(const spf_spec *spec, spf_text name);
+
 /* After spf_spec_check_model: the piece's number, or -1. Except in BPE, a reserved piece may have a twin of
  * another type with the same text; as in SentencePiece, this gives the reserved one. */
 int32_t spf_find_piece(const spf_spec *spec, spf_text text);
@@ -206,6 +227,11 @@ spfast_status spf_spec_make_special(spf_spec *spec, spf_text text, spfast_error 
 /* After spf_spec_finish, for an id below id_count. */
 spf_text spf_id_text(const spf_spec *spec, spfast_id id); /* empty for a gap */
 spfast_token_type spf_id_type(const spf_spec *spec, spfast_id id);
+static inline bool spf_ends_generation(const spf_spec *spec, spfast_id id) {
+  return id == spec->roles[SPFAST_ROLE_EOS] ||
+         (spec->id_flags && (spec->id_flags[id] & SPFAST_ENDS_GENERATION));
+}
+
 /* After spf_spec_finish: the id of a token, else of a piece, else SPFAST_NO_ID. */
 spfast_id spf_find_id(const spf_spec *spec, spf_text text);
 

@@ -58,6 +58,27 @@ def models():
     )
 
 
+def ggufs():
+    """The first has an oddity of every kind."""
+    odd = [
+        ("  ", -1000, tiny.USER_DEFINED),
+        ("<x>", -1000, tiny.USER_DEFINED),
+        ("<|end|>", 0, tiny.USER_DEFINED),
+    ]
+    odd += [("[PAD1]", 0, tiny.UNKNOWN), ("", 0, tiny.UNUSED), ("<fim_pad>", 0, tiny.CONTROL)]
+    pieces = tiny.CONTROLS + tiny.WORDS + odd
+    merges = ["b c", "a b", "a bc", "▁ ab", "▁ t", "1 2"]
+    chat = [("tokenizer.chat_template", "{{ x }}"), ("tokenizer.chat_template.tool_use", "\n")]
+    roles = {"bos_token_id": 1, "eos_token_id": 2, "unknown_token_id": 0, "seperator_token_id": 2}
+    yield tiny.gguf(pieces, [*chat, ("general.name", "Phi3")], model="gemma4", merges=merges, **roles)
+    yield tiny.gguf(pieces, chat[:1], add_bos_token=False, eot_token_id=5, x=[[1], [2.0]])
+    yield tiny.gguf(tiny.CONTROLS + tiny.BYTES + pieces[3:], add_space_prefix=False, token_type=None)
+    flags = dict.fromkeys(
+        ["remove_extra_whitespaces", "add_space_prefix", "add_bos_token", "add_sep_token"], True
+    )
+    yield tiny.gguf(pieces, model="t5", precompiled_charsmap=tiny.character_map(), **roles, **flags)
+
+
 def folders():
     token = {"content": "<new>", "lstrip": True, "normalized": False, "special": True}
     vocab = {text: number for number, (text, _, _) in enumerate(reversed(tiny.CONTROLS + tiny.WORDS))}
@@ -93,6 +114,8 @@ def write_sources():
     sources, made = ROOT / "tests/fuzz/sources", list(models())
     (sources / "folder").mkdir(parents=True, exist_ok=True)
     (sources / "unigram.model").write_bytes(made[1])
+    for name, contents in zip(("merges", "scores"), ggufs()):
+        (sources / f"{name}.gguf").write_bytes(contents)
     (sources / "bpe.model").write_bytes(made[4])
     for name in ("albert", "digits", "llama_flags", "seamless", "t5_old"):
         (sources / f"{name}.json").write_bytes(
@@ -115,6 +138,8 @@ def write_kept():
         "model/cut-short": model[:100],
         "json/with-bom": b"\xef\xbb\xbf" + file,
         "json/cut-short": file[:100],
+        "gguf/t5": list(ggufs())[-1],
+        "gguf/cut-short": next(ggufs())[:100],
         "folder/llama": folder,
         "folder/no-model": folder.rpartition(b"\n====\n")[0],
         **{f"text/hard-{number}": text for number, text in enumerate(texts()[20:23])},
@@ -135,6 +160,7 @@ def main(directory, cli):
             subprocess.run([cli, "convert", path, "-o", "-"], capture_output=True, check=True).stdout
         )
     write(directory / "json", files)
+    write(directory / "gguf", ggufs())
     write(directory / "folder", [*folders(), b"\n====\n" * 5 + files[0]])
     write(directory / "text", texts())
 

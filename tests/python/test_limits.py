@@ -258,7 +258,7 @@ FOREIGN = {
     "HTML page.*raw file": b"\n\n<!DOCTYPE html>\n<html><body>Sign in</body></html>",
     "HTML": b"\xef\xbb\xbf<HTML lang=en>",
     "tiktoken": b"IQ== 0\r\nIg== 1\r\n",
-    "GGUF.*tokenizer.model": b"GGUF\x03\0\0\0",
+    "GGUF.*truncated": b"GGUF\x03\0\0\0",
     "gzip.*unpack": gzip.compress(tiny.model(), mtime=0),
     "zip archive.*unpack": zipped(tiny.model()),
     r"\.vocab listing.*\.model": "<unk>\t0\n<s>\t0\n▁a\t-2.5\n".encode(),

@@ -1,56 +1,20 @@
-"""What a llama.cpp-style runtime uses: arrays in and out, GGUF, and the example of docs/c-api.md."""
+"""What a llama.cpp-style runtime uses: arrays in and out, and the example of docs/c-api.md."""
 
-import ctypes
-import json
 import os
 import re
 import subprocess
 from pathlib import Path
 
-import gguf
+import gguf_files
 import pytest
+from arrays import Arrays, arrays_from_keys, arrays_of, from_arrays
 from conftest import ROOT
 from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 import spfast
-from spfast._native import Handle, Pointer, Size, Status, Text, bind, call
 
 TEXTS = ["Hello  world ", " ﬁne ｶﾞ e\u0301 ½ ae , 1/2", "吾輩は猫である。🦙\n<s> a\tb <sep>", ""]
-
-
-class Arrays(ctypes.Structure):
-    _fields_ = (
-        ("struct_size", Size),
-        ("count", Size),
-        ("pieces", ctypes.POINTER(Text)),
-        ("scores", ctypes.POINTER(ctypes.c_float)),
-        ("types", ctypes.POINTER(ctypes.c_int32)),
-        *((name, Text) for name in ("character_map", "unknown_surface", "denormalizer_map")),
-        *((name, ctypes.c_int32) for name in ("algorithm", "bos_id", "eos_id", "pad_id")),
-        *((name, ctypes.c_bool) for name in ("add_bos", "add_eos", "add_dummy_prefix")),
-        *((name, ctypes.c_bool) for name in ("remove_extra_whitespace", "unescaped", "as_suffix")),
-    )
-
-    def columns(self):
-        pieces = [piece.copy() for piece in self.pieces[: self.count]]
-        return pieces, self.scores[: self.count], self.types[: self.count]
-
-
-def arrays_of(tokenizer):
-    count, arrays = tokenizer.vocab_size, Arrays(ctypes.sizeof(Arrays))
-    columns = (Text * count)(), (ctypes.c_float * count)(), (ctypes.c_int32 * count)()
-    get_arrays = bind("get_arrays", Status, *[Pointer] * 4, Size, Pointer, Pointer)
-    call(get_arrays, tokenizer._handle, *columns, count, ctypes.byref(arrays))
-    arrays.borrowed_from = tokenizer, columns
-    return arrays
-
-
-def from_arrays(arrays):
-    load_arrays = bind("load_arrays", Status, *[Pointer] * 4)
-    pointer = Pointer()
-    call(load_arrays, ctypes.byref(arrays), None, ctypes.byref(pointer))
-    return spfast.Tokenizer(Handle(pointer, bind("free", None, Pointer)), 0)
 
 
 def check_round_trip(path):
@@ -91,35 +55,45 @@ def test_arrays_refuse_what_they_would_lose(fixtures):
         arrays_of(spfast.Tokenizer.from_file(fixtures / "unigram_nfkc.model", family="albert"))
 
 
-def write_gguf(arrays, path):
-    pieces, scores, types = arrays.columns()
-    writer = gguf.GGUFWriter(path, "llama")
-    writer.add_tokenizer_model({1: "t5", 2: "llama"}[arrays.algorithm])
-    writer.add_token_list(pieces)
-    writer.add_token_scores(scores)
-    writer.add_token_types(types)
-    writer.add_bos_token_id(arrays.bos_id)
-    writer.add_eos_token_id(arrays.eos_id)
-    writer.add_add_bos_token(arrays.add_bos)
-    writer.add_add_space_prefix(arrays.add_dummy_prefix)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.close()
+def test_arrays_keep_a_folders_tokens(data):
+    tokenizer = spfast.Tokenizer.from_file(data / "folders/internlm2")
+    text = "<|im_start|>user\nHi<|im_end|> a</s>"
+    rebuilt = from_arrays(arrays_of(tokenizer))
+    assert rebuilt.encode(text, parse_special=True) == tokenizer.encode(text, parse_special=True)
+    assert rebuilt.chat_templates == tokenizer.chat_templates
+
+
+def test_the_first_releases_struct_takes_odd_files(data, python_with, tmp_path):
+    llama, text = gguf_files.LlamaCpp(python_with), "if x:\n    return  <unk> 🦙"
+    gemma = gguf_files.write_gemma(tmp_path / "gemma.gguf", data / "models/llama2.model")
+    for path in (gemma, data / "gguf/phi3.gguf"):
+        arrays = arrays_from_keys(path)
+        arrays.struct_size = Arrays.flags.offset
+        tokenizer = from_arrays(arrays)
+        assert tokenizer.unk_id == 0
+        assert tokenizer.encode(text, parse_special=True) == llama.encode(path, text, "--no-bos")
 
 
 @pytest.mark.parametrize("name", ["llama2", "open_llama_v2"])
 def test_llama_cpp_gives_the_same_ids(data, python_with, tmp_path, name):
-    program = Path(python_with("conda")).with_name("llama-tokenize")
+    llama = gguf_files.LlamaCpp(python_with)
     tokenizer = spfast.Tokenizer.from_file(data / "models" / f"{name}.model", bos=True)
-    write_gguf(arrays_of(tokenizer), tmp_path / "vocabulary.gguf")
+    arrays = arrays_of(tokenizer)
+    keys = {"bos_token_id": arrays.bos_id, "eos_token_id": arrays.eos_id, "add_bos_token": arrays.add_bos}
+    path = gguf_files.write(
+        tmp_path / "vocabulary.gguf",
+        "llama",
+        zip(*arrays.columns()),
+        add_space_prefix=arrays.add_dummy_prefix,
+        **keys,
+    )
     novels = sorted(data.glob("text/*.txt"))
     assert len(novels) == 3
     for novel in novels:
-        command = [program, "-m", tmp_path / "vocabulary.gguf", "-f", novel]
-        printed = subprocess.check_output(
-            [*command, "--ids", "--no-escape", "--no-parse-special", "--log-disable"]
+        text = novel.read_bytes().decode()
+        assert llama.encode(path, text, "--no-parse-special") == tokenizer.encode(
+            text, add_special_tokens=True
         )
-        assert json.loads(printed) == tokenizer.encode(novel.read_bytes(), add_special_tokens=True)
 
 
 def test_the_example_in_the_docs(fixtures, tmp_path):

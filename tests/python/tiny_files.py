@@ -215,3 +215,37 @@ def shapes():
     for behavior in ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"):
         files[f"split_{behavior}"] = published(bpe, prefix, [split("[b2]", behavior, "Regex")], llama)
     return files
+
+
+def gguf_value(value):
+    """The type and the bytes of a value. A pair is those already."""
+    if isinstance(value, tuple):
+        return value
+    if isinstance(value, str):
+        text = value.encode(errors="surrogateescape")
+        return 8, struct.pack("<Q", len(text)) + text
+    if isinstance(value, bytes):
+        return 9, struct.pack("<IQ", 0, len(value)) + value
+    if isinstance(value, list):
+        items = [gguf_value(item) for item in value]
+        return 9, struct.pack("<IQ", items[0][0], len(items)) + b"".join(item for _, item in items)
+    kind, layout = {bool: (7, "<?"), int: (5, "<i"), float: (6, "<f")}[type(value)]
+    return kind, struct.pack(layout, value)
+
+
+def gguf(pieces=CONTROLS + WORDS, others=(), **keys):
+    """`keys` are those under tokenizer.ggml, and None leaves one out. `others` are whole keys and values."""
+    texts, scores, types = map(list, zip(*pieces))
+    keys = {
+        "model": "llama",
+        "tokens": texts,
+        "scores": list(map(float, scores)),
+        "token_type": types,
+        **keys,
+    }
+    items = [*((f"tokenizer.ggml.{key}", value) for key, value in keys.items() if value is not None), *others]
+    contents = b"GGUF" + struct.pack("<IQQ", 3, 0, len(items))
+    for key, value in items:
+        kind, data = gguf_value(value)
+        contents += gguf_value(key)[1] + struct.pack("<I", kind) + data
+    return contents

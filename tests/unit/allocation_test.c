@@ -193,6 +193,8 @@ int main(int argc, char **argv) {
   fail_each("tests/fuzz/sources/unigram.model", NULL);
   fail_each("tests/fuzz/sources/albert.json", NULL);
   fail_each("tests/fuzz/sources/llama_flags.json", NULL);
+  fail_each("tests/fuzz/sources/merges.gguf", NULL);
+  fail_each("tests/fuzz/sources/scores.gguf", NULL);
   fail_each("tests/fuzz/sources/folder", NULL);
   return 0;
 }

@@ -86,6 +86,21 @@ static void test_arrays_become_a_model(void) {
   spfast_free(tokenizer);
 }
 
+/* The struct of version 0.1.0 ended where `flags` starts, and its padding may hold anything. */
+static void test_the_smaller_struct_works(void) {
+  const size_t fields_end = offsetof(spfast_arrays, whitespace_as_suffix) + 1;
+  vocabulary given;
+  fill(&given);
+  given.arrays.struct_size = offsetof(spfast_arrays, flags);
+  CHECK(given.arrays.struct_size == (sizeof(void *) == 8 ? 112 : 68));
+  memset((char *)&given.arrays + fields_end, 0xFF, sizeof given.arrays - fields_end);
+  spfast_tokenizer *tokenizer;
+  CHECK_OK(spfast_load_arrays(&given.arrays, NULL, &tokenizer, NULL));
+  CHECK_OK(spfast_get_arrays(tokenizer, given.pieces, given.scores, given.types, COUNT, &given.arrays, NULL));
+  CHECK(given.arrays.merge_count == SIZE_MAX && spfast_special_id(tokenizer, SPFAST_ROLE_UNK) == 3);
+  spfast_free(tokenizer);
+}
+
 /* Leaves `given` sound again for the next fault. */
 static bool is_refused(vocabulary *given, const char *cause) {
   spfast_tokenizer *tokenizer;
@@ -111,12 +126,18 @@ static void test_faults_are_named(void) {
   CHECK((given.scores[1] = NAN, is_refused(&given, "finite")));
   CHECK((given.types[1] = 7, is_refused(&given, "type 7")));
   CHECK((given.types[3] = SPFAST_TOKEN_NORMAL, is_refused(&given, "no unknown piece")));
+  CHECK((given.arrays.has_unk_id = true, given.arrays.unk_id = COUNT, is_refused(&given, "unk_id")));
+  CHECK((given.arrays.flags = (const uint8_t[COUNT]){0, 64}, is_refused(&given, "flags")));
+  CHECK((given.arrays.merge_count = 1, is_refused(&given, "merge_count")));
+  CHECK((given.arrays.chat_template_count = 1, is_refused(&given, "chat_templates")));
+  CHECK((given.arrays.reserved[2] = 1, is_refused(&given, "reserved")));
 }
 
 int main(void) {
   test_ids_keep_their_places();
   test_arrays_come_back();
   test_arrays_become_a_model();
+  test_the_smaller_struct_works();
   test_faults_are_named();
   return 0;
 }

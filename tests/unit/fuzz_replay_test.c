@@ -2,6 +2,7 @@
 #define FUZZ_TARGET(name) static void fuzz_##name(spf_text input)
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "../fuzz/gguf.c"
 #include "../fuzz/json.c"
 #include "../fuzz/model.c"
 #include "../fuzz/text.c"
@@ -33,6 +34,7 @@ static void replay(const char *folder, void (*target)(spf_text)) {
 
 int main(void) {
   replay("tests/fuzz/sources", check_file);
+  replay("tests/fuzz/kept/gguf", fuzz_gguf);
   replay("tests/fuzz/kept/json", fuzz_json);
   replay("tests/fuzz/kept/model", fuzz_model);
   replay("tests/fuzz/kept/text", fuzz_text);

@@ -4,6 +4,7 @@
 
 #include "formats/family/families.h"
 #include "formats/json/writer.h"
+#include "formats/stored/chat_templates.h"
 
 static spfast_status read_side(const spf_config *config, const char *key, bool *is_left,
                                spfast_error *error) {
@@ -119,5 +120,5 @@ spfast_status spf_read_settings(spf_spec *spec, const spf_config *config, const 
     failed |= !spec->family.settings.data;
   }
   spf_buffer_free(&json);
-  return failed ? spf_out_of_memory(error) : SPFAST_OK;
+  return failed ? spf_out_of_memory(error) : spf_read_chat_templates(spec, error);
 }

@@ -18,8 +18,7 @@ static const struct {
 } signatures[] = {
     {"version https://git-lfs",
      "a Git LFS pointer, not the file itself; run `git lfs pull`, or download the file directly"},
-    {"GGUF", "a GGUF file; pass the original tokenizer.model or tokenizer.json, or give the GGUF's "
-             "vocabulary to spfast_load_arrays"},
+    {"GGUF", "a GGUF file, which says all for itself; name that file to load it"},
     {"PAR1", "a Parquet file, which holds data and no tokenizer; pass a model, a tokenizer.json or a folder"},
     {"\x1F\x8B", "a gzip archive" UNPACK},
     {"PK\x03\x04", "a zip archive" UNPACK},
@@ -139,7 +138,7 @@ spfast_status spf_check_model_kind(spf_text bytes, spfast_error *error) {
 
 /* "name" or "owner/name", where the name is no file's and the owner is no folder here. */
 static bool is_hub_name(const char *path) {
-  static const char *const file_endings[] = {".model", ".spm", ".json"};
+  static const char *const file_endings[] = {".model", ".spm", ".json", ".gguf"};
   spf_text text = spf_text_of(path);
   char owner[128];
   if (text.size >= sizeof owner || skip(text, 0, LETTERS DIGITS) == 0) return false;

@@ -5,6 +5,7 @@
 #include "base/transaction.h"
 #include "formats/family/settings.h"
 #include "formats/json/writer.h"
+#include "formats/stored/chat_templates.h"
 
 /* transformers gives a new id to any token that the config names and the file does not add, so every name
  * is checked against the file's own list. */
@@ -130,12 +131,20 @@ static void write_config(config_writer *self) {
   spf_buffer_append_string(&self->out, "\n");
 }
 
+static spfast_status parse_settings(config_writer *self, spfast_error *error) {
+  spf_buffer scratch = {.allocator = &self->spec->allocator};
+  spf_text settings = spf_settings_to_store(self->spec, &scratch);
+  spfast_status status = scratch.failed ? spf_out_of_memory(error) : SPFAST_OK;
+  if (settings.size) status = spf_json_parse_object(&self->arena, settings, &self->settings, error);
+  spf_buffer_free(&scratch);
+  return status;
+}
+
 static spfast_status write_folder(config_writer *self, spf_text json, const char *folder, bool overwrite,
                                   spfast_error *error) {
   const spfast_allocator *allocator = &self->spec->allocator;
   SPF_TRY(spf_json_parse_member(&self->arena, json, "added_tokens", &self->tokens, error));
-  if (self->spec->family.settings.size)
-    SPF_TRY(spf_json_parse_object(&self->arena, self->spec->family.settings, &self->settings, error));
+  SPF_TRY(parse_settings(self, error));
   size_t count = (size_t)cJSON_GetArraySize(self->tokens);
   self->spellings = spf_arena_allocate(&self->arena, count, sizeof *self->spellings);
   if (!self->spellings || !spf_index_init(&self->added, &self->arena, count)) return spf_out_of_memory(error);

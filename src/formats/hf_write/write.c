@@ -10,16 +10,13 @@
 #include "formats/hf_write/vocabulary/merges.h"
 #include "formats/stored/write.h"
 
-/* Finding a piece's merges takes time and room in the square of its size. Real models stay far below. */
-#define MOST_MERGE_WORK ((uint64_t)1 << 28)
-
 static spfast_status check_merge_work(const spf_spec *spec, spfast_error *error) {
   uint64_t work = 0;
   for (size_t id = 0; spec->algorithm != SPFAST_UNIGRAM && id < spec->id_count; id++) {
     uint64_t size = spf_id_text(spec, (spfast_id)id).size;
     work += size * size;
   }
-  if (work <= MOST_MERGE_WORK) return SPFAST_OK;
+  if (work <= SPF_MAX_MERGE_WORK) return SPFAST_OK;
   return spf_fail(error, SPFAST_ERROR_LIMIT,
                   "the model has too many long pieces to list their merges: their squared sizes add up to "
                   "over the limit of 2^28");

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "formats/hf_read/steps.h"
+#include "formats/stored/chat_templates.h"
 #include "formats/stored/format.h"
 
 typedef struct block_reader {
@@ -177,15 +178,15 @@ static spfast_status read_template(const block_reader *self, const char *key, sp
   return SPFAST_OK;
 }
 
-static spfast_status read_prefixed_ids(const block_reader *self) {
-  const cJSON *list = spf_json_get(self->block, "prefixed_ids");
-  size_t count = (size_t)cJSON_GetArraySize(list);
-  if (count == 0) return SPFAST_OK;
-  spfast_id *ids = spf_arena_allocate(&self->spec->arena, count, sizeof *ids);
-  if (!ids) return spf_out_of_memory(self->error);
-  self->spec->family.prefixed_ids = ids;
-  self->spec->family.prefixed_count = count;
-  return read_ints(list, ids, count) ? SPFAST_OK : damaged(self, "prefixed_ids");
+static spfast_status read_ids(const block_reader *self, const char *key, const spfast_id **ids,
+                              size_t *count) {
+  const cJSON *list = spf_json_get(self->block, key);
+  *count = (size_t)cJSON_GetArraySize(list);
+  if (*count == 0) return SPFAST_OK;
+  spfast_id *items = spf_arena_allocate(&self->spec->arena, *count, sizeof *items);
+  if (!items) return spf_out_of_memory(self->error);
+  *ids = items;
+  return read_ints(list, items, *count) ? SPFAST_OK : damaged(self, key);
 }
 
 static spfast_status check_settings(const block_reader *self, spf_text settings) {
@@ -204,6 +205,7 @@ static spfast_status read_family(const block_reader *self) {
   SPF_TRY(read_text(self, "reason", &family->reason));
   SPF_TRY(read_text(self, "settings", &family->settings));
   SPF_TRY(check_settings(self, family->settings));
+  SPF_TRY(spf_read_chat_templates(self->spec, self->error));
   if (cJSON_GetNumberValue(spf_json_get(self->block, "steps")) > SPF_BLOCK_ALL_STEPS)
     return too_new(self, "steps");
   SPF_TRY(read_number(self, "steps", 0, SPF_BLOCK_ALL_STEPS, &steps));
@@ -211,7 +213,7 @@ static spfast_status read_family(const block_reader *self) {
   SPF_TRY(read_number(self, "pad_type_id", INT32_MIN, INT32_MAX, &family->pad_type_id));
   double max_length = cJSON_GetNumberValue(spf_json_get(self->block, "max_length"));
   if (max_length >= 1 && max_length < (double)PTRDIFF_MAX) family->max_length = (size_t)max_length;
-  return read_prefixed_ids(self);
+  return read_ids(self, "prefixed_ids", &family->prefixed_ids, &family->prefixed_count);
 }
 
 static spfast_status read_maps(const block_reader *self, const cJSON *root) {
@@ -242,6 +244,7 @@ static spfast_status read_block(block_reader *self, const cJSON *root) {
   spec->keeps_leading_space = keeps_leading_space;
   if (!read_ints(spf_json_get(self->block, "roles"), spec->roles, SPF_ROLE_COUNT))
     return damaged(self, "roles");
+  SPF_TRY(read_ids(self, "end_ids", &spec->end_ids, &spec->end_count));
   SPF_TRY(read_tokens(self));
   return read_family(self);
 }

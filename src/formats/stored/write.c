@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "formats/json/writer.h"
+#include "formats/stored/chat_templates.h"
 #include "formats/stored/format.h"
 
 typedef struct block_writer {
@@ -131,7 +132,14 @@ static void put_family(spf_json_writer *json, const spf_family_spec *family) {
   if (family->prefixed_count) put_numbers(json, "prefixed_ids", family->prefixed_ids, family->prefixed_count);
   if (family->pad_type_id) spf_json_put_integer(json, "pad_type_id", family->pad_type_id);
   if (family->max_length) spf_json_put_integer(json, "max_length", (int64_t)family->max_length);
-  if (family->settings.size) spf_json_put_text(json, "settings", family->settings);
+}
+
+static void put_settings(spf_json_writer *json, const spf_spec *spec) {
+  spf_buffer scratch = {.allocator = &spec->allocator};
+  spf_text settings = spf_settings_to_store(spec, &scratch);
+  if (settings.size) spf_json_put_text(json, "settings", settings);
+  json->out->failed |= scratch.failed;
+  spf_buffer_free(&scratch);
 }
 
 void spf_write_block(spf_buffer *out, const spf_spec *spec, spf_written_vocab vocab,
@@ -153,7 +161,10 @@ void spf_write_block(spf_buffer *out, const spf_spec *spec, spf_written_vocab vo
   if (spec->denormalizer.map_bytes.size)
     spf_json_put_base64(json, "denormalizer", spec->denormalizer.map_bytes);
   put_numbers(json, "roles", spec->roles, SPF_ROLE_COUNT);
+  bool ends_only_at_eos = spec->end_count == (spec->roles[SPFAST_ROLE_EOS] != SPFAST_NO_ID);
+  if (!ends_only_at_eos) put_numbers(json, "end_ids", spec->end_ids, spec->end_count);
   put_family(json, &spec->family);
+  put_settings(json, spec);
 
   spf_json_open_array(json, "pieces", SPF_JSON_COMPACT);
   for (int32_t first = 0; first < spf_piece_count(spec);) first += put_piece_run(&self, first);

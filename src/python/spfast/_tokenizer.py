@@ -73,6 +73,12 @@ def _options(
     )
 
 
+def _head_of(view: memoryview) -> bytes:
+    """The library looks no further than its limit for a file, so a mapped GGUF's tensors need no copy."""
+    past_the_limit = (128 << 20) + 1
+    return (view.cast("B")[:past_the_limit] if view.nbytes > past_the_limit else view).tobytes()
+
+
 class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, Conversions):
     """A SentencePiece tokenizer. Any number of threads may share one."""
 
@@ -94,7 +100,7 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         special_tokens: Iterable[str] = (),
         pad_token: str | None = None,
     ) -> Tokenizer:
-        """Loads a SentencePiece model, a Hugging Face folder or a tokenizer.json.
+        """Loads a SentencePiece model, a Hugging Face folder, a tokenizer.json or a GGUF file.
 
         `bos` and `eos` put those tokens in the template; `lang` and `target` choose the language and side of
         a translation family; `cache_bytes` bounds each thread's word cache, and 0 turns it off.
@@ -118,8 +124,8 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         special_tokens: Iterable[str] = (),
         pad_token: str | None = None,
     ) -> Tokenizer:
-        """As from_file, for the contents of a model or a tokenizer.json."""
-        contents = data if isinstance(data, bytes) else memoryview(data).tobytes()
+        """As from_file, for the contents of a model, a tokenizer.json or a GGUF file."""
+        contents = data if isinstance(data, bytes) else _head_of(memoryview(data))
         options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
         return cls._load(_load_memory, (contents, len(contents)), options, cache_bytes)
 

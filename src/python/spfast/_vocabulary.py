@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 import operator
 from enum import IntEnum
 
 from . import _errors
 from ._base import TokenizerBase
-from ._native import AnyText, Pointer, Size, Text, bind, to_bytes
+from ._native import AnyText, Pointer, Size, Text, bind, lines, to_bytes
 
 _UNK, _BOS, _EOS, _PAD, _SEP, _CLS, _MASK = range(7)
 
@@ -30,6 +31,11 @@ class TokenType(IntEnum):
     USER_DEFINED = 4
     UNUSED = 5
     BYTE = 6
+
+
+_end_of_generation_id = bind("end_of_generation_id", ctypes.c_int32, Pointer, Size)
+_chat_template = bind("chat_template", Text, Pointer, ctypes.c_char_p)
+_chat_template_name = bind("chat_template_name", ctypes.c_char_p, Pointer, Size)
 
 
 def _id_or_none(id: int) -> int | None:
@@ -103,3 +109,20 @@ class Vocabulary(TokenizerBase):
     @property
     def mask_id(self) -> int | None:
         return _id_or_none(_special_id(self._handle, _MASK))
+
+    @property
+    def end_of_generation_ids(self) -> list[int]:
+        """The ids at which generation stops: EOS, and the ends of a turn that a GGUF file has."""
+        ids = (_end_of_generation_id(self._handle, index) for index in itertools.count())
+        return list(itertools.takewhile(lambda id: id >= 0, ids))
+
+    @property
+    def chat_templates(self) -> dict[str, str]:
+        """The Jinja source of each chat template, by name."""
+        names = lines(_chat_template_name, self._handle)
+        return {name: _chat_template(self._handle, name.encode()).copy().decode() for name in names}
+
+    @property
+    def chat_template(self) -> str | None:
+        """The one named "default", if there is one."""
+        return self.chat_templates.get("default")

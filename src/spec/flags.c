@@ -1,0 +1,47 @@
+/* The flags of each id as spfast_arrays has them, and the ids that end generation. */
+#include "spec/spec.h"
+
+static uint8_t flags_of_token(const spf_spec *spec, const spf_token *token) {
+  if (token->match == SPF_MATCH_NEVER) {
+    int32_t piece = spec->id_sources[token->id].piece;
+    return piece < 0 || spf_is_reserved(spf_piece_at(spec, piece)->type) ? SPFAST_NOT_IN_TEXT : 0;
+  }
+  return (token->special ? 0 : SPFAST_ADDED_TOKEN) | (token->lstrip ? SPFAST_STRIPS_LEFT : 0) |
+         (token->rstrip ? SPFAST_STRIPS_RIGHT : 0) | (token->single_word ? SPFAST_SINGLE_WORD : 0);
+}
+
+static spfast_status add_flags(spf_spec *spec, spfast_id id, uint8_t flags, spfast_error *error) {
+  if (flags == 0) return SPFAST_OK;
+  if (!spec->id_flags)
+    spec->id_flags = spf_arena_allocate(&spec->arena, spec->id_count, sizeof *spec->id_flags);
+  if (!spec->id_flags) return spf_out_of_memory(error);
+  spec->id_flags[id] |= flags;
+  return SPFAST_OK;
+}
+
+/* Puts EOS among them, and sorts them. */
+static spfast_status list_end_ids(spf_spec *spec, spfast_error *error) {
+  bool has_others = spec->end_count > 0;
+  spfast_id *ids = spf_arena_allocate(&spec->arena, spec->end_count + 1, sizeof *ids);
+  if (!ids) return spf_out_of_memory(error);
+  spec->end_ids = ids;
+  ids[0] = spec->roles[SPFAST_ROLE_EOS];
+  spec->end_count = !has_others && ids[0] != SPFAST_NO_ID;
+  for (spfast_id id = 0; has_others && (size_t)id < spec->id_count; id++)
+    if (spf_ends_generation(spec, id)) ids[spec->end_count++] = id;
+  return SPFAST_OK;
+}
+
+spfast_status spf_spec_set_flags(spf_spec *spec, spfast_error *error) {
+  for (size_t i = 0; i < spf_token_count(spec); i++) {
+    const spf_token *token = spf_token_at(spec, i);
+    SPF_TRY(add_flags(spec, token->id, flags_of_token(spec, token), error));
+  }
+  for (size_t i = 0; i < spec->end_count; i++) {
+    if ((size_t)spec->end_ids[i] >= spec->id_count)
+      return spf_fail(error, SPFAST_ERROR_INVALID, "the end-of-generation id %d is not in the vocabulary",
+                      spec->end_ids[i]);
+    SPF_TRY(add_flags(spec, spec->end_ids[i], SPFAST_ENDS_GENERATION, error));
+  }
+  return list_end_ids(spec, error);
+}
