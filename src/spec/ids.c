@@ -24,7 +24,7 @@ spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *
   return token.text.data && !spec->tokens.failed ? SPFAST_OK : spf_out_of_memory(error);
 }
 
-static spfast_status count_ids(const spf_spec *spec, size_t *count, spfast_error *error) {
+spfast_status spf_count_ids(const spf_spec *spec, size_t *count, spfast_error *error) {
   *count = spec->piece_ids ? 0 : (size_t)spf_piece_count(spec);
   for (int32_t piece = 0; spec->piece_ids && piece < spf_piece_count(spec); piece++) {
     spfast_id id = spec->piece_ids[piece];
@@ -39,7 +39,7 @@ static spfast_status count_ids(const spf_spec *spec, size_t *count, spfast_error
 spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
   size_t token_count = spf_token_count(spec);
   size_t id_count;
-  SPF_TRY(count_ids(spec, &id_count, error));
+  SPF_TRY(spf_count_ids(spec, &id_count, error));
   spf_index spellings;
   bool *is_taken = spf_arena_allocate(&spec->scratch, id_count, sizeof *is_taken);
   if (!is_taken || !spf_index_init(&spellings, &spec->scratch, token_count)) return spf_out_of_memory(error);
@@ -63,7 +63,7 @@ spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
 }
 
 static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
-  SPF_TRY(count_ids(spec, &spec->id_count, error));
+  SPF_TRY(spf_count_ids(spec, &spec->id_count, error));
   spf_id_source *sources = spf_arena_allocate(&spec->arena, spec->id_count, sizeof *sources);
   spec->id_sources = sources;
   if (!sources || !spf_index_init(&spec->token_index, &spec->arena, spf_token_count(spec)))

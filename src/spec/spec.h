@@ -67,9 +67,10 @@ typedef struct spf_id_source {
 
 /* A tokenizer.json that another converter wrote. Converting gives it back, and does not write one anew. */
 typedef struct spf_original {
-  spf_text json;         /* without a byte order mark; empty for any other source */
-  bool tokens_changed;   /* by the caller's options, which `json` knows nothing of */
-  bool template_changed; /* by the caller's options, so that `json` no longer has it */
+  spf_text json;             /* without a byte order mark; empty for any other source */
+  bool tokens_changed;       /* by the caller's options, which `json` knows nothing of */
+  bool template_changed;     /* by the caller's options, so that `json` no longer has it */
+  spfast_span config_tokens; /* those of the spec's tokens that only the folder's config has */
 } spf_original;
 
 /* A piece as a .model stores it, where its text, score and type alone would not give the same bytes. */
@@ -147,6 +148,8 @@ spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int
 spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error);
 /* Refuses an id outside the limit. `kind` and `text` say whose it is. */
 spfast_status spf_check_id(const char *kind, spf_text text, spfast_id id, spfast_error *error);
+/* One more than the highest id of a piece or a token. */
+spfast_status spf_count_ids(const spf_spec *spec, size_t *count, spfast_error *error);
 /* Adds a special token for each control and unknown piece whose id and spelling no token has yet. */
 spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error);
 /* Copies the texts. It replaces any of the same name. */

@@ -126,6 +126,14 @@ def write_sources():
         '{"tokenizer_class": "T5Tokenizer", "extra_ids": 2}\n'
     )
     (sources / "folder/special_tokens_map.json").write_text('{"pad_token": {"content": "<pad>"}}\n')
+    # In each, the JSON is used in place of a model that disagrees with it.
+    for name in ("generic_json", "stale_json"):
+        (sources / name).mkdir(exist_ok=True)
+        (sources / name / "spiece.model").write_bytes(made[0])
+        (sources / name / "tokenizer.json").write_bytes((sources / "t5_old.json").read_bytes())
+    (sources / "stale_json/tokenizer_config.json").write_text(
+        '{"tokenizer_class": "T5Tokenizer", "extra_ids": 2, "image_token": "<image>"}\n'
+    )
 
 
 def write_kept():

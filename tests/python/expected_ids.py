@@ -18,7 +18,7 @@ import sentencepiece
 from conftest import ENVS, FIXTURE_MODELS, FIXTURES
 from hard_inputs import FRAGMENTS, hard_bytes, hard_id_sequences, hard_texts
 from sentencepiece import sentencepiece_model_pb2 as schema
-from stand_ins import EXTENDED, STAND_INS, UNIGRAM, VOCABULARY, texts_with
+from stand_ins import ENTITIES, EXTENDED, STAND_INS, UNIGRAM, VOCABULARY, texts_with
 from transformers_oracle import UNPADDED, Oracle
 
 EXPECTED = FIXTURES / "expected"
@@ -65,7 +65,8 @@ def derived_files():
     # Two pieces that ALBERT splits. SigLIP puts "<unk>" before a text, so ">" must not be unknown.
     for piece in ("▁2010,", "5,", ">"):
         model.pieces.add(piece=piece, score=-5)
-    return {VOCABULARY: vocabulary.encode(), EXTENDED: model.SerializeToString()}
+    entities = json.dumps({"[PAD]": 0, "[UNK]": 1, "[MASK]": 2, "[MASK2]": 3})
+    return {VOCABULARY: vocabulary.encode(), EXTENDED: model.SerializeToString(), ENTITIES: entities.encode()}
 
 
 def model_lines(path):

@@ -58,8 +58,8 @@ def listed(first_id, *tokens):
 
 
 BPE, UNIGRAM, T5 = "bpe_bytes.model", "unigram_folded.model", "unigram_nfkc.model"
-# expected_ids.py makes these two from UNIGRAM.
-EXTENDED, VOCABULARY = "expected/extended.model", "expected/vocab.json"
+# expected_ids.py makes these, the first two from UNIGRAM.
+EXTENDED, VOCABULARY, ENTITIES = "expected/extended.model", "expected/vocab.json", "expected/entities.json"
 LLAMA, SPIECE, FAIRSEQ = "tokenizer.model", "spiece.model", "sentencepiece.bpe.model"
 WITH_VOCABULARY = {FAIRSEQ: UNIGRAM, "vocab.json": VOCABULARY}
 
@@ -95,12 +95,16 @@ STAND_INS = [
     StandIn("t5", "T5", {SPIECE: T5}, {"extra_ids": 7, "additional_special_tokens": ["<new>"]}),
     StandIn("t5", "T5", {SPIECE: T5}, {"extra_ids": 3, "legacy": False}),
     StandIn("t5", "T5", {SPIECE: T5}, {"extra_ids": 0, "legacy": False, "add_prefix_space": False}),
+    StandIn("udop", "Udop", {SPIECE: T5}, {"additional_special_tokens": ["<loc_0>"]}),
     StandIn("albert", "Albert", {SPIECE: T5}, {"added_tokens_decoder": PLUGH}),
     StandIn("albert", "Albert", {SPIECE: EXTENDED}),
     StandIn("xlnet", "XLNet", {SPIECE: T5},
             {"remove_space": False, "do_lower_case": True, "keep_accents": True}),
     StandIn("xlnet", "XLNet", {SPIECE: EXTENDED}),
     StandIn("xlm-roberta", "XLMRoberta", {FAIRSEQ: UNIGRAM}),
+    StandIn("xlm-roberta", "LayoutXLM", {FAIRSEQ: UNIGRAM}, {"pad_token_label": -100}),
+    StandIn("mluke", "MLuke", {FAIRSEQ: UNIGRAM, "entity_vocab.json": ENTITIES},
+            {"entity_unk_token": "[UNK]"}),
     StandIn("camembert", "Camembert", {FAIRSEQ: UNIGRAM}),
     StandIn("barthez", "Barthez", {FAIRSEQ: UNIGRAM}),
     StandIn("mbart", "MBart", {FAIRSEQ: UNIGRAM}, {"tgt_lang": "ro_RO"}),
@@ -128,6 +132,7 @@ STAND_INS = [
             {"language_codes": "wmt21", "additional_special_tokens": ["__en__"]}),
     StandIn("speech2text", "Speech2Text", WITH_VOCABULARY, {"do_lower_case": True}),
     StandIn("speech2text", "Speech2Text", {**WITH_VOCABULARY, FAIRSEQ: EXTENDED}, {"lang_codes": "mustc"}),
+    StandIn("speecht5", "SpeechT5", {"spm_char.model": "char.model"}),
     StandIn("chatglm3", "ChatGLM", {LLAMA: BPE}, layout=CHATGLM3),
     StandIn("internlm2", "InternLM2", {LLAMA: "bpe_user.model"},
             {"added_tokens_decoder": listed(4, ("<|im_end|>", "special"))}, layout=INTERNLM2),

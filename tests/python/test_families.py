@@ -7,18 +7,23 @@ import re
 import shutil
 import string
 import unicodedata
+from pathlib import Path
 
 import pytest
+import sentencepiece
+from conftest import FIXTURES
 from fidelity import CONTROL, is_unigram, load_model, paths_tie
 from merge_warnings import cure
 from sentencepiece import sentencepiece_model_pb2 as schema
 from stand_ins import (
     BPE,
+    EXTENDED,
     FAIRSEQ,
     LLAMA,
     ON_REAL_MODELS,
     SPIECE,
     STAND_INS,
+    T5,
     UNIGRAM,
     StandIn,
     listed,
@@ -192,6 +197,22 @@ def test_a_published_folder(name, compare, data):
     compare(data / "folders" / name)
 
 
+def test_an_albert_with_added_tokens(compare, data):
+    compare(data / "odd-folders/hebrew_modernbert")
+
+
+def test_a_folder_that_names_no_class_is_not_guessed_at(slow, data, tmp_path):
+    folder = data / "odd-folders/pixart_t5"
+    report = spfast.Tokenizer.from_file(folder).describe()
+    assert report["family"] is None
+    assert "no config names a family" in report["load_warnings"][0]
+    copy = shutil.copytree(folder, tmp_path / "copy", copy_function=shutil.copyfile)
+    config = json.loads((folder / "tokenizer_config.json").read_bytes())
+    (copy / "tokenizer_config.json").write_text(json.dumps({**config, "tokenizer_class": "T5Tokenizer"}))
+    texts = texts_with(slow.load(copy, slow=True)["tokens"], 20)
+    assert spfast.Tokenizer.from_file(folder, family="t5")(texts) == slow(texts)
+
+
 @pytest.mark.parametrize("name", HUB_MODELS)
 def test_a_snapshot_from_the_hub(name, compare, hub_folder):
     compare(hub_folder(name))
@@ -260,10 +281,57 @@ def test_single_word_tokens(slow, tmp_path):
     assert any("single-word" in warning for warning in tok.describe()["conversion_warnings"])
 
 
-@pytest.mark.xfail(
-    strict=True, reason="spfast trims the space, which the class shields with a leading U+2581"
-)
-def test_a_leading_space_without_legacy_in_a_model_that_trims(slow, tmp_path):
+def test_sentencepiece_trims_a_leading_space_that_the_class_keeps_without_legacy(slow, tmp_path):
     folder = StandIn("llama", "Llama", {LLAMA: "bpe_user.model"}, {"legacy": False}).write(tmp_path / "in")
+    oracle = sentencepiece.SentencePieceProcessor(str(folder / LLAMA))
+    texts = [" the", "  the word", "the"]
+    expected = [[oracle.bos_id(), *ids] for ids in oracle.encode(texts)]
+    assert spfast.Tokenizer.from_file(folder)(texts)["input_ids"] == expected
     slow.load(folder, slow=True)
-    assert spfast.Tokenizer.from_file(folder)(" the") == slow(" the")
+    assert [ids == row for ids, row in zip(slow(texts)["input_ids"], expected)] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    "model", [FIXTURES / T5, FIXTURES / EXTENDED, "t5.model"], ids=lambda m: Path(m).stem
+)
+def test_siglip_on_text_that_leaves_nothing(model, slow, request, tmp_path):
+    origin = FIXTURES if isinstance(model, Path) else request.getfixturevalue("data") / "models"
+    folder = StandIn("siglip", "Siglip", {SPIECE: str(model)}).write(tmp_path / "in", origin)
+    slow.load(folder, slow=True)
+    tok = spfast.Tokenizer.from_file(folder)
+    texts = ["", " ", "\n", "...", " ! ", "▁", "</s>", " </s> "]
+    assert tok(texts) == slow(texts)
+    assert tok(texts, texts[::-1]) == slow(texts, texts[::-1])
+    assert tok("", padding="max_length") == slow("", padding="max_length")
+
+
+def test_every_model_type_of_a_familys_class_is_an_alias(oracle_in):
+    def family_of(name):
+        try:
+            return spfast.Tokenizer.from_file(FIXTURES / UNIGRAM, family=name).describe()["family"]
+        except spfast.Error:
+            return None
+
+    classes = oracle_in("auto5").classes_of_model_types()
+    families = {name: family_of(name) for name in set(classes.values()) - {None}}
+    expected = {model_type: families[name] for model_type, name in classes.items() if families.get(name)}
+    assert expected.keys() >= {"gemma3n", "t5gemma", "shieldgemma2", "gte", "metaclip_2", "trocr"}
+    assert {model_type: family_of(model_type) for model_type in expected} == expected
+
+
+@pytest.mark.parametrize("class_name", ["Ergo", "Lasr", "Siglip2", "Tipsv2", "VideoPrism"])
+def test_a_class_that_runs_only_from_its_tokenizer_json(class_name, slow, oracle_in, tmp_path):
+    like_t5 = class_name in ("Lasr", "VideoPrism")
+    origin = StandIn("t5", "T5", {SPIECE: T5}) if like_t5 else StandIn("llama", "Llama", {LLAMA: BPE})
+    folder, auto = origin.write(tmp_path / "in"), oracle_in("auto5")
+    slow.load(folder)
+    slow.save(tmp_path / "fast")
+    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": f"{class_name}Tokenizer"}))
+    with pytest.raises(spfast.UnsupportedError, match=f"{class_name}Tokenizer.*only with the tokenizer.json"):
+        spfast.Tokenizer.from_file(folder)
+    shutil.copy(tmp_path / "fast/tokenizer.json", folder)
+    assert auto.load(folder)["class"] == f"{class_name}Tokenizer"
+    auto.save(folder)
+    auto.load(folder)
+    texts = ["Hello, World", "a text</s>of a word", " two  spaces ", "Élan 中", ""]
+    assert spfast.Tokenizer.from_file(folder)(texts)["input_ids"] == auto(texts)["input_ids"]

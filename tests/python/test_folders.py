@@ -10,6 +10,7 @@ import warnings
 import pytest
 import sentencepiece
 from conftest import FIXTURES, missing
+from stand_ins import listed
 
 import spfast
 
@@ -81,6 +82,8 @@ LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n"
         ({CONFIG: {"added_tokens_decoder": {"x": "<a>"}}}, '"added_tokens_decoder" must be'),
         ({CONFIG: {"added_tokens_decoder": {"99999999": "<a>"}}}, "outside the limit"),
         ({CONFIG: {**LLAMA, "legacy": "false"}}, 'tokenizer_config.json": "legacy" must be true or false'),
+        ({CONFIG: {"extra_special_tokens": "<a>"}}, '"extra_special_tokens" must be a list or an object'),
+        ({CONFIG: {f"a{i}_token": "<a>" for i in range(1001)}}, "limit of 1000 keys that name a token"),
         ({CONFIG: {"padding_side": "up"}}, '"padding_side" must be'),
         ({"special_tokens_map.json": {"eos_token": 2}}, 'special_tokens_map.json": "eos_token" must be'),
         (
@@ -225,7 +228,10 @@ def test_a_tokenizer_json_serves_alone(tmp_path):
 
 
 def test_converting_in_place_needs_force_and_keeps_the_ids(tmp_path):
-    files = {CONFIG: {"tokenizer_class": "XLMRobertaTokenizer"}, "chat_template.jinja": b"\xef\xbb\xbfa\r\nb"}
+    files = {
+        CONFIG: {"tokenizer_class": "XLMRobertaTokenizer"},
+        "chat_template.jinja": b"\xef\xbb\xbfa\r\nb\r",
+    }
     folder = make(tmp_path, files, model="sentencepiece.bpe.model")
     tok, before = spfast.Tokenizer.from_file(folder), contents(folder)
     with warnings.catch_warnings():
@@ -235,7 +241,7 @@ def test_converting_in_place_needs_force_and_keeps_the_ids(tmp_path):
         assert contents(folder) == before
         tok.save(folder, force=True)
     assert spfast.Tokenizer.from_file(folder)(TEXT, TEXT) == tok(TEXT, TEXT)
-    assert json.loads((folder / CONFIG).read_text())["chat_template"] == "a\nb"
+    assert json.loads((folder / CONFIG).read_text())["chat_template"] == "a\nb\n"
 
 
 def test_split_special_tokens(tmp_path):
@@ -270,3 +276,96 @@ def test_the_families_whose_class_is_remote_code(data):
     assert tok(["", "a"], padding=True)["input_ids"][0] == [0, 64790, 64792]
     tok, encode = load("internlm2")
     assert tok("a", "b")["input_ids"] == [1, *encode("a"), *encode("b")]
+
+
+FIRST_CHATGLM = {"tokenizer_class": "ChatGLMTokenizer", "gmask_token": "[gMASK]", "num_image_tokens": 0}
+
+
+@pytest.mark.filterwarnings("ignore::spfast.SpfastWarning")
+@pytest.mark.parametrize(
+    ("files", "model", "name"),
+    [
+        ({CONFIG: FIRST_CHATGLM}, "tokenizer.model", "the first ChatGLM"),
+        ({"config.json": {"model_type": "chatglm"}}, "ice_text.model", "the first ChatGLM"),
+        ({CONFIG: {"tokenizer_class": "BartphoTokenizer"}}, "sentencepiece.bpe.model", "BARTpho"),
+        ({CONFIG: {"tokenizer_class": "BertJapaneseTokenizer"}}, "spiece.model", "BertJapanese"),
+        ({CONFIG: {"tokenizer_class": "CpmTokenizerFast"}, "tokenizer.json": {}}, "spiece.model", "CPM"),
+    ],
+)
+def test_a_class_that_no_family_can_run_is_refused_by_name(files, model, name, tmp_path):
+    with pytest.raises(spfast.UnsupportedError, match=f"{name}.* is not supported because"):
+        spfast.Tokenizer.from_file(make(tmp_path, files, model))
+    (tmp_path / "tokenizer.json").unlink(missing_ok=True)
+    assert spfast.Tokenizer.from_file(tmp_path, family="llama").encode("a word") == ORACLE.encode("a word")
+
+
+NAMED_TOKENS = [
+    ("auto5", {"extra_special_tokens": ["<b>", "<a>"], "additional_special_tokens": ["<c>"]}),
+    ("auto5", {"extra_special_tokens": {"z_token": "<b>"}, "image_token": "<a>", "pad_token": "<c>"}),
+    ("auto5", {"extra_special_tokens": ["<b>"], "image_token": "<a>", "audio_token": "the"}),
+    ("auto5", {"extra_special_tokens": {"image_token": "<b>"}, "image_token": "<a>"}),
+    ("auto5", {"model_specific_special_tokens": {"image_token": "<b>"}}),
+    ("auto5", {"image_token": {"__type": "AddedToken", "content": "<a>"}}),
+    ("auto457", {"extra_special_tokens": {"image_token": "<b>"}, "additional_special_tokens": ["<a>"]}),
+    ("auto457", {"added_tokens_decoder": listed(900, ("<b>", "special"), ("<a>", "special"))}),
+]
+
+
+@pytest.fixture(scope="module")
+def converted_by_transformers(oracle_in, tmp_path_factory):
+    folder = make(tmp_path_factory.mktemp("fast"), {CONFIG: LLAMA})
+    oracle_in("slow").load(folder)
+    oracle_in("slow").save(folder)
+    return (folder / "tokenizer.json").read_bytes()
+
+
+@pytest.mark.parametrize("model", ["tokenizer.model", None])
+@pytest.mark.parametrize(("environment", "keys"), NAMED_TOKENS)
+def test_tokens_that_only_the_config_names(
+    environment, keys, model, converted_by_transformers, oracle_in, tmp_path
+):
+    files = {CONFIG: {**LLAMA, **keys}, "tokenizer.json": converted_by_transformers}
+    folder = make(tmp_path / "in", files, model)
+    facts = oracle_in(environment).load(folder)
+    text = "".join(facts["tokens"])
+    expected = oracle_in(environment)(text)["input_ids"]
+    tok = spfast.Tokenizer.from_file(folder)
+    assert tok(text)["input_ids"] == expected
+    assert tok.vocab_size == max(expected) + 1
+    assert tok.decode([id_ for id_ in expected if id_ != tok.unk_id]) == ""
+    tok.save(tmp_path / "out")
+    assert spfast.Tokenizer.from_file(tmp_path / "out")(text)["input_ids"] == expected
+    written = oracle_in(environment).load(tmp_path / "out")
+    assert (written["tokens"], written["roles"]) == (facts["tokens"], facts["roles"])
+    assert oracle_in(environment)(text)["input_ids"] == expected
+
+
+def test_keys_that_look_like_tokens_but_are_none(tmp_path):
+    config = {**LLAMA, "fill_token": "<FILL_ME>", "use_auth_token": "secret", "add_bos_token": True}
+    tok = spfast.Tokenizer.from_file(make(tmp_path / "in", {CONFIG: config}))
+    assert tok.vocab_size == ORACLE.vocab_size()
+    tok.save(tmp_path / "out")
+    assert b"secret" not in (tmp_path / "out" / CONFIG).read_bytes()
+
+
+def test_keys_that_only_a_slow_class_obeys_get_a_warning(tmp_path):
+    def load(config, model="tokenizer.model"):
+        return spfast.Tokenizer.from_file(make(tmp_path, {CONFIG: config}, model))
+
+    harmless = {"enable_sampling": False, "alpha": 0.1}
+    assert load({**LLAMA, "sp_model_kwargs": harmless}).describe()["load_warnings"] == []
+    with pytest.warns(spfast.SpfastWarning, match='"enable_sampling" in "sp_model_kwargs", which is ignored'):
+        tok = load({**LLAMA, "sp_model_kwargs": {**harmless, "enable_sampling": True}})
+    assert tok.encode(TEXT) == ORACLE.encode(TEXT)
+    with pytest.warns(spfast.SpfastWarning, match='"normalize", which is ignored'):
+        load({"tokenizer_class": "SpeechT5Tokenizer", "normalize": True}, "spm_char.model")
+
+
+def test_an_infinite_length_is_no_limit(tmp_path):
+    config = {"tokenizer_class": "SiglipTokenizer", "model_max_length": float("inf"), "own": float("-inf")}
+    tok = spfast.Tokenizer.from_file(make(tmp_path / "in", {CONFIG: config}, "spiece.model"))
+    assert len(tok("the " * 100, truncation=True)["input_ids"]) > 100
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", spfast.SpfastWarning)
+        tok.save(tmp_path / "out")
+    assert "model_max_length" not in json.loads((tmp_path / "out" / CONFIG).read_bytes())

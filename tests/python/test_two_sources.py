@@ -154,6 +154,10 @@ def test_a_language_can_be_chosen_after_version_5(saved, oracle_in):
     # The class follows the config, whatever the template in the file.
     edit_json(folder / CONFIG, lambda config: config.update(src_lang="zul_Latn"))
     assert ids_of(load(folder)[0]) == ids_of(auto)
+    edit_json(folder / CONFIG, lambda config: config.update(tokenizer_class="TokenizersBackend"))
+    (folder / "config.json").write_text('{"model_type": "nllb-moe"}')
+    assert ids_of(load(folder)[0]) == ids_of_json(folder) != ids_of(auto)
+    assert ids_of(load(folder, lang="zul_Latn")[0]) == ids_of(auto)
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,9 @@ class Oracle:
     def save(self, folder):
         self.ask(save=folder)
 
+    def classes_of_model_types(self):
+        return self.ask(model_types=True)
+
     def close(self):
         self.process.communicate()
 
@@ -56,6 +59,36 @@ def facts(tokenizer):
         "settings": [tokenizer.padding_side, min(tokenizer.model_max_length, 2**31), tokenizer.chat_template],
         "inputs": sorted(tokenizer.model_input_names),
     }
+
+
+def call_with_box(tokenizer, *texts, **options):
+    """For a class that takes words with their boxes on a page. The last text is its one word."""
+    if len(texts) == 2 and not tokenizer.tokenize(texts[1]):
+        # The call would forget the second text.
+        ids = tokenizer.build_inputs_with_special_tokens(
+            tokenizer.convert_tokens_to_ids(tokenizer.tokenize(texts[0])), []
+        )
+        return {"input_ids": ids, "attention_mask": [1] * len(ids)}
+    answer = tokenizer(*texts[:-1], [texts[-1]], boxes=[[0, 0, 0, 0]], **options)
+    return {key: value for key, value in answer.items() if key != "bbox"}
+
+
+def call(tokenizer, *arguments, **options):
+    if hasattr(tokenizer, "entity_vocab") and arguments[0] and isinstance(arguments[0][0], list):
+        arguments = [list(side) for side in zip(*arguments[0])]  # mLUKE takes pairs only as two lists
+    if not hasattr(tokenizer, "pad_token_box"):
+        return dict(tokenizer(*arguments, **options))
+    if isinstance(arguments[0], str):
+        return call_with_box(tokenizer, *arguments, **options)
+    rows = ([row] if isinstance(row, str) else row for row in arguments[0])
+    answers = [call_with_box(tokenizer, *row, **options) for row in rows]
+    return {key: [answer[key] for answer in answers] for key in answers[0]}
+
+
+def classes_of_model_types():
+    from transformers.models.auto.tokenization_auto import TOKENIZER_MAPPING_NAMES
+
+    return dict(TOKENIZER_MAPPING_NAMES)
 
 
 def serve():
@@ -74,10 +107,12 @@ def serve():
                 texts, size = question["retrain"], question["vocab_size"]
                 tokenizer = tokenizer.train_new_from_iterator(texts, size, show_progress=False)
                 answer = {}
+            elif "model_types" in question:
+                answer = classes_of_model_types()
             elif "save" in question:
                 answer = {"files": tokenizer.save_pretrained(question["save"])}
             else:
-                answer = dict(tokenizer(*question["arguments"], **question["options"]))
+                answer = call(tokenizer, *question["arguments"], **question["options"])
         except Exception:
             answer = {"failure": traceback.format_exc()}
         print(json.dumps(answer), file=answers, flush=True)

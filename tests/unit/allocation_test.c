@@ -120,7 +120,7 @@ static void normalize(job *self) {
   static char normalized[ROOM];
   static size_t origins[ROOM + 1];
   size_t size;
-  if (strstr(self->path, ".json")) return; /* another converter's file has no normalized text */
+  if (strstr(self->path, "json")) return; /* another converter's file has no normalized text */
   TRY_TWICE(spfast_normalize(self->tokenizer, text, sizeof text - 1, normalized, origins, ROOM, &size,
                              &self->error));
   digest(self, normalized, size);
@@ -196,5 +196,7 @@ int main(int argc, char **argv) {
   fail_each("tests/fuzz/sources/merges.gguf", NULL);
   fail_each("tests/fuzz/sources/scores.gguf", NULL);
   fail_each("tests/fuzz/sources/folder", NULL);
+  fail_each("tests/fuzz/sources/stale_json", NULL);
+  fail_each("tests/fuzz/sources/generic_json", NULL);
   return 0;
 }

@@ -5,6 +5,23 @@
 const char *const spf_role_keys[SPF_ROLE_COUNT] = {"unk_token", "bos_token", "eos_token", "pad_token",
                                                    "sep_token", "cls_token", "mask_token"};
 
+const int spf_numbering_of_roles[SPF_ROLE_COUNT] = {SPFAST_ROLE_BOS, SPFAST_ROLE_EOS, SPFAST_ROLE_UNK,
+                                                    SPFAST_ROLE_SEP, SPFAST_ROLE_PAD, SPFAST_ROLE_CLS,
+                                                    SPFAST_ROLE_MASK};
+
+bool spf_is_role_key(const char *key) {
+  for (int role = 0; role < SPF_ROLE_COUNT; role++)
+    if (strcmp(key, spf_role_keys[role]) == 0) return true;
+  return false;
+}
+
+bool spf_read_decimal_id(const char *digits, spfast_id *id) {
+  size_t count = strspn(digits, "0123456789");
+  if (count == 0 || count > 9 || digits[count]) return false;
+  for (*id = 0; *digits; digits++) *id = *id * 10 + (*digits - '0');
+  return true;
+}
+
 spfast_status spf_within(const char *name, spfast_status status, spfast_error *error) {
   if (status != SPFAST_OK) spf_error_prefix(error, spf_quote_string(name).text);
   return status;

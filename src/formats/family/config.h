@@ -11,6 +11,7 @@
 #define SPF_ADDED_TOKENS_FILE "added_tokens.json"
 #define SPF_JSON_FILE "tokenizer.json"
 #define SPF_ADDITIONAL_KEY "additional_special_tokens"
+#define SPF_EXTRA_KEY "extra_special_tokens"
 #define SPF_LISTED_TOKENS_KEY "added_tokens_decoder"
 /* In a config that we wrote. */
 #define SPF_WRITER_KEY "converted_by"
@@ -28,6 +29,12 @@ typedef struct spf_config {
 
 /* The key for each role, such as "unk_token". */
 extern const char *const spf_role_keys[SPF_ROLE_COUNT];
+bool spf_is_role_key(const char *key);
+/* The roles, in the order in which transformers gives ids to new tokens. */
+extern const int spf_numbering_of_roles[SPF_ROLE_COUNT];
+
+/* A key of added_tokens_decoder. */
+bool spf_read_decimal_id(const char *digits, spfast_id *id);
 
 /* Puts the name of a file or a key before the message of a failure, and gives `status`. */
 spfast_status spf_within(const char *name, spfast_status status, spfast_error *error);
@@ -45,6 +52,7 @@ typedef struct spf_config_token {
   spf_token token;
   const char *file; /* NULL if no file has the key */
   bool has_flags;   /* it is an object, not only a string */
+  bool has_own_key; /* such as "image_token", though it has no role */
 } spf_config_token;
 
 /* `item` is under `key` in `file`. A text that holds NUL is copied into the arena. */

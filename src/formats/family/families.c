@@ -23,16 +23,19 @@ const spf_family spf_plain_family = {.name = "", .templates = OPTIONAL_ENDS};
 static const spf_family families[] = {
   {.name = "llama", .model_file = "tokenizer.model", .roles = "<unk> <s> </s>", .templates = OPTIONAL_ENDS,
    .aliases = "mistral mixtral phi3 phimoe yi open-llama llava llava-next llava-next-video vipllava video-llava "
-              "idefics idefics2 jamba jetmoe persimmon chameleon zamba",
+              "idefics idefics2 jamba jetmoe persimmon chameleon zamba zamba2 diffllama",
    .switchable_steps = SPF_STEP_MANUAL_PREFIX, .traits = SPF_ADDS_BOS | SPF_READS_PREFIX_KEY},
   {.name = "code-llama", .model_file = "tokenizer.model", .roles = "<unk> <s> </s>", .templates = OPTIONAL_ENDS,
    .additional = SPF_SPACE_MARK "<PRE> " SPF_SPACE_MARK "<MID> " SPF_SPACE_MARK "<SUF> " SPF_SPACE_MARK "<EOT>",
    .steps = SPF_STEP_MANUAL_PREFIX, .traits = SPF_ADDS_BOS | SPF_ALWAYS_ADDITIONAL},
-  {.name = "gemma", .aliases = "gemma2 gemma3 gemma3-text recurrent-gemma", .model_file = "tokenizer.model",
+  {.name = "gemma", .model_file = "tokenizer.model",
+   .aliases = "gemma2 gemma3 gemma3-text gemma3n gemma3n-text recurrent-gemma diffusion-gemma shieldgemma2 t5gemma zaya",
    .roles = "<unk> <bos> <eos> <pad>", .templates = OPTIONAL_ENDS, .traits = SPF_ADDS_BOS},
   {.name = "t5", .aliases = "mt5 umt5 longt5 switch-transformers musicgen musicgen-melody pix2struct",
    .model_file = "spiece.model", .roles = "<unk> - </s> <pad>", .templates = EOS_AFTER_EACH,
    .switchable_steps = SPF_STEP_MANUAL_PREFIX, .traits = SPF_SENTINELS | SPF_NO_SECOND_EOS | SPF_READS_PREFIX_KEY},
+  {.name = "udop", .model_file = "spiece.model", .roles = "<unk> - </s> <pad> </s>", .templates = EOS_AFTER_EACH,
+   .switchable_steps = SPF_STEP_MANUAL_PREFIX, .traits = SPF_NO_SECOND_EOS | SPF_READS_PREFIX_KEY},
   {.name = "albert", .aliases = "nystromformer yoso", .model_file = "spiece.model",
    .roles = "<unk> [CLS] [SEP] <pad> [SEP] [CLS] [MASK]", .templates = BERT,
    .steps = ALBERT_STEPS | SPF_STEP_STRIP_ACCENTS | SPF_STEP_LOWER_CASE, .switchable_steps = ALBERT_SWITCHES,
@@ -41,8 +44,11 @@ static const spf_family families[] = {
    .additional = "<eop> <eod>", .templates = {"A sep cls:2", "A sep B:1 sep:1 cls:2"},
    .steps = ALBERT_STEPS | SPF_STEP_STRIP_ACCENTS, .switchable_steps = ALBERT_SWITCHES,
    .traits = SPF_TYPE_IDS | SPF_MASK_STRIPS_LEFT | SPF_PADS_LEFT, .pad_type_id = 3},
-  {.name = "xlm-roberta", .aliases = "xlm-r xlm-roberta-xl xmod kosmos-2", FAIRSEQ, .roles = ROBERTA_ROLES,
+  {.name = "xlm-roberta", FAIRSEQ, .roles = ROBERTA_ROLES,
+   .aliases = "xlm-r xlm-roberta-xl xmod kosmos-2 gte jina-embeddings-v3 metaclip-2 trocr layoutxlm",
    .last_tokens = "<mask>", .templates = ROBERTA, .traits = SPF_MASK_STRIPS_LEFT},
+  {.name = "mluke", FAIRSEQ, .roles = ROBERTA_ROLES, .last_tokens = "<mask>", .additional = "<ent> <ent2>",
+   .templates = ROBERTA, .traits = SPF_MASK_STRIPS_LEFT | SPF_ALWAYS_ADDITIONAL},
   {.name = "camembert", .model_file = "sentencepiece.bpe.model", .roles = ROBERTA_ROLES, .offset = 4,
    .first_tokens = "<s>NOTUSED <pad> </s>NOTUSED <unk> <unk>NOTUSED", .templates = ROBERTA,
    .traits = SPF_MASK_STRIPS_LEFT | SPF_FIRST_TOKENS_WIN},
@@ -95,6 +101,8 @@ static const spf_family families[] = {
    .variant = {"lang_codes", "mustc", LANGUAGE_FIRST, {"pt fr ru nl ro it es de", "<lang:", ">", .target = "pt"}},
    .steps = SPF_STEP_LOOK_UP_UNKNOWN, .switchable_steps = SPF_STEP_LOWER_CASE,
    .traits = SPF_OWN_VOCABULARY | SPF_CODES_ARE_ADDITIONAL | SPF_ALWAYS_ADDITIONAL | SPF_CODES_ARE_PIECES},
+  {.name = "speecht5", .model_file = "spm_char.model", .roles = "<unk> <s> </s> <pad>", .templates = EOS_LAST,
+   .traits = SPF_MAY_SPELL_NUMBERS},
   {.name = "chatglm3", .aliases = "chatglm chatglm2", .model_file = "tokenizer.model", .roles = "<unk> - </s> <unk>",
    .last_tokens = "[MASK] [gMASK] [sMASK] sop eop <|system|> <|user|> <|assistant|> <|observation|>",
    /* Not "sop" and "eop", which would then be found inside ordinary words. */
@@ -126,6 +134,12 @@ bool spf_next_word(const char **list, spf_text *word) {
   *list += word->size;
   *list += strspn(*list, " ");
   return true;
+}
+
+bool spf_has_word(const char *list, spf_text word) {
+  for (spf_text listed; spf_next_word(&list, &listed);)
+    if (spf_text_equal(listed, word)) return true;
+  return false;
 }
 
 spf_text spf_family_role(const spf_family *family, int role) {

@@ -1,5 +1,6 @@
 #include "formats/family/layout.h"
 
+#include "formats/family/additional.h"
 #include "formats/family/fixed_ids.h"
 #include "spec/characters.h"
 
@@ -52,13 +53,6 @@ static spfast_status number_pieces(spf_layout *self) {
 
 /* ---- The ids that the files list ---- */
 
-static bool read_decimal(const char *digits, spfast_id *id) {
-  size_t count = strspn(digits, "0123456789");
-  if (count == 0 || count > 9 || digits[count]) return false;
-  for (*id = 0; *digits; digits++) *id = *id * 10 + (*digits - '0');
-  return true;
-}
-
 /* `list` is under `key` in `file`. If it is keyed, the keys are the ids; else each item has an "id". */
 static spfast_status read_token_list(spf_layout *self, const cJSON *list, const char *file, const char *key,
                                      bool is_keyed) {
@@ -70,7 +64,8 @@ static spfast_status read_token_list(spf_layout *self, const cJSON *list, const 
     spf_config_token listed;
     SPF_TRY(spf_read_config_token(&self->setup->spec->scratch, item, file, key, &listed, error));
     spfast_id *id = &listed.token.id;
-    bool has_id = is_keyed ? read_decimal(item->string, id) : spf_json_int(spf_json_get(item, "id"), id);
+    bool has_id =
+        is_keyed ? spf_read_decimal_id(item->string, id) : spf_json_int(spf_json_get(item, "id"), id);
     if (!has_id) return spf_bad_key(file, key, "made of tokens with whole numbers as ids", error);
     spfast_status status = spf_token_table_set(&self->tokens, listed.token, file);
     SPF_TRY(spf_within(file, spf_within(key, status, error), error));
@@ -86,21 +81,6 @@ static spfast_status read_listed_tokens(spf_layout *self) {
 }
 
 /* ---- The special tokens that are named without an id ---- */
-
-static spfast_status read_additional(spf_layout *self, const cJSON *object, const char *file) {
-  const spf_setup *setup = self->setup;
-  const cJSON *list = spf_json_get(object, SPF_ADDITIONAL_KEY);
-  if (!list) return SPFAST_OK;
-  if (!cJSON_IsArray(list)) return spf_bad_key(file, SPF_ADDITIONAL_KEY, "a list", setup->error);
-  self->has_additional_list = true;
-  for (const cJSON *item = list->child; item; item = item->next) {
-    spf_config_token token;
-    SPF_TRY(
-        spf_read_config_token(&setup->spec->scratch, item, file, SPF_ADDITIONAL_KEY, &token, setup->error));
-    spf_buffer_append(&self->additional, &token, sizeof token);
-  }
-  return SPFAST_OK;
-}
 
 /* A token that the files list with an id keeps its flags, unless `overrules_flags`. */
 static spfast_status declare_special(spf_layout *self, spf_token token, bool overrules_flags, spfast_id *id) {
@@ -142,15 +122,12 @@ static spfast_status declare_role(spf_layout *self, int role) {
 }
 
 static spfast_status declare_specials(spf_layout *self, spf_buffer *without_role) {
-  /* New tokens are numbered in this order. */
-  static const int order[] = {SPFAST_ROLE_BOS, SPFAST_ROLE_EOS, SPFAST_ROLE_UNK, SPFAST_ROLE_SEP,
-                              SPFAST_ROLE_PAD, SPFAST_ROLE_CLS, SPFAST_ROLE_MASK};
-  for (size_t i = 0; i < SPF_COUNT(order); i++) SPF_TRY(declare_role(self, order[i]));
+  for (int i = 0; i < SPF_ROLE_COUNT; i++) SPF_TRY(declare_role(self, spf_numbering_of_roles[i]));
   for (size_t i = 0; i < SPF_ITEM_COUNT(spf_config_token, self->additional); i++) {
     spf_config_token given = SPF_ITEMS(spf_config_token, self->additional)[i];
     const spf_token_row *row = spf_token_table_find(&self->tokens, given.token.text);
     if (given.token.text.size == 0 || (row && row->is_declared)) continue;
-    spf_buffer_append(without_role, &given.token.text, sizeof(spf_text));
+    if (!given.has_own_key) spf_buffer_append(without_role, &given.token.text, sizeof(spf_text));
     spfast_id id;
     SPF_TRY(declare_special(self, given.token, given.has_flags, &id));
   }
@@ -213,8 +190,7 @@ static spfast_status list_prefixed_ids(spf_layout *self) {
 static spfast_status lay_out(spf_layout *self, spf_buffer *without_role) {
   const spf_setup *setup = self->setup;
   uint32_t traits = setup->family->traits;
-  SPF_TRY(read_additional(self, setup->config->keys, SPF_CONFIG_FILE));
-  SPF_TRY(read_additional(self, setup->config->special_map, SPF_SPECIAL_MAP_FILE));
+  SPF_TRY(spf_read_additional(setup, &self->additional, &self->has_additional_list));
   SPF_TRY(number_pieces(self));
   if (traits & SPF_SENTINELS) SPF_TRY(spf_add_sentinels(self));
   SPF_TRY(spf_add_first_tokens(self));

@@ -5,8 +5,8 @@
 
 #include "formats/family/setup.h"
 
-/* Adds the tokens and the roles to the spec. `additional` gets the spf_text of each special token that has no
- * role. */
+/* Adds the tokens and the roles to the spec. `additional` gets the spf_text of each special token that has
+ * neither a role nor a key of its own. */
 spfast_status spf_lay_out_ids(const spf_setup *setup, spf_buffer *additional);
 
 #endif

@@ -1,5 +1,6 @@
 #include "formats/family/options.h"
 
+#include "formats/family/json_tokens.h"
 #include "formats/family/template.h"
 
 spfast_status spf_chosen_family(const spfast_load_options *options, const spf_family **family,

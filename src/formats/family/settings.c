@@ -49,10 +49,7 @@ bool spf_is_carried_key(const char *key) {
       "padding_side post_processor source_spm sp_model_kwargs split_special_tokens stride target_spm "
       "tokenizer_class tokenizer_object truncation_side truncation_strategy vocab " SPF_WRITER_KEY;
   spf_text name = spf_text_of(key);
-  for (spf_text word; spf_next_word(&dropped, &word);)
-    if (spf_text_equal(name, word)) return false;
-  for (int role = 0; role < SPF_ROLE_COUNT; role++)
-    if (strcmp(key, spf_role_keys[role]) == 0) return false;
+  if (spf_has_word(dropped, name) || spf_is_role_key(key)) return false;
   return key[0] != '_' && !spf_text_ends_with(name, SPF_LITERAL("_file")) &&
          !spf_text_ends_with(name, SPF_LITERAL("_files"));
 }
@@ -70,6 +67,11 @@ static int compare_members(const void *left, const void *right) {
   return a->position < b->position ? -1 : 1;
 }
 
+static bool lists_additional(const cJSON *item) {
+  return strcmp(item->string, SPF_ADDITIONAL_KEY) == 0 ||
+         (strcmp(item->string, SPF_EXTRA_KEY) == 0 && cJSON_IsArray(item));
+}
+
 /* Sorted by key, so that the order in the file leaves no trace. */
 static void write_carried_keys(spf_json_writer *json, spf_arena *arena, const spf_config *config,
                                bool replaces_additional) {
@@ -81,7 +83,7 @@ static void write_carried_keys(spf_json_writer *json, spf_arena *arena, const sp
   cJSON_ArrayForEach(item, config->keys) {
     if (cJSON_IsNull(item) || !spf_is_carried_key(item->string)) continue;
     if (config->chat_template.data && strcmp(item->string, "chat_template") == 0) continue;
-    if (replaces_additional && strcmp(item->string, SPF_ADDITIONAL_KEY) == 0) continue;
+    if (replaces_additional && lists_additional(item)) continue;
     members[count] = (member){item, count};
     count++;
   }

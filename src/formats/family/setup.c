@@ -40,11 +40,29 @@ static spfast_status choose_steps(const spf_setup *setup) {
   return SPFAST_OK;
 }
 
+/* Only the slow classes obey these keys. */
+static void warn_of_ignored_keys(const spf_setup *setup) {
+  const cJSON *keys = setup->config->keys;
+  const cJSON *arguments = spf_json_get(keys, "sp_model_kwargs");
+  static const char *const switches[] = {"enable_sampling", "add_bos", "add_eos", "reverse"};
+  for (size_t i = 0; i < SPF_COUNT(switches); i++)
+    if (spf_member_is_true(arguments, switches[i]))
+      spf_messages_add(&setup->spec->warnings,
+                       SPF_CONFIG_FILE
+                       " sets \"%s\" in \"sp_model_kwargs\", which is ignored, as by the fast "
+                       "classes of transformers; ask for it when you encode",
+                       switches[i]);
+  if ((setup->family->traits & SPF_MAY_SPELL_NUMBERS) && spf_member_is_true(keys, "normalize"))
+    spf_messages_add(&setup->spec->warnings, SPF_CONFIG_FILE
+                     " sets \"normalize\", which is ignored; spell numbers out before you encode");
+}
+
 static spfast_status apply_family(const spf_setup *setup, bool adds_control_tokens, spf_buffer *additional) {
   spf_spec *spec = setup->spec;
   spec->family.name = spf_text_of(setup->family->name);
   if (setup->options->family) spec->family.reason = SPF_LITERAL("it was asked for");
   spf_apply_input_defaults(spec, setup->family);
+  warn_of_ignored_keys(setup);
   SPF_TRY(choose_steps(setup));
   SPF_TRY(spf_lay_out_ids(setup, additional));
   if (adds_control_tokens) SPF_TRY(spf_spec_add_control_tokens(spec, setup->error));
@@ -57,24 +75,4 @@ spfast_status spf_apply_family(const spf_setup *setup, bool adds_control_tokens)
   spfast_status status = apply_family(setup, adds_control_tokens, &additional);
   spf_buffer_free(&additional);
   return status;
-}
-
-void spf_apply_default_roles(spf_spec *spec, const spf_family *family) {
-  for (int role = 0; role < SPF_ROLE_COUNT; role++)
-    if (spec->roles[role] < 0) spec->roles[role] = spf_search_id(spec, spf_family_role(family, role));
-}
-
-spfast_status spf_apply_config_roles(const spf_setup *setup) {
-  spf_spec *spec = setup->spec;
-  for (int role = 0; role < SPF_ROLE_COUNT; role++) {
-    spf_config_token named;
-    SPF_TRY(
-        spf_config_special_token(setup->config, &spec->scratch, spf_role_keys[role], &named, setup->error));
-    if (named.token.text.size == 0) continue;
-    spec->roles[role] = spf_search_id(spec, named.token.text);
-    if (spec->roles[role] < 0)
-      spf_messages_add(&spec->warnings, "%s has %s as \"%s\", but " SPF_JSON_FILE " has no such token",
-                       named.file, spf_quote(named.token.text).text, spf_role_keys[role]);
-  }
-  return SPFAST_OK;
 }

@@ -18,9 +18,5 @@ typedef struct spf_setup {
 spfast_status spf_apply_family(const spf_setup *setup, bool adds_control_tokens);
 /* Only the family's defaults for padding, truncation and the names of the inputs. */
 void spf_apply_input_defaults(spf_spec *spec, const spf_family *family);
-/* For a spec from a tokenizer.json: the family's tokens take the roles that no token has. */
-void spf_apply_default_roles(spf_spec *spec, const spf_family *family);
-/* For a spec from a tokenizer.json, whose tokens are settled: the roles that the config gives them. */
-spfast_status spf_apply_config_roles(const spf_setup *setup);
 
 #endif

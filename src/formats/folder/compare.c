@@ -68,11 +68,7 @@ static bool is_found_in_text(const spf_spec *spec, int32_t piece) {
 
 static spfast_status map_ids(spf_spec *spec, id_map *map, spfast_error *error) {
   *map = (id_map){spec};
-  for (int32_t piece = 0; piece < spf_piece_count(spec); piece++)
-    map->count = spf_max(map->count, (size_t)spf_piece_id(spec, piece) + 1);
-  for (size_t i = 0; i < spf_token_count(spec); i++)
-    map->count = spf_max(map->count, (size_t)spf_token_at(spec, i)->id + 1);
-  SPF_TRY(spf_check_id("piece", SPF_LITERAL(""), (spfast_id)map->count - 1, error));
+  SPF_TRY(spf_count_ids(spec, &map->count, error));
   map->pieces = spf_arena_allocate(&spec->scratch, map->count, sizeof *map->pieces);
   if (!map->pieces || !spf_index_init(&map->tokens, &spec->scratch, spf_token_count(spec)))
     return spf_out_of_memory(error);
@@ -197,18 +193,29 @@ spfast_status spf_compare_prefix(const spf_spec *model, spf_text json, spf_diffe
 
 /* ---- A bare model, against the JSON's spec ---- */
 
-static void find_pieces_of_model(const spf_spec *model, const id_map *json, spf_difference *difference) {
+/* Both files mostly have one order, which spares a look-up. */
+static int32_t find_piece_after(const spf_spec *spec, int32_t previous, spf_text text) {
+  int32_t next = previous + 1;
+  bool is_next = next < spf_piece_count(spec) && spf_keys_equal(spf_piece_text(spec, next), text);
+  return is_next ? next : spf_find_piece(spec, text);
+}
+
+/* Each is taken off the map. */
+static void find_pieces_of_model(const spf_spec *model, id_map *json, spf_difference *difference) {
   bool has_scores = json->spec->algorithm == SPFAST_UNIGRAM || !json->spec->runs_hf_steps;
+  int32_t twin = -1;
   for (int32_t piece = 0; piece < spf_piece_count(model) && !is_settled(difference); piece++) {
     if (!is_found_in_text(model, piece)) continue;
     spf_text text = spf_piece_text(model, piece);
-    int32_t twin = spf_find_piece(json->spec, text);
+    twin = find_piece_after(json->spec, twin, text);
     if (twin < 0) {
       if (find_id(json, text) < 0) describe_entry(difference, text, ONLY_IN_MODEL);
-    } else if (has_scores && is_found_in_text(json->spec, twin) &&
-               !has_score(model, piece, spf_piece_at(json->spec, twin)->score)) {
-      describe_score(difference, text);
+      continue;
     }
+    if (!is_found_in_text(json->spec, twin)) continue;
+    if (has_scores && !has_score(model, piece, spf_piece_at(json->spec, twin)->score))
+      describe_score(difference, text);
+    json->pieces[spf_piece_id(json->spec, twin)] = NO_PIECE;
   }
 }
 

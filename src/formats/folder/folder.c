@@ -62,6 +62,7 @@ spfast_status spf_folder_read_text(spf_folder *self, const char *name, spf_text 
   for (size_t at = 0; at < file.size; at++) {
     if (spf_text_starts_with(spf_text_slice(file, at, file.size), SPF_LITERAL("\r\n"))) continue;
     copy[size] = file.data[at];
+    if (copy[size] == '\r') copy[size] = '\n';
     size++;
   }
   *text = (spf_text){copy, size};

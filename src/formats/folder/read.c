@@ -115,8 +115,8 @@ static spfast_status compare_model_with_spec(spf_folder_reader *self, const char
 }
 
 /* `*model` is NULL if any model agrees with the JSON in the spec, or if there is none that can be read. */
-static spfast_status find_other_model(spf_folder_reader *self, const spf_family *family, const char **model,
-                                      spf_difference *difference) {
+static spfast_status find_differing_model(spf_folder_reader *self, const spf_family *family,
+                                          const char **model, spf_difference *difference) {
   *model = NULL;
   const spf_folder *folder = &self->folder;
   for (const char *name = spf_next_model(folder, family, NULL); name;
@@ -151,7 +151,7 @@ static spfast_status prefer_json(spf_folder_reader *self) {
     return prefer_model(self);
   }
   spf_difference difference;
-  SPF_TRY(find_other_model(self, family, &model, &difference));
+  SPF_TRY(find_differing_model(self, family, &model, &difference));
   if (model && setup->options->family) return read_model_despite_json(self, model, &difference);
   if (model) warn(self, model, &difference, JSON_IS_USED);
   return spf_apply_configs_to_json(self);
@@ -159,7 +159,7 @@ static spfast_status prefer_json(spf_folder_reader *self) {
 
 static bool json_decides(const spf_folder_reader *self) {
   if (!spf_folder_has(&self->folder, SPF_JSON_FILE)) return false;
-  if (spf_json_get(self->config.keys, SPF_WRITER_KEY)) return true;
+  if (spf_is_converted(self)) return true;
   if (self->setup.options->family) return false;
   return self->class.is_generic || self->class.family == &spf_plain_family ||
          spf_is_saved_by_version_5(&self->config);
@@ -169,9 +169,7 @@ static spfast_status choose_family(spf_folder_reader *self) {
   spf_setup *setup = &self->setup;
   SPF_TRY(spf_chosen_family(setup->options, &setup->family, setup->error));
   if (setup->family) return SPFAST_OK;
-  bool is_converted =
-      spf_json_get(self->config.keys, SPF_WRITER_KEY) && spf_folder_has(&self->folder, SPF_JSON_FILE);
-  if (is_converted)
+  if (spf_is_converted(self))
     self->class = (spf_class){&spf_plain_family, .is_generic = true, .reason = "it was converted as such"};
   else
     SPF_TRY(spf_find_class(&self->folder, &self->config, &self->class));

@@ -19,7 +19,12 @@ static inline bool spf_wants_target_model(const spf_folder_reader *self, const s
   return self->setup.options->target && family->target_model_file;
 }
 
-/* It then keeps the added tokens and the template only in tokenizer.json. */
+/* Whether spfast wrote the folder. */
+static inline bool spf_is_converted(const spf_folder_reader *self) {
+  return spf_json_get(self->config.keys, SPF_WRITER_KEY) && spf_folder_has(&self->folder, SPF_JSON_FILE);
+}
+
+/* transformers 5 keeps the added tokens and the template only in tokenizer.json. */
 static inline bool spf_is_saved_by_version_5(const spf_config *config) {
   return spf_member_is(config->keys, "backend", "tokenizers");
 }

@@ -1,3 +1,4 @@
+#include "formats/family/json_tokens.h"
 #include "formats/family/options.h"
 #include "formats/family/settings.h"
 #include "formats/file/read.h"
@@ -10,14 +11,21 @@ spfast_status spf_read_folder_json(spf_folder_reader *self) {
   return spf_within(SPF_JSON_FILE, spf_read_tokenizer_json(self->setup.spec, json, error), error);
 }
 
+/* A generic class takes the file as it is, unless the caller asks for a language of the model's type. */
+static bool follows_class(const spf_folder_reader *self) {
+  const spfast_load_options *options = self->setup.options;
+  if (!self->setup.spec->runs_hf_steps || options->family) return false;
+  return !self->class.is_generic || options->language || options->target;
+}
+
 spfast_status spf_apply_configs_to_json(spf_folder_reader *self) {
   const spf_setup *setup = &self->setup;
   spf_spec *spec = setup->spec;
-  if (spec->ids_are_final) spf_apply_input_defaults(spec, setup->family);
+  if (spec->ids_are_final && !spf_is_converted(self)) spf_apply_input_defaults(spec, setup->family);
+  if (spec->runs_hf_steps) SPF_TRY(spf_add_config_tokens(setup));
   SPF_TRY(spf_apply_config_roles(setup));
-  bool runs_class = spec->runs_hf_steps && !self->class.is_generic && !setup->options->family;
-  if (runs_class) spf_apply_default_roles(spec, setup->family);
-  if (runs_class && spf_chooses_language(setup)) {
+  if (follows_class(self)) spf_apply_default_roles(spec, setup->family);
+  if (follows_class(self) && spf_chooses_language(setup)) {
     SPF_TRY(spf_keep_reason(&self->class, setup->spec, setup->error));
     SPF_TRY(spf_apply_language(setup));
   } else {

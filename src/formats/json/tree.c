@@ -1,6 +1,7 @@
 #include "formats/json/tree.h"
 
 #include <limits.h>
+#include <math.h>
 
 #include "base/limits.h"
 #include "formats/json/scanner.h"
@@ -44,7 +45,13 @@ static bool read_word_or_number(spf_scanner *scanner, cJSON *node) {
                : spf_scan_word(scanner, "null")  ? cJSON_NULL
                                                  : cJSON_Number;
   if (node->type != cJSON_Number) return true;
-  if (!spf_scan_double(scanner, &node->valuedouble)) return false;
+  /* Python writes these for a float without a limit. */
+  if (spf_scan_word(scanner, "Infinity"))
+    node->valuedouble = HUGE_VAL;
+  else if (spf_scan_word(scanner, "-Infinity"))
+    node->valuedouble = -HUGE_VAL;
+  else if (!spf_scan_double(scanner, &node->valuedouble))
+    return false;
   double value = node->valuedouble;
   node->valueint = value >= INT_MAX ? INT_MAX : value <= INT_MIN ? INT_MIN : (int)value;
   return true;

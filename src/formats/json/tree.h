@@ -8,7 +8,8 @@
 
 #include "base/buffer.h"
 
-/* The tree lives in the arena. A BOM is accepted. The message does not name the file. */
+/* The tree lives in the arena. A BOM and Python's Infinity are accepted. The message does not name the file.
+ */
 spfast_status spf_json_parse(spf_arena *arena, spf_text text, cJSON **root, spfast_error *error);
 /* The same, but it refuses any JSON that is not an object. */
 spfast_status spf_json_parse_object(spf_arena *arena, spf_text text, cJSON **root, spfast_error *error);

@@ -107,7 +107,7 @@ bool spf_plan_vocab(spf_file_vocab *self, spf_writer *writer) {
   return true;
 }
 
-static void write_token(spf_json_writer *file, const spf_token *token, bool is_normalized) {
+void spf_write_added_token(spf_json_writer *file, const spf_token *token, bool is_normalized) {
   spf_json_open_object(file, NULL, SPF_JSON_SPACED);
   spf_json_put_integer(file, "id", token->id);
   spf_json_put_text(file, "content", token->text);
@@ -141,9 +141,9 @@ void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   for (size_t id = 0; id < spec->id_count; id++) {
     const spf_token *token = listed_token(spec, id);
     if (token) {
-      write_token(file, token, false);
+      spf_write_added_token(file, token, false);
     } else if (lists_user_pieces && is_matched_user_piece(self, id)) {
-      write_token(file, &(spf_token){.text = self->names[id], .id = (spfast_id)id}, is_normalized);
+      spf_write_added_token(file, &(spf_token){.text = self->names[id], .id = (spfast_id)id}, is_normalized);
       if (!first_piece.size) first_piece = self->names[id];
     }
   }

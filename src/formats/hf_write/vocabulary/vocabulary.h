@@ -28,6 +28,7 @@ typedef struct spf_file_vocab {
 bool spf_plan_vocab(spf_file_vocab *self, spf_writer *writer);
 void spf_hide_entry(spf_file_vocab *self, size_t id);
 
+void spf_write_added_token(spf_json_writer *file, const spf_token *token, bool is_normalized);
 void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file);
 spf_digest spf_digest_vocab(const spf_file_vocab *self);
 void spf_write_vocab(const spf_file_vocab *self, spf_json_writer *file);
