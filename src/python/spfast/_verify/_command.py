@@ -6,74 +6,38 @@ import argparse
 import importlib
 import io
 import sys
+import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import __version__
-from .._errors import Error, InvalidError
+from .._errors import Error, LimitError
 from .._tokenizer import Tokenizer
-from . import _inputs
-from ._causes import Cause, Judge, Tokens, shrink
-from ._report import escape, quote, side_by_side
-from ._sides import Candidate, Reference
+from .._vocabulary import TokenType
+from . import _folders, _inputs
+from ._causes import Cause
+from ._files import Comparison, Difference
+from ._report import describe_findings, escape, quote, side_by_side
+from ._rules import rules_in
+from ._sides import Candidate, Reference, read_json
 
 _EXAMPLES = """examples:
   spfast-verify tokenizer.model                    check spfast's own conversion
   spfast-verify tokenizer.model tokenizer.json     check anyone's
   spfast-verify my-model/ --text corpus.txt        also on your own text
+  spfast-verify my-model/ converted/               with transformers, also both folders in AutoTokenizer
 
-exit status: 0 if the ids agree apart from Unigram rounding, 1 if not or on bad input, 2 on bad usage"""
-_INPUTS_TO_SHRINK = 3
-
-
-class Difference(NamedTuple):
-    cause: Cause
-    text: str
-    expected: Tokens
-    actual: Tokens
+exit status: 0 if nothing differs but by Unigram rounding or the source's fault, 1 if it does or on bad
+input, 2 on bad usage"""
 
 
-class Comparison:
-    def __init__(self, reference: Reference, candidate: Candidate) -> None:
-        self._reference, self._candidate = reference, candidate
-        native = reference.native
-        unknown = native.id_to_token(native.unk_id or 0) or ""
-        self._judge = Judge(
-            unknown, candidate.unigram_scores and (reference.scores() or candidate.unigram_scores)
-        )
-
-    def is_comparable(self, text: str) -> bool:
-        """tokenizers takes a special token from its spelling, and sentencepiece never does."""
-        return not self._reference.is_bare or not any(
-            token in text for token in self._candidate.special_tokens
-        )
-
-    def compare(self, text: str) -> Difference | None:
-        fault = self._reference.native_fault(text)
-        if fault:
-            return Difference(Cause.NATIVE, text, *fault)
-        expected, actual = self._reference.encode(text), self._candidate.encode(text)
-        cause = self._judge.cause(text, expected, actual)
-        return Difference(cause, text, expected, actual) if cause else None
-
-    def compare_templates(self) -> Difference | None:
-        if self._reference.is_bare:
-            return None
-        expected, actual = self._reference.encode("", True), self._candidate.encode("", True)
-        return None if expected.ids == actual.ids else Difference(Cause.TEMPLATE, "", expected, actual)
-
-    def shortest(self, differences: Sequence[Difference]) -> Difference:
-        def still_fails(text: str) -> bool:
-            found = self.compare(text) if self.is_comparable(text) else None
-            return found is not None and found.cause is differences[0].cause
-
-        texts = sorted((difference.text for difference in differences), key=len)[:_INPUTS_TO_SHRINK]
-        text = min((shrink(text, still_fails) for text in texts), key=len)
-        return (
-            differences[0] if differences[0].cause is Cause.TEMPLATE else self.compare(text) or differences[0]
-        )
+class Sides(NamedTuple):
+    reference: Reference
+    candidate: Candidate
+    rules: dict[str, str]  # of the source's character map
+    has_warnings: bool  # the candidate is spfast's conversion, and that warned
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -86,7 +50,11 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add = parser.add_argument
     add("source", metavar="SOURCE", type=Path, help="a SentencePiece model, a folder or a tokenizer.json")
     add(
-        "json", metavar="TOKENIZER_JSON", type=Path, nargs="?", help="default: what spfast converts SOURCE to"
+        "json",
+        metavar="TOKENIZER_JSON",
+        type=Path,
+        nargs="?",
+        help="or a folder with one; default: spfast's own",
     )
     add(
         "--text",
@@ -114,23 +82,47 @@ def _oracle_versions() -> str:
     return " and ".join(f"{module.__name__} {module.__version__}" for module in modules)
 
 
-def _read_json(path: Path) -> str:
-    path = path / "tokenizer.json" if path.is_dir() else path
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InvalidError(f"{str(path)!r} is not UTF-8, so it is not a tokenizer.json") from None
+def _load_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("family", "lang", "bos", "eos", "prefix_space")}
 
 
-def _load(args: argparse.Namespace) -> tuple[Reference, Candidate]:
-    options = {name: getattr(args, name) for name in ("family", "lang", "bos", "eos", "prefix_space")}
+def _convert(native: Tokenizer, args: argparse.Namespace, folder: Path) -> tuple[str, list[str]]:
+    """spfast's own tokenizer.json and its warnings. A folder's conversion is a folder, left in `folder`."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        out = folder if args.source.is_dir() else folder / "tokenizer.json"
+        native.save(out, style=args.style)
+    return read_json(out), [str(warning.message) for warning in caught]
+
+
+def _load(args: argparse.Namespace, scratch: Path) -> Sides:
+    options = _load_options(args)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         native = Tokenizer.from_file(args.source, **options)
-        text = _read_json(args.json) if args.json else native.to_json(style=args.style)
-    for warning in caught:
-        print(f"spfast-verify: warning: {escape(str(warning.message))}", file=sys.stderr)
-    return Reference(args.source, native, any(options.values())), Candidate(text)
+    said = [str(warning.message) for warning in caught]
+    try:
+        ours, our_warnings = _convert(native, args, scratch)
+    except LimitError:  # someone else's file can still be checked
+        if not args.json:
+            raise
+        ours, our_warnings = "", []
+    text = read_json(args.json) if args.json else ours
+    conversion_warnings = our_warnings if text == ours else []
+    for line in said + conversion_warnings:
+        print(f"spfast-verify: warning: {escape(line)}", file=sys.stderr)
+    reference = Reference(args.source, native, any(options.values()))
+    return Sides(reference, Candidate(text), rules_in(ours), bool(conversion_warnings))
+
+
+def _own_inputs(sides: Sides) -> list[str]:
+    native = sides.reference.native
+    pieces = [native.id_to_token(i) or "" for i in range(native.vocab_size)]
+    user_pieces = [piece for i, piece in enumerate(pieces) if native.id_type(i) is TokenType.USER_DEFINED]
+    return [
+        *_inputs.built_in(pieces, sides.candidate.special_tokens),
+        *_inputs.from_rules(sides.rules, user_pieces),
+    ]
 
 
 def _describe(reference: Reference) -> str:
@@ -154,13 +146,9 @@ def _report(comparison: Comparison, differences: Sequence[Difference], title: st
             print(f"  {row}")
 
 
-def _verify(args: argparse.Namespace) -> bool:
-    versions = _oracle_versions()
-    texts = [text for path in args.text for text in _inputs.from_file(path)]
-    reference, candidate = _load(args)
-    comparison = Comparison(reference, candidate)
-    pieces = [reference.native.id_to_token(i) or "" for i in range(reference.native.vocab_size)]
-    texts = list(dict.fromkeys([*_inputs.built_in(pieces, candidate.special_tokens), *texts]))
+def _check_file(sides: Sides, texts: Sequence[str], versions: str) -> list[Cause]:
+    reference = sides.reference
+    comparison = Comparison(reference, sides.candidate)
     comparable = list(filter(comparison.is_comparable, texts))
     differences = [d for d in (comparison.compare_templates(), *map(comparison.compare, comparable)) if d]
     print(f"Checked {len(comparable):,} inputs with {versions}. {_describe(reference)}")
@@ -168,12 +156,67 @@ def _verify(args: argparse.Namespace) -> bool:
         count = len(texts) - len(comparable)
         print(f"Left out {count:,} that spell a special token, which sentencepiece reads as text.")
     _report(comparison, differences, "sentencepiece" if reference.is_bare else "expected")
-    failures = sum(difference.cause is not Cause.ROUNDING for difference in differences)
+    return [difference.cause for difference in differences]
+
+
+def _check_folder(
+    args: argparse.Namespace, conversion: Path, sides: Sides, texts: Sequence[str]
+) -> list[str]:
+    """The subjects on which the conversion really differs from the source in AutoTokenizer."""
+    skipped = "\nNot compared in AutoTokenizer, since"
+    if not conversion.is_dir():
+        print(f"{skipped} the conversion is not a folder.")
+        return []
+    if any(_load_options(args).values()):
+        print(f"{skipped} the options make the conversion differ from the source.")
+        return []
+    try:
+        version = _folders.transformers_version()
+    except _folders.CannotLoadError as error:
+        print(f"{skipped} {escape(str(error))}")
+        return []
+    try:
+        converted = _folders.load(conversion)
+    except _folders.CannotLoadError as error:
+        print(f"\ntransformers {version} cannot load the conversion: {escape(str(error))}")
+        return ["loading"]
+    try:
+        source = _folders.load(args.source)
+    except _folders.CannotLoadError as error:
+        print(
+            f"{skipped} transformers {version} loads the conversion but not the source: {escape(str(error))}"
+        )
+        return []
+    oracle = _folders.Oracle(args.source, sides.reference)
+    comparison = _folders.FolderComparison(
+        (source, converted), oracle, sides.reference, sides.candidate, sides.has_warnings
+    )
+    findings = list(comparison.findings(texts))
+    print(
+        f"\nCompared with the source, a {type(source).__name__}, in AutoTokenizer of transformers {version}."
+    )
+    for line in describe_findings(findings, oracle.name):
+        print(line)
+    return list(dict.fromkeys(f.subject for f in findings if f.verdict is _folders.Verdict.REAL))
+
+
+def _verify(args: argparse.Namespace, scratch: Path) -> bool:
+    versions = _oracle_versions()
+    texts = [text for path in args.text for text in _inputs.from_file(path)]
+    sides = _load(args, scratch)
+    texts = list(dict.fromkeys([*_own_inputs(sides), *texts]))
+    causes = _check_file(sides, texts, versions)
+    subjects = _check_folder(args, args.json or scratch, sides, texts) if args.source.is_dir() else []
+    failures = sum(cause is not Cause.ROUNDING for cause in causes)
+    print()
     if failures:
-        print(f"\nFAILED: the ids differ on {failures:,} of them.")
-    else:
-        print("\nOK: the ids agree" + (", apart from rounding." if differences else "."))
-    return not failures
+        print(f"FAILED: the ids differ on {failures:,} of the inputs.")
+    if subjects:
+        print(f"FAILED: in AutoTokenizer the conversion differs from the source: {', '.join(subjects)}.")
+    if failures or subjects:
+        return False
+    print("OK: the ids agree" + (", apart from rounding." if causes else "."))
+    return True
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -181,7 +224,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return 0 if _verify(args) else 1
+        with tempfile.TemporaryDirectory() as scratch:
+            return 0 if _verify(args, Path(scratch)) else 1
     except (Error, OSError) as error:
         print(f"spfast-verify: {escape(str(error))}", file=sys.stderr)
         return 1

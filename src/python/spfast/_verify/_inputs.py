@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import codecs
+import itertools
 import random
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .._errors import InvalidError
@@ -43,6 +45,8 @@ _SYMBOLS = ["ﬁ", "①", "½", "™", "…", "´", "😀", "👩\u200d💻", "�
 _UNSEEN = ["\0", "\x01", "\x1b", "\x7f", "\xad", "\u200b", "\u202e", "\ufeff", "\ufffd", "\ue000"]
 _FRAGMENTS = _SPACES + _PROSE + _ACCENTS + _EASTERN + _SYMBOLS + _UNSEEN
 _LINES_PER_BLOCK = 16
+_MOST_KEYS_OF_A_KIND = 150
+_MOST_MEETINGS = 6000
 
 
 def built_in(pieces: Sequence[str], special_tokens: Sequence[str]) -> Iterator[str]:
@@ -65,6 +69,37 @@ def built_in(pieces: Sequence[str], special_tokens: Sequence[str]) -> Iterator[s
     yield from (f"a{piece}b {piece}".replace("▁", " ") for piece in [*pieces[:400], *pieces[-100:]])
     for _ in range(1000):
         yield "".join(rng.choices(pieces, k=rng.randint(1, 8))).replace("▁", " ")
+
+
+def _some(rng: random.Random, items: Sequence[str], count: int) -> list[str]:
+    return rng.sample(items, min(count, len(items)))
+
+
+def _meetings(key: str, other: str) -> Iterator[str]:
+    """`other` beside `key`, inside it, and sharing its end or start."""
+    for at in range(len(key) + 1):
+        yield key[:at] + other + key[at:]
+        if other.startswith(key[at:]) or other.endswith(key[:at]):
+            yield from (key[:at] + other, other + key[at:])
+
+
+def from_rules(rules: Mapping[str, str], user_pieces: Sequence[str]) -> Iterator[str]:
+    """Texts in which the keys of the character map and the user-defined pieces meet."""
+    rng = random.Random(0)
+    # A few rules of the model's own must not get lost among the 200,000 of NFKC and case folding.
+    kinds: dict[tuple[bool, bool], list[str]] = {}
+    for key, result in rules.items():
+        is_usual = unicodedata.normalize("NFKC", key).lower() == result.lower()
+        kinds.setdefault((is_usual, len(key) > 1), []).append(key)
+    groups = [*kinds.values(), [piece.replace("▁", " ") for piece in user_pieces], [" ", "▁", "\u0301"]]
+    groups = [_some(rng, group, _MOST_KEYS_OF_A_KIND) for group in groups if group]
+    for key in itertools.chain(*groups):
+        yield from (key, f"a{key}b", f" {key} {key}", key + "\u0301", key + "\u0338")
+    for keys, others in itertools.product(groups, repeat=2):
+        pairs = list(itertools.product(keys, others))
+        rng.shuffle(pairs)
+        texts = itertools.chain.from_iterable(itertools.starmap(_meetings, pairs))
+        yield from itertools.islice(texts, _MOST_MEETINGS // len(groups) ** 2)
 
 
 def from_file(path: Path) -> list[str]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from ._causes import Tokens
+from ._folders import Finding, Verdict
 
 _LONGEST_INPUT = 200
 _MOST_ROWS = 12
@@ -47,3 +48,21 @@ def side_by_side(titles: tuple[str, str], expected: Tokens, actual: Tokens) -> I
     width = max(map(_width, left)) + 4
     for a, b in zip_longest(left, right, fillvalue=""):
         yield (a + " " * (width - _width(a)) + b).rstrip()
+
+
+def describe_findings(findings: Sequence[Finding], oracle: str) -> Iterator[str]:
+    """The count of each kind, and then its shortest example."""
+    groups: dict[tuple[str, Verdict], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.subject, finding.verdict), []).append(finding)
+    for (subject, verdict), group in groups.items():
+        yield f"{len(group):>9,}  {subject}: {verdict.value.format(oracle)}"
+    for (subject, verdict), group in groups.items():
+        _, _, text, source, conversion = min(group, key=lambda finding: len(finding.text or ""))
+        yield f"\nExample of {subject} ({verdict.name.lower()}):" + (
+            "" if text is None else f" {quote(text)}"
+        )
+        if isinstance(source, Tokens) and isinstance(conversion, Tokens):
+            yield from (f"  {row}" for row in side_by_side(("source", "conversion"), source, conversion))
+        else:
+            yield from (f"  source      {quote(str(source))}", f"  conversion  {quote(str(conversion))}")
