@@ -78,7 +78,7 @@ def test_convert_writes_file_stream_and_folder(tmp_path):
     assert output("convert", MODEL, cwd=tmp_path) == b""
     assert (tmp_path / "tokenizer.json").read_bytes() == expected == output("convert", MODEL, "-o", "-")
     output("convert", MODEL, "-o", tmp_path / "földer")
-    assert (tmp_path / "földer/tokenizer.json").read_bytes() == expected
+    assert output("convert", tmp_path / "földer/tokenizer.json", "-o", "-") == expected
     assert (tmp_path / "földer/tokenizer_config.json").exists()
 
 
