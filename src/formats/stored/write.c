@@ -34,7 +34,8 @@ static bool vocab_has_piece(const block_writer *self, int32_t piece) {
 }
 
 static bool vocab_has_score(const block_writer *self, int32_t piece) {
-  return self->spec->algorithm == SPFAST_UNIGRAM && self->vocab.piece_types[piece] == SPFAST_TOKEN_NORMAL;
+  return self->spec->algorithm == SPFAST_UNIGRAM && self->vocab.piece_types[piece] == SPFAST_TOKEN_NORMAL &&
+         vocab_has_piece(self, piece);
 }
 
 /* `kind` is the pieces' type, or the tokens' flags. */
