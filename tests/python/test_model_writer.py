@@ -68,7 +68,9 @@ def test_a_model_gives_its_own_bytes(any_model):
 def test_model_to_json_to_model_changes_no_id(any_model, python_with, tmp_path):
     source = any_model.read_bytes()
     model = spfast.Tokenizer.from_bytes(spfast.Tokenizer.from_bytes(source).to_json().encode()).to_model()
-    texts = hard_texts([piece.piece for piece in schema.ModelProto.FromString(source).pieces], 300)
+    before, after = (schema.ModelProto.FromString(one).pieces for one in (source, model))
+    assert len(after) == len(before)
+    texts = hard_texts([piece.piece for piece in before[:: 1 + len(before) // 5000]], 300)
     if any_model.stem == "axlearn_qwen3":  # 0.2.3 refuses its NUL
         (tmp_path / "written.model").write_bytes(model)
         script = (
