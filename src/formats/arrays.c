@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "formats/family/options.h"
 #include "formats/gguf/merges.h"
+#include "spec/characters.h"
 
 enum {
   MATCHING_FLAGS = SPFAST_ADDED_TOKEN | SPFAST_STRIPS_LEFT | SPFAST_STRIPS_RIGHT | SPFAST_SINGLE_WORD,
@@ -97,24 +98,17 @@ static spfast_status is_listed(reader *self, spf_text text, bool *result) {
  * is how Gemma keeps its indentation. Where the marks would spell another entry, this one is a token instead.
  */
 static spfast_status restore_space_marks(reader *self, spf_text *text, uint8_t *flags) {
-  const spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
   if (self->arrays->unescaped_whitespace || text->size > SPF_MAX_PIECE_SIZE ||
       !memchr(text->data, ' ', text->size))
     return SPFAST_OK;
-  char *marked = spf_arena_allocate(&self->spec->scratch, text->size, mark.size);
-  if (!marked) return spf_out_of_memory(self->error);
-  size_t size = 0;
-  for (size_t at = 0; at < text->size; at++) {
-    spf_text part = text->data[at] == ' ' ? mark : spf_text_slice(*text, at, at + 1);
-    memcpy(marked + size, part.data, part.size);
-    size += part.size;
-  }
+  spf_text marked = spf_with_space_marks(&self->spec->scratch, *text);
+  if (!marked.data) return spf_out_of_memory(self->error);
   bool is_taken;
-  SPF_TRY(is_listed(self, (spf_text){marked, size}, &is_taken));
+  SPF_TRY(is_listed(self, marked, &is_taken));
   if (is_taken)
     *flags |= SPFAST_ADDED_TOKEN;
   else
-    *text = (spf_text){marked, size};
+    *text = marked;
   return SPFAST_OK;
 }
 

@@ -63,6 +63,18 @@ size_t spf_find_space_mark(spf_text text, size_t from) {
   return text.size;
 }
 
+spf_text spf_with_space_marks(spf_arena *arena, spf_text text) {
+  const spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
+  char *marked = spf_arena_allocate(arena, text.size, mark.size);
+  size_t size = 0;
+  for (size_t at = 0; marked && at < text.size; at++) {
+    spf_text part = text.data[at] == ' ' ? mark : spf_text_slice(text, at, at + 1);
+    memcpy(marked + size, part.data, part.size);
+    size += part.size;
+  }
+  return (spf_text){marked, size};
+}
+
 bool spf_is_language_tag(spf_text text) {
   return text.size > 4 && spf_text_starts_with(text, SPF_LITERAL(">>")) &&
          spf_text_ends_with(text, SPF_LITERAL("<<"));

@@ -2,7 +2,7 @@
 #ifndef SPF_SPEC_CHARACTERS_H
 #define SPF_SPEC_CHARACTERS_H
 
-#include "base/text.h"
+#include "base/memory.h"
 
 enum { SPF_BAD_BYTE = -1 };
 
@@ -38,6 +38,8 @@ size_t spf_leading_space_size(spf_text text);
 size_t spf_trailing_space_size(spf_text text);
 /* The place of the first U+2581 at or after `from`, else the text's size. */
 size_t spf_find_space_mark(spf_text text, size_t from);
+/* A copy with U+2581 for each space. Its `data` is NULL on failure. */
+spf_text spf_with_space_marks(spf_arena *arena, spf_text text);
 
 bool spf_is_language_tag(spf_text text);
 /* For valid UTF-8. */

@@ -39,11 +39,6 @@ typedef struct spf_merge {
   int32_t left, right, joined;
 } spf_merge;
 
-/* For an spf_index of merges by their pairs. */
-static inline spf_text spf_merge_key(const void *merges, int32_t index) {
-  return (spf_text){(const char *)((const spf_merge *)merges + index), offsetof(spf_merge, joined)};
-}
-
 typedef enum spf_token_match {
   SPF_MATCH_NEVER,       /* only a name for an id */
   SPF_MATCH_WHEN_PARSED, /* under SPFAST_PARSE_SPECIAL */

@@ -1,6 +1,10 @@
 /* BPE's merges, which the file lists by spelling, become triples of piece numbers. */
 #include "formats/hf_read/parts.h"
 
+static inline spf_text pair_key(const void *merges, int32_t index) {
+  return (spf_text){(const char *)((const spf_merge *)merges + index), offsetof(spf_merge, joined)};
+}
+
 static bool find_merge(const spf_spec *spec, spf_pair pair, spf_merge *merge) {
   char joined[SPF_MAX_PIECE_SIZE];
   size_t size = pair.left.size + pair.right.size;
@@ -36,7 +40,7 @@ spfast_status spf_import_merges(spf_spec *spec, const spf_tables *tables, spfast
     if (joined->type == SPFAST_TOKEN_CONTROL) joined->type = SPFAST_TOKEN_NORMAL;
     if (!is_text(spec, merge->left) || !is_text(spec, merge->right) || !is_text(spec, merge->joined))
       continue;
-    int32_t later = spf_index_enter(&seen, spf_merge_key, merges, spf_merge_key(merges, at), at);
+    int32_t later = spf_index_enter(&seen, pair_key, merges, pair_key(merges, at), at);
     if (later < 0) first--;
   }
   spec->merges = merges + first;

@@ -20,16 +20,9 @@ static spfast_token_type type_of_token(const spf_spec *spec, const spf_token *to
 
 /* A model finds a user-defined piece after it has escaped the spaces. */
 static spfast_status escape_spaces(spf_model_plan *plan, spf_text *text) {
-  spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
   if (!plan->spec->normalizer.escape_whitespace || !memchr(text->data, ' ', text->size)) return SPFAST_OK;
-  char *room = spf_arena_allocate(&plan->arena, text->size, mark.size);
-  if (!room) return spf_out_of_memory(plan->error);
-  spf_text escaped = {room, 0};
-  for (size_t at = 0; at < text->size; at++) {
-    spf_text part = text->data[at] == ' ' ? mark : spf_text_slice(*text, at, at + 1);
-    memcpy(room + escaped.size, part.data, part.size);
-    escaped.size += part.size;
-  }
+  spf_text escaped = spf_with_space_marks(&plan->arena, *text);
+  if (!escaped.data) return spf_out_of_memory(plan->error);
   if (escaped.size <= SPF_MAX_PIECE_SIZE && spf_find_id(plan->spec, escaped) < 0) *text = escaped;
   return SPFAST_OK;
 }
