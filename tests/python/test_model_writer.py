@@ -337,7 +337,8 @@ def test_to_overrules_the_name(by_command, tmp_path, monkeypatch):
     for name in ("tokenizer.model", "a.json"):
         assert (tmp_path / name).read_bytes() == MODEL.read_bytes()
     for name in ("c.json", "d.model", "e.model", "f.gguf"):
-        assert (tmp_path / name / "tokenizer.json").read_bytes() == (tmp_path / "b.model").read_bytes()
+        assert (tmp_path / name / "tokenizer_config.json").is_file()
+    assert json.loads((tmp_path / "b.model").read_bytes())["model"]["type"] == "BPE"
 
 
 def test_the_command_guards_its_output(tmp_path):
