@@ -6,7 +6,7 @@ LIBRARY := $(CURDIR)/build/libspfast.$(if $(filter Darwin,$(shell uname)),dylib,
 IN_TREE := SPFAST_LIBRARY="$(LIBRARY)" SPFAST_CLI="$(CURDIR)/build/spfast" PYTHONPATH="$(CURDIR)/src/python"
 PROTO_OUT ?= proto
 
-.PHONY: build demo test expected bench lint format proto wheel clean
+.PHONY: build amalgamation demo test expected bench lint format proto wheel clean
 
 build:
 	@.ci/install build
@@ -43,6 +43,19 @@ format:
 proto:
 	@.ci/install apt protobuf-c-compiler
 	protoc-c --proto_path=proto --c_out="$(PROTO_OUT)" model.proto
+
+# The core as spfast.c and spfast.h in build/amalgamation. protobuf-c's source comes from PROTOBUF_C if that is
+# set, else on Debian and Ubuntu from their source package, else from its repository.
+ifneq ($(shell command -v apt-get),)
+PROTOBUF_C ?= $(SPFAST_ENVS)/sources/protobuf_c
+endif
+amalgamation:
+	@.ci/install build
+	@test -z "$(PROTOBUF_C)" || test -d "$(PROTOBUF_C)" || .ci/install sources
+	@cmake -S . -B build/core --log-level=WARNING -DSPFAST_CORE=ON -DSPFAST_DEPENDENCIES=source \
+	  -DFETCHCONTENT_SOURCE_DIR_SPFAST_PROTOBUF_C="$(PROTOBUF_C)" >/dev/null
+	@cmake --build build/core --target amalgamation >/dev/null
+	@ls build/amalgamation/spfast.[ch]
 
 # A wheel in dist/ with the three dependencies inside.
 wheel:

@@ -12,6 +12,7 @@ MAY_INCLUDE = {
     "engine": {"base", "simd", "spec", "engine"},
     "formats": {"base", "spec", "formats"},
     "api": {"base", "simd", "spec", "engine", "formats", "api"},
+    "core": {"base", "spec", "engine", "formats", "core"},
     "cli": {"base", "formats/json", "cli"},
 }
 # Every folder, lowest first. A file includes only from its own folder and earlier ones, so there is no cycle.
@@ -39,6 +40,7 @@ ORDER = [
     "formats/model_write",
     "formats",
     "api",
+    "core",
     "cli",
 ]
 # The only places that may know a dependency's header.

@@ -94,14 +94,16 @@ spfast_dependency(protobuf_c MODULE libprotobuf-c SOURCE protobuf-c/protobuf-c.c
   PREFIX protobuf_c_
   REPOSITORY https://github.com/protobuf-c/protobuf-c.git
   COMMIT 4719fdd7760624388c2c5b9d6759eb6a47490626) # v1.5.2
-spfast_dependency(cjson MODULE libcjson SOURCE cJSON.c LICENSE_FILE LICENSE
-  PREFIX cJSON_ DEFINITIONS CJSON_HIDE_SYMBOLS
-  REPOSITORY https://github.com/DaveGamble/cJSON.git
-  COMMIT c859b25da02955fef659d658b8f324b5cde87be3) # v1.7.19
-spfast_dependency(utf8proc MODULE libutf8proc SOURCE utf8proc.c LICENSE_FILE LICENSE.md
-  PREFIX utf8proc_ DEFINITIONS UTF8PROC_STATIC
-  REPOSITORY https://github.com/JuliaStrings/utf8proc.git
-  COMMIT e5e799221b45bbb90f5fdc5c69b6b8dfbf017e78) # v2.11.3
+if(NOT SPFAST_CORE)
+  spfast_dependency(cjson MODULE libcjson SOURCE cJSON.c LICENSE_FILE LICENSE
+    PREFIX cJSON_ DEFINITIONS CJSON_HIDE_SYMBOLS
+    REPOSITORY https://github.com/DaveGamble/cJSON.git
+    COMMIT c859b25da02955fef659d658b8f324b5cde87be3) # v1.7.19
+  spfast_dependency(utf8proc MODULE libutf8proc SOURCE utf8proc.c LICENSE_FILE LICENSE.md
+    PREFIX utf8proc_ DEFINITIONS UTF8PROC_STATIC
+    REPOSITORY https://github.com/JuliaStrings/utf8proc.git
+    COMMIT e5e799221b45bbb90f5fdc5c69b6b8dfbf017e78) # v2.11.3
+endif()
 
 if(renames)
   file(CONFIGURE OUTPUT renames.h CONTENT "${renames}")

@@ -64,6 +64,24 @@ jobs:
       - run: cmake --build build
       - run: ctest --test-dir build --output-on-failure --no-tests=error
 
+  # `pip install .` takes Visual C++ unless it is told otherwise.
+  visual-studio:
+    strategy:
+      fail-fast: false
+      matrix:
+        toolset: [v143, ClangCL]
+    runs-on: windows-2022
+    env:
+      CMAKE_GENERATOR: Visual Studio 17 2022
+      CMAKE_GENERATOR_TOOLSET: ${{ matrix.toolset }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install . -r tests/requirements/test.txt
+      - run: python -m pytest tests/python/test_exact.py tests/python/test_expected_ids.py -k "not fresh"
+
   ios:
     runs-on: macos-15
     steps:

@@ -1,6 +1,5 @@
 /* What a tokenizer is, and which families there are. */
 #include "api/objects.h"
-#include "formats/arrays.h"
 #include "formats/family/families.h"
 #include "formats/hf_write/write.h"
 #include "formats/report.h"
@@ -36,23 +35,4 @@ spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, c
   spf_buffer_free(&warnings);
   spf_buffer_free(&report);
   return status;
-}
-
-spfast_status spfast_get_arrays(const spfast_tokenizer *tokenizer, spfast_text *pieces, float *scores,
-                                int32_t *types, size_t capacity, spfast_arrays *arrays, spfast_error *error) {
-  SPF_REQUIRE(tokenizer && arrays && arrays->struct_size >= SPF_SMALLEST_ARRAYS);
-  spfast_arrays ours;
-  SPF_TRY(spf_write_array_settings(&tokenizer->spec, &ours, error));
-  SPF_TRY(spf_write_options(arrays, &ours, sizeof ours, error));
-  SPF_TRY(spf_check_room(ours.count, capacity, error));
-  SPF_REQUIRE(pieces && scores && types);
-  for (spfast_id id = 0; (size_t)id < ours.count; id++) {
-    pieces[id] = spf_id_text(&tokenizer->spec, id);
-    scores[id] = spfast_id_score(tokenizer, id);
-    types[id] = (int32_t)spf_id_type(&tokenizer->spec, id);
-  }
-  arrays->pieces = pieces;
-  arrays->scores = scores;
-  arrays->types = types;
-  return SPFAST_OK;
 }

@@ -24,6 +24,11 @@ void spf_error_prefix(spfast_error *error, const char *context) {
   spf_error_set(error, inner.status, "%s: %s", context, inner.message);
 }
 
+spfast_status spf_within(const char *name, spfast_status status, spfast_error *error) {
+  if (status != SPFAST_OK) spf_error_prefix(error, spf_quote_string(name).text);
+  return status;
+}
+
 /* Controls, line separators, and the format characters that hide or reorder text. */
 static bool is_invisible(int32_t code_point) {
   static const int32_t ranges[][2] = {

@@ -21,6 +21,8 @@ void spf_error_set_out_of_memory(spfast_error *error);
 
 /* Puts "context: " before the message already in `error`. */
 void spf_error_prefix(spfast_error *error, const char *context);
+/* Puts the name of a file or a key before the message of a failure, and gives `status`. */
+spfast_status spf_within(const char *name, spfast_status status, spfast_error *error);
 
 typedef struct spf_quoted {
   char text[328];

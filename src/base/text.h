@@ -43,6 +43,11 @@ static inline bool spf_text_ends_with(spf_text text, spf_text suffix) {
          (suffix.size == 0 || memcmp(text.data + text.size - suffix.size, suffix.data, suffix.size) == 0);
 }
 
+static inline spf_text spf_without_bom(spf_text text) {
+  const spf_text bom = SPF_LITERAL("\xEF\xBB\xBF");
+  return spf_text_starts_with(text, bom) ? spf_text_slice(text, bom.size, text.size) : text;
+}
+
 static inline bool spf_utf8_is_trail(char byte) {
   return ((uint8_t)byte & 0xC0) == 0x80;
 }

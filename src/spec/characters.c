@@ -1,17 +1,5 @@
 #include "spec/characters.h"
 
-#include <utf8proc.h>
-
-bool spf_is_punctuation_mark(int32_t c) {
-  if (c < 0x80) return spf_is_ascii_punctuation(c);
-  utf8proc_category_t category = utf8proc_category(c);
-  return category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO;
-}
-
-bool spf_is_combining(int32_t c) {
-  return c >= 0x300 && utf8proc_get_property(c)->combining_class != 0;
-}
-
 bool spf_is_non_printing(int32_t c) {
   return (c >= 0 && c < ' ' && c != '\t' && c != '\n') || (c >= 0x7F && c <= 0xA0) || c == 0xAD ||
          c == 0x200B;
@@ -33,12 +21,11 @@ size_t spf_leading_space_size(spf_text text) {
   return at;
 }
 
-/* The size of the last character of a text that is not empty. */
-static size_t last_character(spf_text text, int32_t *c) {
+size_t spf_last_character(spf_text text, int32_t *code_point) {
   size_t size = 1;
   while (size < 4 && size < text.size && spf_utf8_is_trail(text.data[text.size - size])) size++;
-  if (spf_character_at(text, text.size - size, c) == size) return size;
-  *c = SPF_BAD_BYTE;
+  if (spf_character_at(text, text.size - size, code_point) == size) return size;
+  *code_point = SPF_BAD_BYTE;
   return 1;
 }
 
@@ -46,7 +33,7 @@ size_t spf_trailing_space_size(spf_text text) {
   size_t end = text.size;
   while (end > 0) {
     int32_t c;
-    size_t size = last_character(spf_text_slice(text, 0, end), &c);
+    size_t size = spf_last_character(spf_text_slice(text, 0, end), &c);
     if (!spf_is_python_space(c)) break;
     end -= size;
   }
@@ -78,11 +65,4 @@ spf_text spf_with_space_marks(spf_arena *arena, spf_text text) {
 bool spf_is_language_tag(spf_text text) {
   return text.size > 4 && spf_text_starts_with(text, SPF_LITERAL(">>")) &&
          spf_text_ends_with(text, SPF_LITERAL("<<"));
-}
-
-bool spf_ends_in_digit_and_comma(spf_text piece) {
-  if (piece.size < 2 || piece.data[piece.size - 1] != ',') return false;
-  int32_t c;
-  last_character(spf_text_slice(piece, 0, piece.size - 1), &c);
-  return utf8proc_category(c) == UTF8PROC_CATEGORY_ND;
 }

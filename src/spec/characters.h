@@ -15,6 +15,9 @@ static inline size_t spf_character_at(spf_text text, size_t at, int32_t *code_po
   return spf_max(size, 1);
 }
 
+/* The same for the last character of a text that is not empty. */
+size_t spf_last_character(spf_text text, int32_t *code_point);
+
 /* As Python's str.isspace: Unicode white space, and the separators U+001C to U+001F. */
 static inline bool spf_is_python_space(int32_t c) {
   if (c < 0x85) return (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= ' ');

@@ -219,6 +219,16 @@ int32_t spf_find_piece(const spf_spec *spec, spf_text text);
 /* The byte that a spelling such as "<0x0A>" names, or -1. */
 int spf_byte_of_spelling(spf_text text);
 
+/* Whether it is a model on its own, of which nothing has said what its tokens are. */
+static inline bool spf_is_bare(const spf_spec *spec) {
+  return !spec->ids_are_final && !spec->family.name.size && !spec->family.reason.size;
+}
+
+/* Applies the prefix mode, BOS and EOS of the options. In a pair, `to_each` text gets those two, or else the
+ * whole. */
+spfast_status spf_spec_override(spf_spec *spec, const spfast_load_options *options, bool to_each,
+                                spfast_error *error);
+
 /* After spf_spec_finish: makes the piece or token with that spelling a special token. */
 spfast_status spf_spec_make_special(spf_spec *spec, spf_text text, spfast_error *error);
 

@@ -1,5 +1,5 @@
 /* Any bytes as a tokenizer.json, ours or another converter's. */
-#include "formats/file/read.h"
+#include "formats/file/wrong_file.h"
 #include "fuzz.h"
 
 FUZZ_TARGET(json) {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 ENVS = Path(os.environ.get("SPFAST_ENVS", ROOT / ".venvs"))
+CONSUMER = ROOT / "tests" / "packaging" / "consumer"
 MODEL = ROOT / "fixtures" / "bpe_bytes.model"
 SYMBOLS = (ROOT / "cmake" / "symbols.txt").read_text().split()
 FROM_SOURCE = {
@@ -44,6 +45,16 @@ def build(name, *targets, **settings):
     run("cmake", "-S", ROOT, "-B", folder, *definitions(settings))
     run("cmake", "--build", folder, *(f"--target={target}" for target in targets))
     return folder
+
+
+def cross_build(name, toolchain, *targets, **settings):
+    toolchain_file = ROOT / "cmake" / "toolchains" / f"{toolchain}.cmake"
+    return build(name, *targets, CMAKE_TOOLCHAIN_FILE=toolchain_file, **FROM_SOURCE, **settings)
+
+
+def defined_symbols(path):
+    listing = run("nm", "--extern-only", "--defined-only", "--format=just-symbols", path)
+    return set(listing.decode().split())
 
 
 def dynamic_entries(path, kind):

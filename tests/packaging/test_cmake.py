@@ -1,12 +1,23 @@
 """The C library as an outside project meets it. It starts from the build that `make` leaves in build/."""
 
+import re
 import shlex
 
 import pytest
 import sentencepiece
-from building import MODEL, ROOT, SYMBOLS, attempt, dynamic_entries, exported_symbols, run, stripped_size
+from building import (
+    CONSUMER,
+    MODEL,
+    ROOT,
+    SYMBOLS,
+    attempt,
+    defined_symbols,
+    dynamic_entries,
+    exported_symbols,
+    run,
+    stripped_size,
+)
 
-CONSUMER = ROOT / "tests" / "packaging" / "consumer"
 TEXT = "Hello world, 你好"
 
 
@@ -36,11 +47,15 @@ def test_shared_library(prefix, tmp_path):
 
 
 def test_static_library_keeps_to_its_prefixes(prefix):
-    listing = run(
-        "nm", "--extern-only", "--defined-only", "--format=just-symbols", prefix / "lib/libspfast.a"
-    )
-    names = set(listing.decode().split())
+    names = defined_symbols(prefix / "lib/libspfast.a")
     assert {name for name in names if not name.startswith("spf_")} == set(SYMBOLS)
+
+
+def test_the_package_holds_no_absolute_path(prefix):
+    files = [*prefix.glob("lib/cmake/spfast/*"), prefix / "lib/pkgconfig/spfast.pc"]
+    assert len(files) >= 5
+    for path in files:
+        assert re.findall(r"""(?:^|[\s";:=])/\w[^\s"]*""", path.read_text()) == [], path.name
 
 
 @pytest.mark.parametrize("compiler", ["cc -x c -std=c11", "c++ -x c++ -std=c++11"])

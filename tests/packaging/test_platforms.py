@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pytest
 from building import (
+    CONSUMER,
     ENVS,
-    FROM_SOURCE,
     MODEL,
     ROOT,
     SYMBOLS,
     attempt,
-    build,
+    cross_build,
+    defined_symbols,
     exported_symbols,
     run,
     stripped_size,
@@ -23,6 +24,7 @@ from check_wheel import machine_type
 
 NATIVE = ROOT / "build" / "spfast"
 QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
+QUICK = {"CMAKE_BUILD_TYPE": "Debug", "CMAKE_C_FLAGS_DEBUG": "-O1"}
 DATA = os.environ.get("SPFAST_TEST_DATA")
 REAL_MODELS = ["llama2", "t5", "xlnet", "nmt_suffix", "wagahai"]
 TEXT = "".join(
@@ -32,11 +34,6 @@ TEXT = "".join(
         "吾輩は猫である。ﾊﾝｶｸ e\u0301 한글 🦙 ▁ \0 \x1a......  \t\r\n" * 20,
     ]
 ).encode()
-
-
-def cross_build(name, toolchain, *targets, **settings):
-    toolchain_file = ROOT / "cmake" / "toolchains" / f"{toolchain}.cmake"
-    return build(name, *targets, CMAKE_TOOLCHAIN_FILE=toolchain_file, **FROM_SOURCE, **settings)
 
 
 def run_c_tests(folder, env=()):
@@ -86,8 +83,46 @@ def test_arm64_library_is_refused_by_name(arm64):
 
 
 @pytest.fixture(scope="module")
+def x86():
+    return cross_build("x86", "linux-x86", **QUICK)
+
+
+def test_32_bit_c_tests(x86):
+    run_c_tests(x86)
+
+
+def test_32_bit_output(x86):
+    loader = ("/usr/i686-linux-gnu/lib/ld-linux.so.2", "--library-path", "/usr/i686-linux-gnu/lib")
+    check_same_output((*loader, x86 / "spfast"), MODEL.with_stem("unigram_nfkc"), TEXT)
+
+
+def test_a_host_keeps_its_own_dependencies(x86, tmp_path):
+    """Each of the host's copies has one function that answers as no real one does."""
+    library = x86 / "libspfast.a"
+    names = {name for name in defined_symbols(library) if not name.startswith(("spf_", "__x86.get_pc_thunk"))}
+    assert names == set(SYMBOLS)
+    compile_ = ("i686-linux-gnu-gcc", "-static", "-w", f"-I{ROOT}/src")
+    run(*compile_, "-c", CONSUMER / "own_dependencies.c", cwd=tmp_path)
+    run("ar", "rcs", "libown.a", "own_dependencies.o", cwd=tmp_path)
+    for order in ([library, "libown.a"], ["libown.a", library], [library, "own_dependencies.o"]):
+        run(*compile_, CONSUMER / "host.c", *order, "-lm", "-o", "host", cwd=tmp_path)
+        run(tmp_path / "host", MODEL, ROOT / "tests/fuzz/sources/albert.json")
+
+
+def test_webassembly_c_tests():
+    folder = cross_build("wasm", "wasm32-wasi", **QUICK)
+    assert [path.name for path in folder.glob("libspfast*")] == ["libspfast.a"]
+    run_c_tests(folder)
+
+
+def test_clang_cl_compiles():
+    folder = cross_build("clang-cl", "windows-clang-cl", "spfast_static", CMAKE_BUILD_TYPE="None")
+    assert b"spfast_encode" in (folder / "spfast_static.lib").read_bytes()
+
+
+@pytest.fixture(scope="module")
 def windows():
-    return cross_build("windows", "windows-x86_64", CMAKE_BUILD_TYPE="Debug", CMAKE_C_FLAGS_DEBUG="-O1")
+    return cross_build("windows", "windows-x86_64", **QUICK)
 
 
 @pytest.fixture(scope="module")

@@ -22,11 +22,6 @@ bool spf_read_decimal_id(const char *digits, spfast_id *id) {
   return true;
 }
 
-spfast_status spf_within(const char *name, spfast_status status, spfast_error *error) {
-  if (status != SPFAST_OK) spf_error_prefix(error, spf_quote_string(name).text);
-  return status;
-}
-
 spfast_status spf_bad_key(const char *file, const char *key, const char *expected, spfast_error *error) {
   return spf_fail(error, SPFAST_ERROR_INVALID, "\"%s\": %s must be %s; correct it", file,
                   spf_quote_string(key).text, expected);

@@ -36,8 +36,6 @@ extern const int spf_numbering_of_roles[SPF_ROLE_COUNT];
 /* A key of added_tokens_decoder. */
 bool spf_read_decimal_id(const char *digits, spfast_id *id);
 
-/* Puts the name of a file or a key before the message of a failure, and gives `status`. */
-spfast_status spf_within(const char *name, spfast_status status, spfast_error *error);
 spfast_status spf_bad_key(const char *file, const char *key, const char *expected, spfast_error *error);
 
 /* These leave `value` alone if the config lacks the key or has null for it. */

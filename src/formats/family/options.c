@@ -16,66 +16,11 @@ spfast_status spf_chosen_family(const spfast_load_options *options, const spf_fa
   return SPFAST_ERROR_ARGUMENT;
 }
 
-/* The template's count if the id is not at `from` or after it. */
-static size_t index_of(const spf_template *template, spfast_id id, size_t from) {
-  while (from < template->count && template->items[from].id != id) from++;
-  return from;
-}
-
-/* The new item takes the type id of the one at `neighbour`. */
-static void insert(spf_template *template, size_t at, spfast_id id, size_t neighbour) {
-  spf_template_item item = {id, template->items[neighbour].type_id};
-  memmove(template->items + at + 1, template->items + at, (template->count - at) * sizeof item);
-  template->items[at] = item;
-  template->count++;
-}
-
-static void add_bos(spf_template *single, spf_template *pair, spfast_id bos, bool to_each) {
-  if (index_of(single, bos, 0) < index_of(single, SPF_SLOT_FIRST, 0)) return;
-  insert(single, 0, bos, 0);
-  size_t second = index_of(pair, SPF_SLOT_SECOND, 0);
-  if (to_each && second < pair->count) insert(pair, second, bos, second);
-  insert(pair, 0, bos, 0);
-}
-
-static void add_eos(spf_template *single, spf_template *pair, spfast_id eos, bool to_each) {
-  if (index_of(single, eos, index_of(single, SPF_SLOT_FIRST, 0)) < single->count) return;
-  insert(single, single->count, eos, single->count - 1);
-  size_t first = index_of(pair, SPF_SLOT_FIRST, 0);
-  if (to_each && first < pair->count) insert(pair, first + 1, eos, first);
-  insert(pair, pair->count, eos, pair->count - 1);
-}
-
 spfast_status spf_apply_overrides(spf_spec *spec, const spfast_load_options *options, spfast_error *error) {
-  if (options->prefix_space != SPFAST_PREFIX_DEFAULT && options->prefix_space != spec->prefix_space) {
-    spec->prefix_space = options->prefix_space;
-    spec->family.steps &= ~(uint32_t)SPF_STEP_MANUAL_PREFIX;
-  }
-  if (!options->add_bos && !options->add_eos) return SPFAST_OK;
-  spfast_id bos = spec->roles[SPFAST_ROLE_BOS];
-  spfast_id eos = spec->roles[SPFAST_ROLE_EOS];
-  bool lacks_bos = options->add_bos && bos < 0;
-  if (lacks_bos || (options->add_eos && eos < 0))
-    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
-                    "this tokenizer has no %s token to add; leave that option out",
-                    lacks_bos ? "BOS" : "EOS");
-  spf_template *single = &spec->family.single;
-  spf_template *pair = &spec->family.pair;
-  if (single->count == 0) *single = (spf_template){{{SPF_SLOT_FIRST, 0}}, 1};
-  if (pair->count == 0) *pair = (spf_template){{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 1}}, 2};
-  size_t old_count = single->count;
-  enum { MOST_ADDED = 4 };
-  if (spf_max(single->count, pair->count) + MOST_ADDED > SPF_MAX_TEMPLATE)
-    return spf_fail(error, SPFAST_ERROR_LIMIT,
-                    "the template has no room for BOS and EOS within its limit of %d items",
-                    SPF_MAX_TEMPLATE);
   /* Without a template for pairs, nothing else would separate the two texts. */
   const spf_family *family = spf_family_find(spec->family.name);
   bool to_each = !family || !family->templates.pair || family->templates.wraps_each_text;
-  if (options->add_bos) add_bos(single, pair, bos, to_each);
-  if (options->add_eos) add_eos(single, pair, eos, to_each);
-  spec->original.template_changed |= single->count != old_count;
-  return SPFAST_OK;
+  return spf_spec_override(spec, options, to_each, error);
 }
 
 /* The settings that were stored with the file stand in for its config. */
@@ -149,7 +94,7 @@ spfast_status spf_apply_options(spf_spec *spec, const spfast_load_options *optio
   spf_setup setup = {.spec = spec, .config = &no_config, .options = options, .error = error};
   SPF_TRY(spf_chosen_family(options, &setup.family, error));
   if (!setup.family) setup.family = spf_family_find(spec->family.name);
-  bool is_bare = !spec->ids_are_final && !spec->family.name.size && !spec->family.reason.size;
+  bool is_bare = spf_is_bare(spec);
   if (setup.family)
     SPF_TRY(is_bare ? apply_to_bare_model(&setup) : apply_to_converted(&setup));
   else if (options->language || options->target)

@@ -2,7 +2,10 @@
 #ifndef SPF_FORMATS_FAMILY_OPTIONS_H
 #define SPF_FORMATS_FAMILY_OPTIONS_H
 
-#include "formats/family/setup.h"
+#include "formats/family/families.h"
+
+/* Its header needs cJSON, which the core build lacks. */
+typedef struct spf_setup spf_setup;
 
 /* All of them, for a spec that was read from one file or from arrays. */
 spfast_status spf_apply_options(spf_spec *spec, const spfast_load_options *options, spfast_error *error);

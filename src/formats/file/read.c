@@ -3,21 +3,7 @@
 #include "formats/file/model.h"
 #include "formats/file/wrong_file.h"
 #include "formats/hf_read/read.h"
-#include "formats/json/scanner.h"
 #include "formats/stored/own.h"
-
-bool spf_looks_like_json(spf_text bytes) {
-  if (bytes.size == 0) return false;
-  bytes = spf_without_bom(bytes);
-  spf_scanner scanner = spf_scanner_of(bytes, NULL);
-  char first = spf_scan_peek(&scanner);
-  if (first != '{' && first != '[') return false;
-  /* A model starts with a line feed, the size of its first piece, and that piece. Its score or its type has a
-   * tag that JSON never holds. */
-  enum { FIRST_PIECE_END = 2 + '{', SCORE_TAG = 0x15, TYPE_TAG = 0x18 };
-  size_t size = spf_min(bytes.size, FIRST_PIECE_END);
-  return !memchr(bytes.data, SCORE_TAG, size) && !memchr(bytes.data, TYPE_TAG, size);
-}
 
 spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error) {
   SPF_TRY(spf_check_file_kind(bytes, error));

@@ -9,7 +9,4 @@ spfast_status spf_read_one_file(spf_spec *spec, spf_text bytes, spfast_error *er
 /* One that spfast wrote, or one that another converter did. */
 spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error);
 
-/* Whether the bytes open a JSON object or array. No model does, though its first bytes may be "\n{". */
-bool spf_looks_like_json(spf_text bytes);
-
 #endif

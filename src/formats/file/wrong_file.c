@@ -4,7 +4,6 @@
 
 #include "base/bits.h"
 #include "base/file.h"
-#include "formats/json/tree.h"
 
 #define DIGITS "0123456789"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -87,6 +86,18 @@ static bool is_flatbuffer(spf_text head) {
   if (distance < LEAST_VTABLE_SIZE || distance >= table) return false;
   size_t vtable_size = spf_load32(head.data + table - distance) & UINT16_MAX;
   return vtable_size == distance;
+}
+
+bool spf_looks_like_json(spf_text bytes) {
+  if (bytes.size == 0) return false;
+  bytes = spf_without_bom(bytes);
+  size_t first = skip(bytes, 0, " \t\r\n");
+  if (skip(bytes, first, "{[") == first) return false;
+  /* A model starts with a line feed, the size of its first piece, and that piece. Its score or its type has a
+   * tag that JSON never holds. */
+  enum { FIRST_PIECE_END = 2 + '{', SCORE_TAG = 0x15, TYPE_TAG = 0x18 };
+  size_t size = spf_min(bytes.size, FIRST_PIECE_END);
+  return !memchr(bytes.data, SCORE_TAG, size) && !memchr(bytes.data, TYPE_TAG, size);
 }
 
 static spf_text head_of(spf_text bytes) {

@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 
+/* Whether the bytes open a JSON object or array. No model does, though its first bytes may be "\n{". */
+bool spf_looks_like_json(spf_text bytes);
+
 /* Refuses what is neither a model nor JSON by its signature: an archive, a web page, an empty file. */
 spfast_status spf_check_file_kind(spf_text bytes, spfast_error *error);
 /* For a file that should be a model: refuses those, and any text too. */

@@ -36,9 +36,4 @@ static inline bool spf_member_is_true(const cJSON *object, const char *key) {
   return cJSON_IsTrue(spf_json_get(object, key));
 }
 
-static inline spf_text spf_without_bom(spf_text text) {
-  const spf_text bom = SPF_LITERAL("\xEF\xBB\xBF");
-  return spf_text_starts_with(text, bom) ? spf_text_slice(text, bom.size, text.size) : text;
-}
-
 #endif

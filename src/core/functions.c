@@ -1,0 +1,47 @@
+/* The functions of spfast.h that the core lacks. They are defined, so that any program links. */
+#include "core/refusal.h"
+
+const char *spfast_family_name(size_t index) {
+  return NULL;
+}
+
+spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, char *text, size_t capacity,
+                              size_t *size, spfast_error *error) {
+  if (size) *size = 0;
+  return spf_refuse("describe a tokenizer", error);
+}
+
+spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_convert_options *options,
+                             spfast_conversion **conversion, spfast_error *error) {
+  if (conversion) *conversion = NULL;
+  return spf_refuse("convert", error);
+}
+
+spfast_status spfast_convert_file(const char *path, const spfast_load_options *load_options,
+                                  const spfast_convert_options *options, spfast_conversion **conversion,
+                                  spfast_error *error) {
+  return spfast_convert(NULL, options, conversion, error);
+}
+
+void spfast_conversion_free(spfast_conversion *conversion) {}
+
+spfast_text spfast_conversion_json(const spfast_conversion *conversion) {
+  return (spfast_text){0};
+}
+
+spfast_text spfast_conversion_model(const spfast_conversion *conversion) {
+  return (spfast_text){0};
+}
+
+const char *spfast_conversion_warning(const spfast_conversion *conversion, size_t index) {
+  return NULL;
+}
+
+const char *spfast_conversion_load_warning(const spfast_conversion *conversion, size_t index) {
+  return NULL;
+}
+
+spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path, bool overwrite,
+                                     spfast_error *error) {
+  return spf_refuse("convert", error);
+}

@@ -1,0 +1,29 @@
+/* The core build loads models and GGUF files, and says by name what else it cannot do. */
+#include <string.h>
+
+#include "../check.h"
+
+static spfast_error error;
+
+static bool is_refused(spfast_status status, const char *what) {
+  return status == SPFAST_ERROR_UNSUPPORTED && strstr(error.message, "core build") &&
+         strstr(error.message, what);
+}
+
+int main(void) {
+  spfast_tokenizer *tokenizer;
+  spfast_load_options as_llama = {.struct_size = sizeof as_llama, .family = "llama"};
+  CHECK(is_refused(spfast_load_file("tests/fuzz/sources/folder", NULL, &tokenizer, &error), "folder"));
+  CHECK(is_refused(spfast_load_file("tests/fuzz/sources/albert.json", NULL, &tokenizer, &error),
+                   "tokenizer.json"));
+  CHECK(is_refused(spfast_load_file(FIXTURES[0], &as_llama, &tokenizer, &error), "family"));
+
+  spfast_free(load_path("tests/fuzz/sources/merges.gguf", NULL));
+  tokenizer = load_path("tests/fuzz/sources/scores.gguf", NULL);
+  spfast_conversion *conversion;
+  size_t size;
+  CHECK(is_refused(spfast_convert(tokenizer, NULL, &conversion, &error), "convert"));
+  CHECK(is_refused(spfast_describe(tokenizer, false, NULL, 0, &size, &error), "describe"));
+  spfast_free(tokenizer);
+  return 0;
+}
