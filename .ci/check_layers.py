@@ -27,6 +27,7 @@ ORDER = [
     "engine/pipeline",
     "engine/decode",
     "formats/gguf",
+    "formats/rules",
     "formats/json",
     "formats/hf_read",
     "formats/stored",

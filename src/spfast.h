@@ -387,6 +387,24 @@ SPFAST_API spfast_status spfast_normalize(const spfast_tokenizer *tokenizer, con
                                           char *normalized, size_t *origins, size_t capacity,
                                           size_t *normalized_size, spfast_error *error);
 
+/* A rule of a character map. The longest source that matches is replaced. Both are UTF-8 without NUL. */
+typedef struct spfast_rule {
+  spfast_text source, result;
+} spfast_rule;
+
+/* Writes the precompiled character map that a model or spfast_arrays holds. `allocator` may be NULL. */
+SPFAST_API spfast_status spfast_compile_rules(const spfast_rule *rules, size_t count,
+                                              const spfast_allocator *allocator, char *map, size_t capacity,
+                                              size_t *size, spfast_error *error);
+/* The same for "nmt_nfkc", "nfkc", either with "_cf" for case folding, or "identity". The rules follow the
+ * Unicode version of utf8proc, and take under 1 MB. */
+SPFAST_API spfast_status spfast_compile_named_rules(const char *name, const spfast_allocator *allocator,
+                                                    char *map, size_t capacity, size_t *size,
+                                                    spfast_error *error);
+/* Writes the source and the result of each of the tokenizer's rules, each with a NUL after it. */
+SPFAST_API spfast_status spfast_list_rules(const spfast_tokenizer *tokenizer, char *list, size_t capacity,
+                                           size_t *size, spfast_error *error);
+
 /* ---- Decoding: the output is valid UTF-8 without a final NUL; the rest of the buffer is scratch ---- */
 
 enum {

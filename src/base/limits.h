@@ -14,6 +14,8 @@
 #define SPF_MAX_CHAT_TEMPLATES ((size_t)256)
 /* The sum of the pieces' squared sizes, which the work of finding their merges grows with. */
 #define SPF_MAX_MERGE_WORK ((size_t)1 << 28)
+#define SPF_MAX_RULES ((size_t)1 << 19)            /* that are compiled into a character map */
+#define SPF_MAX_LISTED_PREFIXES ((size_t)1 << 26)  /* of the rules that are listed from one */
 #define SPF_MAX_RULE_SIZE ((size_t)128)            /* bytes that one character-map rule reads */
 #define SPF_MAX_RULE_EXPANSION ((size_t)64)        /* bytes that it writes for each byte it reads */
 #define SPF_MAX_NBEST_TEXT_SIZE ((size_t)16 << 20) /* after normalization */

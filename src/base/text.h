@@ -48,6 +48,13 @@ static inline spf_text spf_without_bom(spf_text text) {
   return spf_text_starts_with(text, bom) ? spf_text_slice(text, bom.size, text.size) : text;
 }
 
+/* By bytes. A text comes before the longer ones that start with it. */
+static inline int spf_text_compare(spf_text a, spf_text b) {
+  size_t shared = spf_min(a.size, b.size);
+  int order = shared ? memcmp(a.data, b.data, shared) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
 static inline bool spf_utf8_is_trail(char byte) {
   return ((uint8_t)byte & 0xC0) == 0x80;
 }

@@ -3,10 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 
-enum {
-  BLOCK_BYTES = 1024,    /* 256 units: a child lies in its base's block */
-  MOST_NESTED_RULES = 32 /* SentencePiece looks no further */
-};
+enum { BLOCK_BYTES = 1024 }; /* 256 units: a child lies in its base's block */
 
 typedef struct checker {
   spf_charmap *map;
@@ -118,7 +115,7 @@ size_t spf_charmap_match(const spf_charmap *map, spf_text text, spf_text *result
     longest = node;
     size = at + 1;
     found++;
-    if (found == MOST_NESTED_RULES) break;
+    if (found == SPF_MOST_NESTED_RULES) break;
   }
   if (size) *result = spf_text_of(spf_charmap_result(map, longest));
   return size;

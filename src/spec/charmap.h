@@ -5,6 +5,9 @@
 #include "base/bits.h"
 #include "base/memory.h"
 
+/* SentencePiece looks no further among rules that start at one place. */
+enum { SPF_MOST_NESTED_RULES = 32 };
+
 /* Rules share their endings, so a node is known by its *base*: its child by a byte is unit (base ^ byte).
  * All zero is the map with no rules. */
 typedef struct spf_charmap {

@@ -125,6 +125,16 @@ static void normalize(job *self) {
                              &self->error));
   digest(self, normalized, size);
   digest(self, origins, (size + 1) * sizeof *origins);
+  TRY_TWICE(spfast_list_rules(self->tokenizer, normalized, ROOM, &size, &self->error));
+  digest(self, normalized, size);
+}
+
+static void compile_rules(job *self) {
+  static const spfast_rule rules[] = {{{"ab", 2}, {"c", 1}}, {{"a", 1}, {NULL, 0}}, {{"bb", 2}, {"c", 1}}};
+  static char map[ROOM];
+  size_t size;
+  TRY_TWICE(spfast_compile_rules(rules, 3, &allocator, map, ROOM, &size, &self->error));
+  digest(self, map, size);
 }
 
 static void load(job *self) {
@@ -161,6 +171,7 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   use_encoder(&self);
   sample(&self);
   normalize(&self);
+  compile_rules(&self);
   convert_and_load_back(&self);
   convert_to_model(&self);
   spfast_decoder_free(self.decoder);

@@ -38,11 +38,4 @@ static inline bool spf_has_marker_character(spf_text text) {
   return false;
 }
 
-/* By bytes. A text comes before the longer ones that start with it. */
-static inline int spf_text_compare(spf_text a, spf_text b) {
-  size_t shared = spf_min(a.size, b.size);
-  int order = shared ? memcmp(a.data, b.data, shared) : 0;
-  return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 #endif
