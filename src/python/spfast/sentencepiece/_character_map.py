@@ -1,0 +1,79 @@
+"""Turns rules into a precompiled character map, and back."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from .._errors import Error, InvalidError
+from .._native import (
+    SHORT_BUFFER,
+    AnyText,
+    Failure,
+    Pointer,
+    Size,
+    Status,
+    bind,
+    text_array,
+    to_bytes,
+    to_c_string,
+)
+from ._model import Model, translated
+
+_FIRST_CAPACITY = 1 << 20  # holds each of the named maps
+
+_RESULT = (Pointer, Size, Pointer, Pointer)
+_compile_rules = bind("compile_rules", Status, Pointer, Size, Pointer, *_RESULT)
+_compile_named_rules = bind("compile_named_rules", Status, ctypes.c_char_p, Pointer, *_RESULT)
+_list_rules = bind("list_rules", Status, Pointer, *_RESULT)
+
+
+def _result_of(function: Any, *arguments: Any) -> bytes:
+    size, failure, status = Size(_FIRST_CAPACITY), Failure(), SHORT_BUFFER
+    while status == SHORT_BUFFER:
+        room = ctypes.create_string_buffer(size.value)
+        status = function(*arguments, room, len(room), ctypes.byref(size), ctypes.byref(failure))
+    try:
+        failure.check(status)
+    except InvalidError as error:
+        raise ValueError(str(error)) from None
+    except Error as error:
+        raise translated(error) from None
+    return room.raw[: size.value]
+
+
+def compile_rules(rules: Iterable[tuple[AnyText, AnyText]]) -> bytes:
+    texts = [to_bytes(text) for source, result in rules for text in (source, result)]
+    return _result_of(_compile_rules, text_array(texts, list(map(len, texts))), len(texts) // 2, None)
+
+
+@cache
+def compile_named_rules(name: str) -> bytes:
+    return _result_of(_compile_named_rules, to_c_string(name), None)
+
+
+def list_rules(model: Model) -> list[tuple[str, str]]:
+    texts = _result_of(_list_rules, model.tokenizer._handle).decode(errors="replace").split("\0")
+    return sorted(zip(texts[::2], texts[1::2]))
+
+
+def _characters(code_points: str) -> str:
+    return "".join(chr(int(word.removeprefix("U+"), 16)) for word in code_points.split())
+
+
+def rules_of_table(data: bytes, name: str) -> list[tuple[str, str]]:
+    """A line holds the source's code points in hexadecimal, a tab and the result's; a comment may follow."""
+    rules = {}
+    for number, line in enumerate(data.decode("utf-8-sig", "replace").split("\n"), 1):
+        if not line.strip():
+            continue
+        source, result, *_ = f"{line}\t".split("\t")
+        try:
+            rules[_characters(source)] = _characters(result)
+        except (ValueError, OverflowError):
+            raise RuntimeError(f"{name}, line {number}: expected code points in hexadecimal") from None
+    if not rules:
+        raise RuntimeError(f"{name} holds no rules")
+    return list(rules.items())
