@@ -1,5 +1,5 @@
 /* Any bytes as a model: load, encode, decode, convert, and load the conversion. */
-#include "formats/file/read.h"
+#include "formats/file/wrong_file.h"
 #include "fuzz.h"
 
 FUZZ_TARGET(model) {
