@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .._native import characters_before
-from ._message import Message
-from ._wire import sized
+from ._kinds import STRING
 from .sentencepiece_pb2 import NBestSentencePieceText, SentencePieceText
 
 ALIGNED_TYPES = ("offset_mapping", "proto", "serialized_proto")
@@ -21,43 +20,32 @@ class Alignment(NamedTuple):
     score: float | None = None
 
 
-def _fields(message: type[Message], **values: Any) -> bytes:
-    """Serializes without making the message, whose strings could only be valid UTF-8."""
-    fields = message.DESCRIPTOR.fields_by_name
-    return b"".join(
-        fields[name].tag_bytes + fields[name].kind.write(value)
-        for name, value in values.items()
-        if value is not None
-    )
+def _piece_message(piece: bytes, id: int, surface: bytes | None, span: tuple[int, int]) -> Any:
+    message = object.__new__(SentencePieceText.SentencePiece)
+    fields = vars(message)
+    fields.update(piece=STRING.read(piece), id=id, begin=span[0], end=span[1])
+    if surface is not None:
+        fields["surface"] = STRING.read(surface)
+    return message
 
 
-def _items(message: type[Message], name: str, items: list[bytes]) -> bytes:
-    tag = message.DESCRIPTOR.fields_by_name[name].tag_bytes
-    return b"".join(tag + sized(item) for item in items)
-
-
-def _serialized(aligned: Alignment) -> bytes:
-    pieces = [
-        _fields(SentencePieceText.SentencePiece, piece=piece, id=id, surface=surface, begin=begin, end=end)
-        for piece, id, surface, (begin, end) in zip(
-            aligned.pieces, aligned.ids, aligned.surfaces, aligned.spans
-        )
-    ]
-    return (
-        _fields(SentencePieceText, text=aligned.text)
-        + _items(SentencePieceText, "pieces", pieces)
-        + _fields(SentencePieceText, score=aligned.score)
-    )
+def _text_message(aligned: Alignment) -> SentencePieceText:
+    """Goes round the checks of assignment, which are slow and refuse text that is not UTF-8."""
+    message = SentencePieceText(score=aligned.score)
+    vars(message)["text"] = STRING.read(aligned.text)
+    message.pieces._items += map(_piece_message, aligned.pieces, aligned.ids, aligned.surfaces, aligned.spans)
+    return message
 
 
 def as_proto(aligned: Alignment, return_type: str) -> bytes | SentencePieceText:
-    data = _serialized(aligned)
-    return SentencePieceText.FromString(data) if return_type == "proto" else data
+    message = _text_message(aligned)
+    return message if return_type == "proto" else message.SerializeToString()
 
 
 def as_nbest_proto(paths: list[Alignment], return_type: str) -> bytes | NBestSentencePieceText:
-    data = _items(NBestSentencePieceText, "nbests", [_serialized(path) for path in paths])
-    return NBestSentencePieceText.FromString(data) if return_type == "proto" else data
+    message = NBestSentencePieceText()
+    message.nbests._items += map(_text_message, paths)
+    return message if return_type == "proto" else message.SerializeToString()
 
 
 def as_offset_mapping(aligned: Alignment, in_bytes: bool) -> dict[str, Any]:
