@@ -11,6 +11,23 @@ spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, c
   return spf_refuse("describe a tokenizer", error);
 }
 
+spfast_status spfast_list_rules(const spfast_tokenizer *tokenizer, char *list, size_t capacity, size_t *size,
+                                spfast_error *error) {
+  if (size) *size = 0;
+  return spf_refuse("list rules", error);
+}
+
+spfast_status spfast_compile_rules(const spfast_rule *rules, size_t count, const spfast_allocator *allocator,
+                                   char *map, size_t capacity, size_t *size, spfast_error *error) {
+  if (size) *size = 0;
+  return spf_refuse("compile rules", error);
+}
+
+spfast_status spfast_compile_named_rules(const char *name, const spfast_allocator *allocator, char *map,
+                                         size_t capacity, size_t *size, spfast_error *error) {
+  return spfast_compile_rules(NULL, 0, allocator, map, capacity, size, error);
+}
+
 spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_convert_options *options,
                              spfast_conversion **conversion, spfast_error *error) {
   if (conversion) *conversion = NULL;
