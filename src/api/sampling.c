@@ -106,9 +106,9 @@ spfast_status spfast_nbest(spfast_encoder *encoder, const char *text, size_t siz
   SPF_TRY(spf_check_text(&whole, error));
   if (size > SPF_MAX_DOCUMENT_SIZE / n)
     return spf_fail(error, SPFAST_ERROR_LIMIT,
-                    "%zu paths through %zu bytes cover more than the limit of 1 GiB; "
+                    "%zu paths through %zu bytes cover more than the limit of %zu MiB; "
                     "ask for fewer, or divide the text",
-                    n, size);
+                    n, size, SPF_MAX_DOCUMENT_SIZE >> 20);
   size_t count;
   spf_result_arrays out = {ids, pieces, spans, capacity, &count};
   spf_sink sink = spf_sink_for(encoder, out);
