@@ -73,6 +73,14 @@ spfast_status spf_check_text(spf_text *text, spfast_error *error) {
 spfast_status spf_explain(spfast_status status, spfast_error *error) {
   if (status == SPFAST_OK) return status;
   if (status == SPFAST_ERROR_MEMORY) return spf_out_of_memory(error);
+  if (status == SPFAST_ERROR_INVALID)
+    return spf_fail(error, status,
+                    "the text has a character that is not in the vocabulary, and the tokenizer.json has no "
+                    "unknown token; train it with one");
+  if (status == SPFAST_ERROR_UNSUPPORTED)
+    return spf_fail(error, status,
+                    "a step of the tokenizer.json backtracks too much in this text, or grows it too much; "
+                    "simplify the step, or use the tokenizers library");
   return spf_fail(error, status,
                   "the document, before or after normalization, is over the limit of %zu MB; "
                   "divide it or encode it in parts",

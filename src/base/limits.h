@@ -5,7 +5,8 @@
 #include <stddef.h>
 
 #define SPF_MAX_FILE_SIZE ((size_t)128 << 20)
-#define SPF_MAX_IDS ((size_t)1 << 21) /* pieces, and ids with the added tokens */
+#define SPF_MAX_IDS ((size_t)1 << 21)    /* pieces, and ids with the added tokens */
+#define SPF_MAX_MERGES ((size_t)1 << 22) /* a piece has up to one for each of its characters */
 #define SPF_MAX_PIECE_SIZE ((size_t)2048)
 #define SPF_MAX_TOKENS ((size_t)100000)
 #define SPF_MAX_JSON_DEPTH ((size_t)64)

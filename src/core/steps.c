@@ -4,6 +4,10 @@
 #include "engine/pipeline/family_steps.h"
 #include "spec/characters.h"
 
+spfast_status spf_spec_finish_hf_steps(spf_spec *spec, spfast_error *error) {
+  return spf_refuse("run the steps of a tokenizer.json", error);
+}
+
 spfast_status spf_hf_tables_build(spf_hf_tables *tables, const spf_spec *spec, spfast_error *error) {
   return spf_refuse("run the steps of a tokenizer.json", error);
 }

@@ -25,6 +25,11 @@ static inline bool spf_is_python_space(int32_t c) {
          c == 0x2029 || c == 0x202F || c == 0x205F || c == 0x3000;
 }
 
+/* Unicode's White_Space. */
+static inline bool spf_is_white_space(int32_t c) {
+  return spf_is_python_space(c) && (c < 0x1C || c > 0x1F);
+}
+
 static inline bool spf_is_ascii_punctuation(int32_t c) {
   return (c >= '!' && c <= '/') || (c >= ':' && c <= '@') || (c >= '[' && c <= '`') || (c >= '{' && c <= '~');
 }

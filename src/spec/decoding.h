@@ -9,8 +9,9 @@
 typedef enum spf_leading_space {
   SPF_LEADING_DUMMY_PREFIX, /* or every leading space, for a model that trims */
   SPF_LEADING_KEPT,
-  SPF_LEADING_ONE_SPACE,  /* one space, whichever token or byte it came from */
-  SPF_LEADING_FIRST_MARKS /* every U+2581 of the first token that is not skipped */
+  SPF_LEADING_ONE_SPACE,   /* one space, whichever token or byte it came from */
+  SPF_LEADING_FIRST_MARKS, /* every U+2581 of the first token that is not skipped */
+  SPF_LEADING_ALL_SPACES   /* every space, whichever tokens or bytes they came from */
 } spf_leading_space;
 
 typedef struct spf_decoding_spec {

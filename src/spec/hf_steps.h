@@ -3,43 +3,17 @@
 #ifndef SPF_SPEC_HF_STEPS_H
 #define SPF_SPEC_HF_STEPS_H
 
-#include "base/text.h"
+#include "spec/pattern.h"
 
 enum {
-  SPF_MAX_STEPS = 32,         /* normalizers, and again pre-tokenizers */
-  SPF_MAX_PATTERN_SIZE = 128, /* bytes of a step's pattern or content */
-  SPF_MAX_ATOMS = 32,
-  SPF_MAX_GROWTH = 16384 /* bytes that all normalizers together could write for one byte */
+  SPF_MAX_NORMALIZERS = 1024,      /* our own files have two for each irregular rule of a character map */
+  SPF_MAX_STEPS = 32,              /* of each other part */
+  SPF_MAX_PATTERNS_SIZE = 4 << 20, /* bytes of all patterns together */
+  SPF_MAX_CONTENT_SIZE = 4096,     /* bytes that a step writes at once */
+  SPF_MAX_GROWTH = 16384           /* bytes that all normalizers together could write for one byte */
 };
 
-typedef enum spf_atom_kind {
-  SPF_ATOM_SET,         /* one of the characters of `text` */
-  SPF_ATOM_LITERAL,     /* all of `text`, once */
-  SPF_ATOM_SPACE,       /* Unicode white space */
-  SPF_ATOM_NUMBER,      /* a Unicode number */
-  SPF_ATOM_PUNCTUATION, /* ASCII or Unicode punctuation */
-  SPF_ATOM_LINE_START,
-  SPF_ATOM_LINE_END,
-  SPF_ATOM_TEXT_START,
-  SPF_ATOM_TEXT_END,
-  SPF_ATOM_ACCEPT /* ends an alternative */
-} spf_atom_kind;
-
-typedef struct spf_atom {
-  spf_atom_kind kind;
-  spf_text text;
-  uint8_t least;     /* how many characters, 1 or more */
-  bool is_unbounded; /* and any more that follow */
-} spf_atom;
-
-/* Alternatives, each a sequence of atoms that takes some text and never has to give any back. */
-typedef struct spf_pattern {
-  const spf_atom *atoms;
-  size_t count;
-  const bool *starts; /* for each of the 256 bytes, whether a match can start with it */
-  spf_text lead;      /* the two bytes that every match starts with, or empty */
-} spf_pattern;
-
+/* Snapshots hold the numbers of the enums here, so a new kind goes last. */
 typedef enum spf_normalizer_kind {
   SPF_NORMALIZER_MAP, /* the spec's character map */
   SPF_NORMALIZER_REPLACE,
@@ -51,14 +25,16 @@ typedef enum spf_normalizer_kind {
   SPF_NORMALIZER_NFC,
   SPF_NORMALIZER_NFD,
   SPF_NORMALIZER_NFKC,
-  SPF_NORMALIZER_NFKD
+  SPF_NORMALIZER_NFKD,
+  SPF_NORMALIZER_NMT
 } spf_normalizer_kind;
 
 typedef struct spf_hf_normalizer {
   spf_normalizer_kind kind;
   spf_pattern pattern;
   spf_text content;
-  spfast_prefix_space prefix_space; /* where to prepend */
+  /* Where to run a step that adds the dummy prefix or prepares for it; DEFAULT for any other step. */
+  spfast_prefix_space prefix_space;
 } spf_hf_normalizer;
 
 /* What becomes of each match of a pre-tokenizer's pattern. */
@@ -68,7 +44,8 @@ typedef enum spf_split_kind {
   SPF_SPLIT_WITH_PREVIOUS,
   SPF_SPLIT_WITH_NEXT,
   SPF_SPLIT_CONTIGUOUS,
-  SPF_SPLIT_METASPACE /* no pattern: spaces become U+2581, which starts a word if `starts_words` */
+  SPF_SPLIT_METASPACE, /* no pattern: spaces become U+2581, which starts a word if `starts_words` */
+  SPF_SPLIT_MARK_FIRST /* no pattern: the first stretch gets SPF_MARKER_FIRST before it */
 } spf_split_kind;
 
 typedef struct spf_hf_pre_tokenizer {
@@ -84,18 +61,23 @@ typedef struct spf_hf_steps {
   size_t normalizer_count;
   const spf_hf_pre_tokenizer *pre_tokenizers;
   size_t pre_tokenizer_count;
-  size_t growth; /* the most bytes that the normalizers write for one, a space and U+2581 counted alike */
   spfast_prefix_space prefix_space; /* the file's own; the spec's differs if the caller chose another */
   bool ignores_merges;              /* a word that spells a piece is that piece */
+  /* The first stretch stays the first if a normalizer deletes its start, as in version 2.0 of the format. */
+  bool keeps_first;
+  bool splits_unknown; /* each unknown character gives an id of its own */
+  /* There is neither an unknown piece nor byte fallback, and the last piece is a control piece that no id
+   * stands for. BPE drops an unknown character, and Unigram refuses the text. */
+  bool lacks_unknown;
+
+  size_t patterns_size; /* kept by spf_spec_compile_pattern */
+  /* Set by spf_spec_finish. */
+  size_t growth; /* the most bytes that the normalizers write for one, a space and U+2581 counted alike */
+  bool checks_growth; /* `growth` does not follow from the steps, so each text is held to it */
 } spf_hf_steps;
 
 static inline bool spf_is_space_or_mark(spf_text text) {
   return spf_text_equal(text, SPF_LITERAL(" ")) || spf_text_equal(text, SPF_LITERAL(SPF_SPACE_MARK));
-}
-
-static inline bool spf_pattern_is(const spf_pattern *pattern, spf_text literal) {
-  return pattern->count == 2 && pattern->atoms->kind == SPF_ATOM_LITERAL &&
-         spf_text_equal(pattern->atoms->text, literal);
 }
 
 /* Whether the normalizer does no more than spell each space as U+2581. */

@@ -108,6 +108,7 @@ spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
   spf_arena_free(&spec->scratch);
   if (spec->prefix_space == SPFAST_PREFIX_DEFAULT)
     spec->prefix_space = spec->normalizer.add_dummy_prefix ? SPFAST_PREFIX_EVERY : SPFAST_PREFIX_NEVER;
+  if (spec->runs_hf_steps) SPF_TRY(spf_spec_finish_hf_steps(spec, error));
   SPF_TRY(number_ids(spec, error));
   for (int role = 0; role < SPF_ROLE_COUNT; role++)
     if (spec->roles[role] < SPFAST_NO_ID || spec->roles[role] >= (spfast_id)spec->id_count)

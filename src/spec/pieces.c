@@ -132,7 +132,7 @@ static spfast_status check_pieces(spf_spec *spec, spfast_error *error) {
   }
   SPF_TRY(index_pieces(spec, true, error));
   SPF_TRY(index_pieces(spec, false, error));
-  if (spec->unknown_piece < 0 && !spec->byte_fallback)
+  if (spec->unknown_piece < 0 && !spec->byte_fallback && !spec->hf.lacks_unknown)
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "the model has no unknown piece and no byte fallback; get it again");
   if (spec->byte_fallback && byte_count != 256)

@@ -51,9 +51,9 @@ bool spf_find_last_pair(const spf_ranking *self, int32_t piece, uint32_t *priori
 }
 
 static spfast_status check_work(const spf_spec *spec, size_t merge_count, spfast_error *error) {
-  if (merge_count > SPF_MAX_IDS)
+  if (merge_count > SPF_MAX_MERGES)
     return spf_fail(error, SPFAST_ERROR_LIMIT, "%zu merges are over the limit of %zu", merge_count,
-                    SPF_MAX_IDS);
+                    SPF_MAX_MERGES);
   uint64_t work = 0;
   for (int32_t number = 0; number < spf_piece_count(spec); number++) {
     uint64_t size = spf_piece_at(spec, number)->size;

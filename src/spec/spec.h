@@ -103,7 +103,7 @@ typedef struct spf_spec {
 
   /* Set by spf_spec_check_model. */
   spf_index piece_index;
-  int32_t unknown_piece;    /* -1 if there is none, which only byte fallback allows */
+  int32_t unknown_piece;    /* -1 if there is none, which only byte fallback or hf.lacks_unknown allows */
   int32_t byte_pieces[256]; /* under byte fallback */
 
   /* What surrounds the model. */
@@ -152,6 +152,10 @@ spfast_status spf_spec_add_chat_template(spf_spec *spec, spfast_named_text templ
 
 /* Validates the pieces and the character maps, so that no later code need doubt them. */
 spfast_status spf_spec_check_model(spf_spec *spec, spfast_error *error);
+/* Compiles a step's pattern, and counts it towards the limit. */
+spfast_status spf_spec_compile_pattern(spf_spec *spec, spf_pattern *pattern, spfast_error *error);
+/* The part of spf_spec_finish for a spec that runs them. */
+spfast_status spf_spec_finish_hf_steps(spf_spec *spec, spfast_error *error);
 /* Validates ids, tokens, roles and templates, and numbers the ids. */
 spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error);
 /* The last step of spf_spec_finish. */
@@ -179,8 +183,9 @@ static inline spfast_id spf_unknown_id(const spf_spec *spec) {
 }
 
 /* The piece that an algorithm gives for an unknown character. Where there is no unknown piece, the character
- * is about to become bytes, and any piece that text cannot spell will do. */
+ * is about to become bytes, or never reaches the model, and any piece that text cannot spell will do. */
 static inline int32_t spf_unknown_stand_in(const spf_spec *spec) {
+  if (spec->hf.lacks_unknown) return spf_piece_count(spec) - 1;
   return spec->unknown_piece >= 0 ? spec->unknown_piece : spec->byte_pieces[0];
 }
 

@@ -158,6 +158,14 @@ static inline void check_model(const spfast_tokenizer *tokenizer) {
   spfast_conversion_free(conversion);
 }
 
+/* Only the steps of a tokenizer.json may refuse a text. */
+static inline bool is_refused(spfast_encoder *encoder, spf_text text, uint32_t flags) {
+  size_t count;
+  spfast_status status = spfast_encode(encoder, text.data, text.size, flags, NULL, 0, &count, NULL);
+  return encoder->tokenizer->spec.runs_hf_steps &&
+         (status == SPFAST_ERROR_INVALID || status == SPFAST_ERROR_UNSUPPORTED);
+}
+
 /* Takes what a load function gave. `choice` varies what is done with it. */
 static inline void check_loaded(spfast_status status, spfast_tokenizer *tokenizer, const spfast_error *error,
                                 size_t choice) {
@@ -170,9 +178,11 @@ static inline void check_loaded(spfast_status status, spfast_tokenizer *tokenize
   spfast_encoder *encoder = new_encoder(tokenizer);
   spf_buffer sample = {.allocator = &tokenizer->spec.allocator};
   spf_text text = sample_for(tokenizer, &sample);
-  check_encoding(encoder, text, 0);
-  check_encoding(encoder, text, SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL);
-  check_conversion(encoder, text, choice % 4 ? SPFAST_STYLE_EXACT : SPFAST_STYLE_STANDARD);
+  if (!is_refused(encoder, text, 0) && !is_refused(encoder, text, SPFAST_PARSE_SPECIAL)) {
+    check_encoding(encoder, text, 0);
+    check_encoding(encoder, text, SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL);
+    check_conversion(encoder, text, choice % 4 ? SPFAST_STYLE_EXACT : SPFAST_STYLE_STANDARD);
+  }
   check_model(tokenizer);
   spf_buffer_free(&sample);
   spfast_encoder_free(encoder);

@@ -13,6 +13,7 @@ import pytest
 import sentencepiece
 import tiny_files as tiny
 import tokenizers
+from fidelity import convert
 from hard_inputs import hard_bytes, hard_texts
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
@@ -57,7 +58,7 @@ def inputs_for(text, count):
 
 def check_ids(text, inputs, expected_ids):
     tok, vocab = load(text), json.loads(text)["model"]["vocab"]
-    judge = Judge(tok.id_to_token(tok.unk_id), dict(vocab) if isinstance(vocab, list) else None)
+    judge = Judge(tok.id_to_token(tok.unk_id or 0), dict(vocab) if isinstance(vocab, list) else None)
     for one, expected in zip(inputs, expected_ids, strict=True):
         ids = tok.encode(one, add_special_tokens=True, parse_special=True)
         if ids != expected:
@@ -142,6 +143,76 @@ def test_what_transformers_writes(environment, python_with, fixtures, tmp_path):
         check_ids(*job, expected)
 
 
+def fields_of(path, legacy=True):
+    model = ModelProto.FromString(path.read_bytes())
+    trainer, normalizer = model.trainer_spec, model.normalizer_spec
+    switches = ("remove_extra_whitespaces", "escape_whitespaces", "add_dummy_prefix")
+    return {
+        "pieces": [[piece.piece, piece.score, piece.type] for piece in model.pieces],
+        "trainer": {name: getattr(trainer, name) for name in ("byte_fallback", "unk_piece", "unk_id")},
+        "normalizer": {name: getattr(normalizer, name) for name in switches},
+        "map": normalizer.precompiled_charsmap.hex(),
+        "is_bpe": trainer.model_type == tiny.BPE,
+        "legacy": legacy,
+    }
+
+
+@pytest.fixture(scope="module")
+def trained(python_with, fixtures, data, tmp_path_factory):
+    """The files of published_by_training.py, by name."""
+    folder = tmp_path_factory.mktemp("trained")
+    own = {name: convert(fixtures / f"{name}.model")[0] for name in ("unigram_nfkc", "bpe_bytes")}
+    models = [data / f"models/{name}.model" for name in ("yi", "bigbird")]
+    novel = sorted((data / "text").iterdir())[0].read_text(encoding="utf-8")
+    request = {
+        "corpus": [*novel.split("\n")[:300], "a b"],
+        "files": {**own, **{name: json.dumps(SHAPES[name]) for name in ("llama", "t5_old")}},
+        "models": {
+            **{path.stem: fields_of(path) for path in [*models, fixtures / "bpe_tied_unescaped.model"]},
+            "bpe_phrases": fields_of(fixtures / "bpe_phrases.model", legacy=False),
+        },
+    }
+    script = Path(__file__).with_name("published_by_training.py")
+    subprocess.run([python_with("auto5"), script, folder], input=json.dumps(request).encode(), check=True)
+    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.iterdir())}
+
+
+@pytest.mark.filterwarnings("ignore:the file was changed")
+def test_what_trainers_and_the_generic_converter_write(trained, python_with):
+    files = [text for name, text in trained.items() if name != "unigram_no_unknown"]
+    assert len(files) == 12
+    jobs = [(text, inputs_for(text, 100)) for text in files]
+    for job, expected in zip(jobs, oracle.ids_in(python_with("tokenizers023"), jobs), strict=True):
+        check_ids(*job, expected)
+
+
+def test_unigram_without_an_unknown_token_refuses_unknown_text_as_tokenizers_does(trained):
+    file = trained["unigram_no_unknown"]
+    tok = load(file)
+    assert (tok.vocab_size, tok.unk_id) == (len(json.loads(file)["model"]["vocab"]), None)
+    assert tok.encode_batch(["a  b\na", ""]) == oracle.ids_of(file, ["a  b\na", ""])
+    with pytest.raises(Exception, match=r"(?i)unk"):
+        oracle.ids_of(file, ["a😀"])
+    with pytest.raises(spfast.InvalidError, match="no unknown token"):
+        tok.encode("a😀")
+
+
+def test_nmt_on_every_character():
+    file = json.dumps(tiny.published(tiny.bpe_model(), [tiny.step("Nmt")], [tiny.metaspace("first", False)]))
+    texts = ["a".join(chr(c) for c in range(0x10000) if not 0xD800 <= c < 0xE000), "\nab"]
+    assert load(file).encode_batch(texts) == oracle.ids_of(file, texts)
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"), [("every", "▁▁a<s>▁▁b"), ("first", "▁▁a<s>▁b"), ("never", "▁a<s>▁b")]
+)
+def test_a_leading_space_is_doubled_only_in_place_of_a_prefix(mode, expected):
+    steps = [tiny.replace(r"\A[ ▁]", "▁▁", "Regex")]
+    tok = load(tiny.published(tiny.bpe_model(), steps, [tiny.metaspace(split=False)]), prefix_space=mode)
+    assert "".join(map(tok.id_to_token, tok.encode(" a<s> b", parse_special=True))) == expected
+    assert "".join(map(tok.id_to_token, tok.encode(" a", continuation=True))) == "▁a"
+
+
 def test_the_character_map_follows_sentencepiece(data):
     tok = spfast.Tokenizer.from_file(data / "published/t5_small.json")
     model = sentencepiece.SentencePieceProcessor(model_file=str(data / "models/t5.model"))
@@ -223,11 +294,7 @@ def test_as_people_save_it(name):
     [
         ({"normalizer": tiny.step("BertNormalizer")}, "BertNormalizer"),
         ({"normalizer": tiny.step("Sequence", normalizers=[tiny.step("New\x1b[2J")])}, r"New\\"),
-        ({"normalizer": tiny.step("Prepend", prepend="x")}, "Prepend"),
-        *(
-            ({"normalizer": tiny.replace(p, "", "Regex")}, "Replace")
-            for p in ("a*", "[a-z]", "(a)", "a+a", "^", r"\w", "a|", "a+?")
-        ),
+        ({"normalizer": tiny.replace({"pattern": "a", "syntax": "perl"}, "", "Regex")}, "Replace"),
         (
             {
                 "normalizer": tiny.step(
@@ -246,9 +313,9 @@ def test_as_people_save_it(name):
         ({"model": tiny.step("WordPiece", vocab={"a": 0})}, "WordPiece"),
         ({"model": tiny.bpe_model(dropout=0.1)}, "dropout"),
         ({"model": tiny.bpe_model(end_of_word_suffix="</w>")}, "suffix"),
-        ({"model": tiny.bpe_model(byte_fallback=False, fuse_unk=False)}, "fuse_unk"),
         ({"model": tiny.bpe_model(tiny.CONTROLS + tiny.BYTES[:200])}, "byte pieces"),
-        ({"model": tiny.unigram_model(unk_id=None)}, "unknown token"),
+        ({"model": tiny.unigram_model(unk_id=99)}, "unknown token"),
+        ({"model": tiny.unigram_model(tiny.CONTROLS + tiny.WORDS[:3], unk_id=None)}, "no unknown token"),
         ({"version": "3.0"}, "version"),
         (
             {"normalizer": tiny.replace("zz", ""), "added_tokens": [tiny.added("zz", 288, normalized=True)]},

@@ -8,6 +8,8 @@ void spf_stream_init(spf_stream *stream, const spf_surfaces *surfaces, uint32_t 
 
 static void write_text(spf_stream *stream, spf_text text, spf_text_output *out) {
   const spf_spec *spec = stream->surfaces->spec;
+  bool drops_spaces = stream->is_at_start && spec->decoding.leading_space == SPF_LEADING_ALL_SPACES;
+  while (drops_spaces && text.size > 0 && text.data[0] == ' ') text = spf_text_slice(text, 1, text.size);
   if (text.size == 0) return;
   if (stream->is_at_start && spec->decoding.leading_space == SPF_LEADING_ONE_SPACE && text.data[0] == ' ')
     text = spf_text_slice(text, 1, text.size);

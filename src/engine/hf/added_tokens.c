@@ -6,19 +6,26 @@ typedef spfast_status (*next_step)(spf_hf_encoder *encoder, spf_hf_text part);
 static spfast_status encode_around_tokens(spf_hf_encoder *encoder, const spf_matcher *tokens,
                                           spf_hf_text part, next_step encode_between) {
   spf_text text = part.aligned.text;
-  size_t at = 0; /* past the last token, and the white space that it took */
+  size_t at = 0;           /* past the last token, and the white space that it took */
+  size_t stripped_end = 0; /* so that no run of white space is read twice */
   spfast_span found = {0};
   while (!spf_sink_has_enough(encoder->sink)) {
     const spf_token *token =
         spf_next_token(encoder->spec, tokens, &encoder->trust, &part.aligned, found.end, &found);
     if (!token) return encode_between(encoder, spf_hf_slice(&part, at, text.size));
     if (token->single_word && spf_touches_word(text, found)) continue;
-    spfast_span span = {spf_max(found.begin, at), spf_max(found.end, at)};
+    /* As in `tokenizers`, a token may be found in white space that the last one took, and text resumes after
+     * it. */
+    spfast_span span = found;
+    if (token->rstrip) {
+      stripped_end = spf_white_space_end(text, spf_max(found.end, stripped_end));
+      span.end = stripped_end;
+    }
+    size_t stretch_size = found.begin - spf_min(at, found.begin);
     if (token->lstrip)
-      span.begin = at + spf_white_space_start(spf_text_slice(text, at, span.begin), span.begin - at);
-    if (token->rstrip) span.end = spf_white_space_end(text, span.end);
-    if (token->lstrip && span.begin == span.end) continue; /* white space that the last token took */
-    SPF_TRY(encode_between(encoder, spf_hf_slice(&part, at, span.begin)));
+      span.begin = at + spf_white_space_start(spf_text_slice(text, at, text.size), stretch_size);
+    if (span.begin >= span.end) continue;
+    if (span.begin > at) SPF_TRY(encode_between(encoder, spf_hf_slice(&part, at, span.begin)));
     SPF_TRY(spf_sink_push(encoder->sink, token->id, spf_original_span(&part.aligned, span.begin, span.end)));
     at = span.end;
   }

@@ -1,6 +1,7 @@
 /* The pre-tokenizers of a tokenizer.json. Each calls the next, so the recursion is as deep as their list. */
 // NOLINTBEGIN(misc-no-recursion)
 #include "engine/hf/steps.h"
+#include "spec/markers.h"
 
 #define MARK SPF_LITERAL(SPF_SPACE_MARK)
 
@@ -58,14 +59,16 @@ static spfast_status mark_words(spf_hf_encoder *encoder, const spf_hf_pre_tokeni
     part->aligned = spf_aligned_slice(&part->aligned, begin, end);
     text = part->aligned.text;
   }
-  bool has_prefix =
-      text.size > 0 && !spf_mark_size(text, 0) && spf_gets_prefix(encoder->spec, step->prefix_space, part);
+  bool escapes = encoder->spec->normalizer.escape_whitespace;
+  spf_text space = escapes ? MARK : SPF_LITERAL(" ");
+  bool has_prefix = text.size > 0 && text.data[0] != ' ' && !spf_text_starts_with(text, space) &&
+                    spf_gets_prefix(encoder->spec, step->prefix_space, part);
   part->owes_prefix = has_prefix && is_last;
   spf_editor editor = spf_edit_start(&part->aligned, &encoder->scratch->texts[2],
                                      spf_needs_origins(&encoder->trust, encoder->sink));
-  if (has_prefix && !is_last) spf_edit_replace(&editor, 0, 0, MARK);
+  if (has_prefix && !is_last) spf_edit_replace(&editor, 0, 0, space);
   if (step->collapses) collapse_space(&editor, is_last ? SPF_LITERAL(" ") : MARK);
-  for (size_t at = 0; !step->collapses && !is_last && at < text.size; at++)
+  for (size_t at = 0; escapes && !step->collapses && !is_last && at < text.size; at++)
     if (text.data[at] == ' ') spf_edit_replace(&editor, at, at + 1, MARK);
   return spf_edit_finish(&editor);
 }
@@ -83,9 +86,21 @@ static spfast_status run_metaspace(spf_hf_encoder *encoder, size_t index, spf_hf
   return SPFAST_OK;
 }
 
+static spfast_status mark_first(spf_hf_encoder *encoder, size_t index, spf_hf_text part) {
+  spf_text marker = SPF_LITERAL(SPF_MARKER_FIRST);
+  spf_editor editor = spf_edit_start(&part.aligned, &encoder->scratch->texts[2],
+                                     spf_needs_origins(&encoder->trust, encoder->sink));
+  if (part.position == SPF_AT_START && !spf_text_starts_with(part.aligned.text, marker))
+    spf_edit_replace(&editor, 0, 0, marker);
+  SPF_TRY(spf_edit_finish(&editor));
+  return spf_run_pre_tokenizers(encoder, index + 1, part);
+}
+
 static spfast_status run_pattern(spf_hf_encoder *encoder, size_t index, spf_hf_text part) {
   const spf_hf_pre_tokenizer *step = &encoder->spec->hf.pre_tokenizers[index];
-  spf_search search = {.pattern = &step->pattern, .text = part.aligned.text};
+  spf_search search;
+  spf_search_start(&search, &step->pattern, part.aligned.text, part.position == SPF_AT_CONTINUATION,
+                   &encoder->scratch->code_points);
   size_t at = 0, last_end = 0; /* the word under way starts at `at` */
   for (spfast_span match; spf_search_next(&search, &match); last_end = match.end) {
     size_t cuts[] = {match.begin, match.end};
@@ -101,6 +116,7 @@ static spfast_status run_pattern(spf_hf_encoder *encoder, size_t index, spf_hf_t
       SPF_TRY(spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, cuts[0], cuts[1])));
     at = cuts[1];
   }
+  SPF_TRY(spf_search_status(&search));
   if (step->kind == SPF_SPLIT_CONTIGUOUS) {
     SPF_TRY(spf_run_pre_tokenizers(encoder, index + 1, spf_hf_slice(&part, at, last_end)));
     at = last_end;
@@ -112,7 +128,10 @@ spfast_status spf_run_pre_tokenizers(spf_hf_encoder *encoder, size_t first, spf_
   const spf_hf_steps *steps = &encoder->spec->hf;
   if (part.aligned.text.size == 0 || spf_sink_has_enough(encoder->sink)) return SPFAST_OK;
   if (first == steps->pre_tokenizer_count) return spf_encode_word(encoder, part);
-  return steps->pre_tokenizers[first].kind == SPF_SPLIT_METASPACE ? run_metaspace(encoder, first, part)
-                                                                  : run_pattern(encoder, first, part);
+  switch (steps->pre_tokenizers[first].kind) {
+  case SPF_SPLIT_METASPACE: return run_metaspace(encoder, first, part);
+  case SPF_SPLIT_MARK_FIRST: return mark_first(encoder, first, part);
+  default: return run_pattern(encoder, first, part);
+  }
 }
 // NOLINTEND(misc-no-recursion)

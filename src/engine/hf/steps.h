@@ -7,7 +7,8 @@
 #define SPF_ENGINE_HF_STEPS_H
 
 #include "engine/hf/hf.h"
-#include "engine/hf/pattern.h"
+#include "engine/hf/search.h"
+#include "engine/hf/spaces.h"
 
 typedef enum spf_position {
   SPF_AT_LATER,
@@ -46,6 +47,8 @@ void spf_plan_pre_tokenizers(spf_hf_tables *tables);
 /* Runs those from `first` on, and gives each word to the model. */
 spfast_status spf_run_pre_tokenizers(spf_hf_encoder *encoder, size_t first, spf_hf_text part);
 
+/* Under lacks_unknown: whether the model has a piece for the character, which is valid UTF-8. */
+bool spf_has_character(const spf_spec *spec, spf_text character);
 spfast_status spf_encode_word(spf_hf_encoder *encoder, spf_hf_text word);
 
 #endif

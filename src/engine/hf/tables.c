@@ -21,8 +21,9 @@ static void add_hint(builder *self, spf_text text) {
 static spfast_status add_normalized_token(builder *self, spf_text spelling, int32_t index) {
   if (self->encoder.tables->needed_normalizers == 0) add_hint(self, spelling);
   spf_hf_text part = {.aligned.text = spelling};
-  SPF_TRY(spf_run_normalizers(&self->encoder, self->encoder.spec->hf.normalizer_count, &part));
-  spf_text text = part.aligned.text;
+  spfast_status status = spf_run_normalizers(&self->encoder, self->encoder.spec->hf.normalizer_count, &part);
+  if (status == SPFAST_ERROR_MEMORY) return status;
+  spf_text text = status == SPFAST_OK ? part.aligned.text : SPF_LITERAL("");
   /* `tokenizers` finds an empty token between any two characters. */
   if (text.size == 0 || text.size > SPF_MAX_PIECE_SIZE || spf_utf8_valid_size(text) != text.size) {
     self->refused = spelling;
@@ -65,7 +66,33 @@ static spfast_status build_matchers(builder *self, bool with_special, spf_hf_mat
   return spf_matcher_build(&matchers->spelled, &self->spelled);
 }
 
+static bool is_plain_character(const spf_spec *spec, spf_text character) {
+  spfast_id id = spf_find_id(spec, character);
+  return spf_has_character(spec, character) && (id < 0 || spf_id_type(spec, id) != SPFAST_TOKEN_CONTROL);
+}
+
+/* The prefix needs a piece. So does each character of a special token that the model can make, since text
+ * that may not give the token gives those. */
+static spfast_status check_without_unknown(const spf_spec *spec, spfast_error *error) {
+  spf_text needed = spf_has_character(spec, SPF_LITERAL(" ")) ? SPF_LITERAL("") : SPF_LITERAL(SPF_SPACE_MARK);
+  for (size_t i = 0; i < spf_token_count(spec); i++) {
+    int32_t piece = spec->id_sources[spf_token_at(spec, i)->id].piece;
+    if (!spf_token_at(spec, i)->special || piece < 0 || spf_is_reserved(spf_piece_at(spec, piece)->type))
+      continue;
+    spf_text text = spf_piece_text(spec, piece);
+    for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at])) {
+      spf_text character = {text.data + at, spf_utf8_size(text.data[at])};
+      if (!is_plain_character(spec, character)) needed = character;
+    }
+  }
+  if (needed.size == 0) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
+                  "the model has no unknown token, and no ordinary piece for %s; give it one of the two",
+                  spf_quote(needed).text);
+}
+
 spfast_status spf_hf_tables_build(spf_hf_tables *tables, const spf_spec *spec, spfast_error *error) {
+  if (spec->hf.lacks_unknown) SPF_TRY(check_without_unknown(spec, error));
   tables->spec = spec;
   spf_plan_normalizers(tables);
   spf_plan_pre_tokenizers(tables);
@@ -79,8 +106,8 @@ spfast_status spf_hf_tables_build(spf_hf_tables *tables, const spf_spec *spec, s
   spf_arena_free(&self.spellings);
   spf_buffer *keys[] = {&self.raw, &self.normalized, &self.spelled, &self.hints};
   for (size_t i = 0; i < SPF_COUNT(keys); i++) spf_buffer_free(keys[i]);
-  if (status == SPFAST_ERROR_UNSUPPORTED)
-    return spf_fail(error, status,
+  if (self.refused.data)
+    return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
                     "the normalizers leave the added token %s empty, too long or not UTF-8; set its "
                     "\"normalized\" to false",
                     spf_quote(self.refused).text);
@@ -97,6 +124,9 @@ void spf_hf_tables_free(spf_hf_tables *tables, const spfast_allocator *allocator
 }
 
 size_t spf_hf_ids_per_byte(const spf_spec *spec) {
-  /* At worst each byte is a word with a prefix. */
-  return spf_most_pieces(spec, spec->hf.growth * (spec->hf.pre_tokenizer_count ? 2 : 1));
+  /* At worst each byte is a word with a prefix, or with the three bytes of a marker. */
+  const spf_hf_steps *steps = &spec->hf;
+  if (steps->pre_tokenizer_count == 0) return spf_most_pieces(spec, steps->growth);
+  return spf_most_pieces(spec,
+                         steps->growth * (steps->pre_tokenizers[0].kind == SPF_SPLIT_MARK_FIRST ? 4 : 2));
 }

@@ -12,7 +12,28 @@ static spfast_status push_piece(spf_hf_encoder *encoder, int32_t piece, const sp
   return id == spf_unknown_id(spec) ? spf_sink_spell(encoder->sink, spf_id_text(spec, id)) : SPFAST_OK;
 }
 
+bool spf_has_character(const spf_spec *spec, spf_text character) {
+  bool is_escaped = spec->normalizer.escape_whitespace && character.data[0] == ' ';
+  int32_t piece = spf_find_piece(spec, is_escaped ? MARK : character);
+  return piece >= 0 && spf_piece_at(spec, piece)->type == SPFAST_TOKEN_NORMAL;
+}
+
+static spfast_status drop_unknown(spf_hf_encoder *encoder, spf_hf_text *word) {
+  spf_text text = word->aligned.text;
+  spf_editor editor = spf_edit_start(&word->aligned, &encoder->scratch->texts[3],
+                                     spf_needs_origins(&encoder->trust, encoder->sink));
+  for (size_t at = 0, size; at < text.size; at += size) {
+    int32_t c;
+    size = spf_character_at(text, at, &c);
+    if (c != SPF_BAD_BYTE && spf_has_character(encoder->spec, spf_text_slice(text, at, at + size))) continue;
+    if (encoder->spec->algorithm != SPFAST_BPE) return SPFAST_ERROR_INVALID;
+    spf_edit_replace(&editor, at, at + size, SPF_LITERAL(""));
+  }
+  return spf_edit_finish(&editor);
+}
+
 static spfast_status call_model(spf_hf_encoder *encoder, spf_hf_text word) {
+  if (encoder->spec->hf.lacks_unknown) SPF_TRY(drop_unknown(encoder, &word));
   if (word.aligned.text.size > 0)
     return spf_encode_stretch(encoder->stretches, &word.aligned,
                               SPF_VERBATIM | (word.owes_prefix ? SPF_DUMMY_PREFIX : 0), encoder->sink);
@@ -28,10 +49,11 @@ static int32_t whole_piece(const spf_hf_encoder *encoder, const spf_hf_text *wor
   char spelling[SPF_MAX_PIECE_SIZE + 2 * sizeof SPF_SPACE_MARK];
   spf_text text = word->aligned.text;
   if (text.size > SPF_MAX_PIECE_SIZE) return -1;
-  size_t size = word->owes_prefix ? MARK.size : 0;
-  memcpy(spelling, MARK.data, MARK.size);
+  spf_text space = encoder->spec->normalizer.escape_whitespace ? MARK : SPF_LITERAL(" ");
+  size_t size = word->owes_prefix ? space.size : 0;
+  memcpy(spelling, space.data, space.size);
   for (size_t at = 0; at < text.size && size <= SPF_MAX_PIECE_SIZE; at++) {
-    spf_text part = text.data[at] == ' ' ? MARK : spf_text_slice(text, at, at + 1);
+    spf_text part = text.data[at] == ' ' ? space : spf_text_slice(text, at, at + 1);
     memcpy(spelling + size, part.data, part.size);
     size += part.size;
   }
@@ -58,6 +80,7 @@ static spfast_status encode_word(spf_hf_encoder *encoder, spf_hf_text word, bool
   bool ignores_merges =
       encoder->spec->hf.ignores_merges && encoder->stretches->sampler.mode == SPF_SAMPLER_OFF;
   int32_t whole = ignores_merges ? whole_piece(encoder, &word, is_trusted) : -1;
+  if (whole < 0 && encoder->spec->algorithm == SPFAST_WORD) whole = encoder->spec->unknown_piece;
   if (whole >= 0) return push_piece(encoder, whole, &word, (spfast_span){0, text.size});
   size_t first = encoder->sink->count;
   size_t junction = first;

@@ -20,7 +20,8 @@ static void emit_ids(spf_emitter *emitter, const int32_t *pieces, size_t count) 
   spfast_id *out = emitter->sink->ids + emitter->sink->count;
   int32_t unknown = spec->unknown_piece;
   int32_t has_unknown = 0;
-  for (size_t i = 0; !spec->byte_fallback && i < count; i++) has_unknown |= pieces[i] == unknown;
+  for (size_t i = 0; !spec->byte_fallback && !spec->hf.splits_unknown && i < count; i++)
+    has_unknown |= pieces[i] == unknown;
   size_t kept = count;
   if (has_unknown)
     kept = copy_fusing(pieces, count, unknown, emitter->state->after_unknown, out);
@@ -60,7 +61,7 @@ static spfast_status emit_unknown(spf_emitter *emitter) {
   spfast_id id = spf_unknown_id(model->spec);
   SPF_TRY(spf_sink_push(sink, id, (spfast_span){begin, origin(emitter)}));
   SPF_TRY(spf_sink_spell(sink, spf_escape_character(model, character)));
-  if (emitter->state->after_unknown) spf_sink_join(sink, sink->count - 1);
+  if (emitter->state->after_unknown && !model->spec->hf.splits_unknown) spf_sink_join(sink, sink->count - 1);
   return SPFAST_OK;
 }
 

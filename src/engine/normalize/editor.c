@@ -4,7 +4,7 @@
 
 spf_edit_scratch spf_edit_scratch_empty(const spfast_allocator *allocator) {
   spf_buffer empty = {.allocator = allocator};
-  return (spf_edit_scratch){{{empty, empty}, {empty, empty}, {empty, empty}}, empty};
+  return (spf_edit_scratch){{{empty, empty}, {empty, empty}, {empty, empty}, {empty, empty}}, empty};
 }
 
 void spf_edit_scratch_shrink(spf_edit_scratch *scratch, size_t kept) {
@@ -30,6 +30,9 @@ void spf_edit_replace(spf_editor *editor, size_t begin, size_t end, spf_text rep
   spf_buffer *text = &editor->output->text;
   if (text->size > SPF_MAX_DOCUMENT_SIZE || text->failed || editor->output->origins.failed) return;
   spf_buffer_append_text(text, spf_text_slice(editor->input->text, editor->copied, begin));
+  if (begin < editor->head_size)
+    editor->new_head_size =
+        text->size + replacement.size + (editor->head_size - spf_min(end, editor->head_size));
   spf_buffer_append_text(text, replacement);
   for (size_t at = editor->copied; editor->keeps_origins && at < begin + replacement.size; at++)
     note_origin(editor, spf_min(at, begin));

@@ -30,10 +30,10 @@ typedef struct spf_edited_text {
   spf_buffer text, origins;
 } spf_edited_text;
 
-/* One thread's memory for editing. No text needs more than three versions alive at once. */
+/* One thread's memory for editing. No text needs more than four versions alive at once. */
 typedef struct spf_edit_scratch {
-  spf_edited_text texts[3];
-  spf_buffer code_points;
+  spf_edited_text texts[4];
+  spf_buffer code_points; /* or whatever else one step needs for a moment */
 } spf_edit_scratch;
 
 spf_edit_scratch spf_edit_scratch_empty(const spfast_allocator *allocator);
@@ -46,6 +46,9 @@ typedef struct spf_editor {
   size_t copied;
   bool keeps_origins; /* if not, those of a changed text mean nothing */
   bool has_changed;
+  /* A caller may set both to the size of the input's first part. The second then becomes the size of what the
+   * edits that start in that part make of it. */
+  size_t head_size, new_head_size;
 } spf_editor;
 
 /* `input` must not live in `output`. */

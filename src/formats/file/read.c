@@ -2,17 +2,14 @@
 
 #include "formats/file/model.h"
 #include "formats/file/wrong_file.h"
-#include "formats/hf_read/read.h"
 #include "formats/stored/own.h"
 
 spfast_status spf_read_tokenizer_json(spf_spec *spec, spf_text bytes, spfast_error *error) {
   SPF_TRY(spf_check_file_kind(bytes, error));
   spf_text json = spf_without_bom(bytes);
   spf_tables tables;
-  bool is_own = false;
   spfast_status status = spf_tables_read(&tables, &spec->scratch, json, error);
-  if (status == SPFAST_OK) status = spf_read_own_json(spec, &tables, &is_own, error);
-  if (status == SPFAST_OK && !is_own) status = spf_read_hf_json(spec, &tables, json, error);
+  if (status == SPFAST_OK) status = spf_read_own_json(spec, &tables, json, error);
   spf_tables_free(&tables);
   return status;
 }

@@ -7,8 +7,6 @@
 
 /* "normalizer", "piece_normalizer" and "pre_tokenizer". */
 spfast_status spf_import_pipeline(spf_spec *spec, const cJSON *root, spfast_error *error);
-/* How much the normalizers can lengthen a text. After spf_spec_check_model, which opens the character map. */
-spfast_status spf_import_growth(spf_spec *spec, spfast_error *error);
 /* "model" and "added_tokens". It calls spf_spec_check_model. */
 spfast_status spf_import_vocabulary(spf_spec *spec, const spf_tables *tables, spfast_error *error);
 /* Once the pieces are checked. */

@@ -18,12 +18,24 @@ static spfast_status read_algorithm(spf_spec *spec, const cJSON *root, spfast_er
   else if ((has_no_type || spf_step_is(model, "BPE")) && cJSON_IsObject(vocab) &&
            cJSON_IsArray(spf_json_get(model, "merges")))
     spec->algorithm = SPFAST_BPE;
+  else if (spf_step_is(model, "WordLevel") && cJSON_IsObject(vocab))
+    spec->algorithm = SPFAST_WORD;
   else if (spf_step_is(model, "BPE") || spf_step_is(model, "Unigram"))
     return spf_fail(error, SPFAST_ERROR_INVALID,
                     "model.vocab or model.merges is missing or misshapen; get the file again");
   else
     return spf_refuse_step("model", model, has_no_type ? "(WordPiece or WordLevel)" : "", error);
   return SPFAST_OK;
+}
+
+/* A model may be trained to keep its spaces as they are, and then a space is a piece. */
+static spfast_status check_spaces(const spf_spec *spec, const spf_tables *tables, spfast_error *error) {
+  if (spec->normalizer.escape_whitespace) return SPFAST_OK;
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_entry, tables->entries); i++)
+    if (spf_text_equal(SPF_ITEMS(const spf_entry, tables->entries)[i].text, SPF_LITERAL(" ")))
+      return SPFAST_OK;
+  return spf_refuse_step("model", spf_json_get(tables->root, "model"),
+                         "with no Metaspace or Replace step that turns spaces into U+2581", error);
 }
 
 static spfast_id special_named(const spf_spec *spec, const char *name) {
@@ -74,11 +86,11 @@ spfast_status spf_read_hf_json(spf_spec *spec, const spf_tables *tables, spf_tex
     return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
                     "the file's version is neither 1.0 nor 2.0; update spfast");
   SPF_TRY(spf_import_pipeline(spec, root, error));
+  SPF_TRY(check_spaces(spec, tables, error));
   SPF_TRY(spf_import_post_processor(spec, root, error));
   SPF_TRY(spf_import_vocabulary(spec, tables, error));
   SPF_TRY(spf_import_decoder(spec, root, error));
   if (spec->algorithm == SPFAST_BPE) SPF_TRY(spf_import_merges(spec, tables, error));
-  SPF_TRY(spf_import_growth(spec, error));
   read_roles(spec, root);
   spf_import_input_defaults(spec, root);
   spec->original.json = spf_arena_copy(&spec->arena, json);

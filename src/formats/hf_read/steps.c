@@ -18,9 +18,9 @@ static spfast_status add_steps(const cJSON *step, const char *part, const char *
       SPF_TRY(add_steps(item, part, list_key, steps, error));
     return SPFAST_OK;
   }
-  if (steps->count == SPF_MAX_STEPS)
-    return spf_fail(error, SPFAST_ERROR_LIMIT, "the %s has more than the limit of %d steps", part,
-                    SPF_MAX_STEPS);
+  if (steps->count == steps->limit)
+    return spf_fail(error, SPFAST_ERROR_LIMIT, "the %s has more than the limit of %zu steps", part,
+                    steps->limit);
   steps->items[steps->count++] = step;
   return SPFAST_OK;
 }
@@ -29,21 +29,31 @@ spfast_status spf_list_steps(const cJSON *root, const char *part, const char *li
                              spfast_error *error) {
   const cJSON *step = spf_json_get(root, part);
   steps->count = 0;
+  steps->limit = strcmp(part, "normalizer") == 0 ? SPF_MAX_NORMALIZERS : SPF_MAX_STEPS;
   return step ? add_steps(step, part, list_key, steps, error) : SPFAST_OK;
+}
+
+const cJSON *spf_step_pattern(const cJSON *step, spf_syntax *syntax) {
+  const cJSON *literal = spf_json_get(spf_json_get(step, "pattern"), "String");
+  const cJSON *regex = spf_json_get(spf_json_get(step, "pattern"), "Regex");
+  *syntax = literal ? SPF_SYNTAX_LITERAL : SPF_SYNTAX_ONIGURUMA;
+  if (literal || !cJSON_IsObject(regex)) return literal ? literal : regex;
+  if (spf_member_is(regex, "syntax", "fancy_regex")) *syntax = SPF_SYNTAX_FANCY;
+  bool is_known = *syntax == SPF_SYNTAX_FANCY || spf_member_is(regex, "syntax", "oniguruma");
+  return is_known ? spf_json_get(regex, "pattern") : NULL;
 }
 
 spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step, const cJSON *string,
                             spf_text *text, spfast_error *error) {
   if (!cJSON_IsString(string)) return spf_refuse_step(part, step, "without its text", error);
   *text = spf_json_text(&spec->scratch, string->valuestring);
-  if (text->size > SPF_MAX_PATTERN_SIZE) return spf_refuse_step(part, step, "with so long a text", error);
   if (text->data) *text = spf_arena_copy(&spec->arena, *text);
   return text->data ? SPFAST_OK : spf_out_of_memory(error);
 }
 
-spfast_status spf_metaspace_mode(const char *part, const cJSON *step, spfast_prefix_space *mode,
-                                 spfast_error *error) {
-  if (!spf_member_is(step, "replacement", SPF_SPACE_MARK))
+spfast_status spf_metaspace_mode(const char *part, const cJSON *step, const char *replacement,
+                                 spfast_prefix_space *mode, spfast_error *error) {
+  if (!spf_member_is(step, "replacement", replacement))
     return spf_refuse_step(part, step, "with a replacement other than U+2581", error);
   const char *key = spf_json_get(step, "prepend") ? "prepend" : "prepend_scheme";
   if (cJSON_IsFalse(spf_json_get(step, "add_prefix_space")) || spf_member_is(step, key, "never"))

@@ -7,8 +7,8 @@
 #include "spec/spec.h"
 
 typedef struct spf_steps {
-  const cJSON *items[SPF_MAX_STEPS];
-  size_t count;
+  const cJSON *items[SPF_MAX_NORMALIZERS];
+  size_t count, limit;
 } spf_steps;
 
 /* The steps of root[part], with each Sequence replaced by those under its `list_key`. */
@@ -16,12 +16,14 @@ spfast_status spf_list_steps(const cJSON *root, const char *part, const char *li
                              spfast_error *error);
 /* Fails with the step's name. `detail` may be "", or else says which use of the step is meant. */
 spfast_status spf_refuse_step(const char *part, const cJSON *step, const char *detail, spfast_error *error);
-/* Copies a step's short string into the spec. */
+/* The pattern of a step as it is written, in a {"String": ...} or a {"Regex": ...}; NULL if it has none. */
+const cJSON *spf_step_pattern(const cJSON *step, spf_syntax *syntax);
+/* Copies a step's string into the spec. */
 spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step, const cJSON *string,
                             spf_text *text, spfast_error *error);
-/* Where a Metaspace step adds its prefix, in any of its spellings. */
-spfast_status spf_metaspace_mode(const char *part, const cJSON *step, spfast_prefix_space *mode,
-                                 spfast_error *error);
+/* Where a Metaspace step adds its prefix, in any of its spellings. It must have that replacement. */
+spfast_status spf_metaspace_mode(const char *part, const cJSON *step, const char *replacement,
+                                 spfast_prefix_space *mode, spfast_error *error);
 
 static inline bool spf_step_is(const cJSON *step, const char *type) {
   return spf_member_is(step, "type", type);

@@ -11,6 +11,7 @@ typedef struct reader {
   spf_buffer rest; /* the file without its tables, up to `copied` */
   const char *copied;
   const char *table; /* the key of the table being read */
+  size_t most_rows;  /* of that table */
   bool is_over_limit;
 } reader;
 
@@ -25,7 +26,7 @@ static bool read_items(reader *self, char opening, item_reader read_item) {
 }
 
 static inline bool add_row(reader *self, spf_buffer *table, const void *row, size_t size) {
-  self->is_over_limit = table->size >= SPF_MAX_IDS * size;
+  self->is_over_limit = table->size >= self->most_rows * size;
   spf_buffer_append(table, row, size);
   return !self->is_over_limit && !table->failed;
 }
@@ -79,6 +80,7 @@ static bool read_table(reader *self, const char *key, spf_buffer *table, item_re
   spf_buffer_append(&self->rest, self->copied, (size_t)(self->scanner.next + 1 - self->copied));
   table->size = 0;
   self->table = key;
+  self->most_rows = table == &self->tables->pairs ? SPF_MAX_MERGES : SPF_MAX_IDS;
   if (!read_items(self, opening, read_item)) return false;
   self->table = NULL;
   self->copied = self->scanner.next - 1;
@@ -125,7 +127,7 @@ static spfast_status read_tables(reader *self, spf_text json, spfast_error *erro
     return spf_out_of_memory(error);
   if (self->is_over_limit)
     return spf_fail(error, SPFAST_ERROR_LIMIT, "model.%s has more than the limit of %zu entries", self->table,
-                    SPF_MAX_IDS);
+                    self->most_rows);
   if (!is_read) return explain(self, json, error);
   spfast_status status =
       spf_json_parse(self->scanner.arena, spf_buffer_text(&self->rest), &tables->root, error);

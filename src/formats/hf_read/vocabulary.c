@@ -1,12 +1,15 @@
 /* "model" and "added_tokens" become pieces and tokens. The format has no piece types, so they are
  * worked out: a special token's piece is a control piece, unless the model can make it from text. */
 #include "formats/hf_read/parts.h"
+#include "spec/markers.h"
 
 /* In place of a type, for an entry that is no piece. */
 enum {
   UNREACHABLE = SPFAST_TOKEN_INVALID, /* it is empty, or another entry has its spelling */
   NAMED_BY_TOKEN = 0xFF               /* the same, but an added token has its id */
 };
+
+enum { ASCII_COUNT = 0x80 };
 
 typedef struct reader {
   spf_spec *spec;
@@ -16,7 +19,7 @@ typedef struct reader {
   size_t count;
   spf_index spellings; /* of the entries; the last of two alike counts */
   uint8_t *types;      /* of each entry */
-  int32_t unknown;     /* an entry */
+  int32_t unknown;     /* an entry, or -1 */
   spfast_id *piece_ids;
 } reader;
 
@@ -50,14 +53,37 @@ static spfast_status read_bpe_settings(reader *self) {
     if (spf_json_get(model, affixes[i]) && !spf_member_is(model, affixes[i], ""))
       return spf_refuse_step("model", model, "with a subword prefix or suffix", self->error);
   self->spec->hf.ignores_merges = spf_member_is_true(model, "ignore_merges");
-  /* Under byte fallback nothing is unknown, so converters may leave the name out. */
-  const char *name = cJSON_GetStringValue(spf_json_get(model, "unk_token"));
-  spf_text text = spf_json_text(&self->spec->scratch, name ? name : "<unk>");
-  if (!text.data) return spf_out_of_memory(self->error);
-  if (name || self->spec->byte_fallback) self->unknown = find_entry(self, text);
-  if (self->unknown >= 0 && !self->spec->byte_fallback && !spf_member_is_true(model, "fuse_unk"))
-    return spf_refuse_step("model", model, "with neither fuse_unk nor byte fallback", self->error);
+  self->spec->hf.splits_unknown = !spf_member_is_true(model, "fuse_unk");
   return SPFAST_OK;
+}
+
+static spfast_status find_unknown(reader *self) {
+  const cJSON *setting =
+      spf_json_get(self->model, self->spec->algorithm == SPFAST_UNIGRAM ? "unk_id" : "unk_token");
+  const char *name = cJSON_GetStringValue(setting);
+  if (self->spec->algorithm == SPFAST_UNIGRAM) {
+    spf_json_int(setting, &self->unknown);
+  } else if (name || self->spec->byte_fallback) {
+    /* Under byte fallback nothing is unknown, so converters may leave the name out. */
+    spf_text text = spf_json_text(&self->spec->scratch, name ? name : "<unk>");
+    if (!text.data) return spf_out_of_memory(self->error);
+    self->unknown = find_entry(self, text);
+  }
+  bool is_listed = self->unknown >= 0 && (size_t)self->unknown < self->count;
+  int32_t last_alike = is_listed ? find_entry(self, self->entries[self->unknown].text) : -1;
+  if (last_alike >= 0 && self->types[last_alike] == SPFAST_TOKEN_NORMAL) {
+    self->types[last_alike] = UNREACHABLE;
+    self->types[self->unknown] = SPFAST_TOKEN_UNKNOWN;
+    self->spec->unknown_surface = spf_arena_copy(&self->spec->arena, self->entries[self->unknown].text);
+    return self->spec->unknown_surface.data ? SPFAST_OK : spf_out_of_memory(self->error);
+  }
+  /* Unigram names some entry even if all that is unknown becomes bytes, and fails without one. */
+  bool has_bytes = self->spec->byte_fallback && (is_listed || self->spec->algorithm == SPFAST_BPE);
+  self->unknown = -1;
+  self->spec->hf.lacks_unknown = !has_bytes;
+  if (has_bytes || (!setting && !self->spec->byte_fallback && self->spec->algorithm != SPFAST_WORD))
+    return SPFAST_OK;
+  return spf_refuse_step("model", self->model, "without an unknown token in its vocabulary", self->error);
 }
 
 static spf_text byte_spelling(unsigned byte, char room[static 6]) {
@@ -76,7 +102,7 @@ static spfast_status find_byte_pieces(reader *self) {
     if (entry >= 0) {
       self->types[entry] = SPFAST_TOKEN_BYTE;
       self->spec->byte_fallback = true;
-    } else if (byte >= 0x80 || find_entry(self, (spf_text){&(char){(char)byte}, 1}) < 0) {
+    } else if (byte >= ASCII_COUNT || find_entry(self, (spf_text){&(char){(char)byte}, 1}) < 0) {
       lacks_one = true;
     }
   }
@@ -85,19 +111,14 @@ static spfast_status find_byte_pieces(reader *self) {
 }
 
 static spfast_status read_settings(reader *self) {
-  SPF_TRY(find_byte_pieces(self));
-  if (self->spec->algorithm == SPFAST_BPE)
-    SPF_TRY(read_bpe_settings(self));
-  else
-    spf_json_int(spf_json_get(self->model, "unk_id"), &self->unknown);
-  bool is_listed = self->unknown >= 0 && (size_t)self->unknown < self->count;
-  int32_t last_alike = is_listed ? find_entry(self, self->entries[self->unknown].text) : -1;
-  if (last_alike < 0 || self->types[last_alike] != SPFAST_TOKEN_NORMAL)
-    return spf_refuse_step("model", self->model, "without an unknown token in its vocabulary", self->error);
-  self->types[last_alike] = UNREACHABLE;
-  self->types[self->unknown] = SPFAST_TOKEN_UNKNOWN;
-  self->spec->unknown_surface = spf_arena_copy(&self->spec->arena, self->entries[self->unknown].text);
-  return self->spec->unknown_surface.data ? SPFAST_OK : spf_out_of_memory(self->error);
+  if (self->spec->algorithm == SPFAST_WORD) {
+    self->spec->hf.ignores_merges = true;
+    self->spec->hf.splits_unknown = true;
+  } else {
+    SPF_TRY(find_byte_pieces(self));
+  }
+  if (self->spec->algorithm == SPFAST_BPE) SPF_TRY(read_bpe_settings(self));
+  return find_unknown(self);
 }
 
 spf_token spf_token_flags(const cJSON *item) {
@@ -174,25 +195,44 @@ static spfast_status add_piece(reader *self, spf_entry entry, int32_t type) {
   return spf_spec_add_piece(self->spec, entry.text, entry.score, type, self->error);
 }
 
+/* Our own files put an id between two markers before the name of an entry that text must not give. */
+static spf_text without_hiding(spf_text name) {
+  spf_text rest = name;
+  if (!spf_take_spelling(&rest, SPF_MARKER_HIDDEN)) return name;
+  while (rest.size > 0 && rest.data[0] >= '0' && rest.data[0] <= '9')
+    rest = spf_text_slice(rest, 1, rest.size);
+  return spf_take_spelling(&rest, SPF_MARKER_HIDDEN) ? rest : name;
+}
+
+/* Pieces that the engine needs, but no text gives. They borrow the id of another piece. */
+static spfast_status add_stand_ins(reader *self) {
+  spf_spec *spec = self->spec;
+  spfast_id id = self->unknown >= 0 ? self->entries[self->unknown].id : self->piece_ids[0];
+  if (spec->hf.lacks_unknown)
+    return add_piece(self, (spf_entry){SPF_LITERAL(SPF_MARKER_UNKNOWN), .id = id}, SPFAST_TOKEN_CONTROL);
+  for (unsigned byte = 0; byte < ASCII_COUNT && spec->byte_fallback; byte++) {
+    char room[6];
+    spf_entry entry = {.text = byte_spelling(byte, room), .id = id};
+    if (find_entry(self, entry.text) < 0) SPF_TRY(add_piece(self, entry, SPFAST_TOKEN_BYTE));
+  }
+  return SPFAST_OK;
+}
+
 static spfast_status add_pieces(reader *self) {
-  enum { ASCII_COUNT = 0x80 };
   spf_spec *spec = self->spec;
   self->piece_ids = spf_arena_allocate(&spec->scratch, self->count + ASCII_COUNT, sizeof *self->piece_ids);
   if (!self->piece_ids) return spf_out_of_memory(self->error);
   for (size_t i = 0; i < self->count; i++) {
     spf_entry entry = self->entries[i];
     if (self->types[i] == NAMED_BY_TOKEN) continue;
-    if (self->types[i] != UNREACHABLE)
-      SPF_TRY(add_piece(self, entry, self->types[i]));
-    else if (entry.text.size > 0 && spec->algorithm == SPFAST_UNIGRAM)
-      SPF_TRY(spf_spec_add_token(spec, (spf_token){.text = entry.text, .id = entry.id}, self->error));
+    spf_text name = without_hiding(entry.text);
+    bool is_hidden = name.size < entry.text.size;
+    bool is_piece = is_hidden ? self->types[i] == SPFAST_TOKEN_UNKNOWN : self->types[i] != UNREACHABLE;
+    if (is_piece) SPF_TRY(add_piece(self, entry, self->types[i]));
+    if (name.size > 0 && (is_hidden || (!is_piece && spec->algorithm == SPFAST_UNIGRAM)))
+      SPF_TRY(spf_spec_add_token(spec, (spf_token){.text = name, .id = entry.id}, self->error));
   }
-  /* Stand-ins for byte pieces that no text needs. */
-  for (unsigned byte = 0; byte < ASCII_COUNT && spec->byte_fallback; byte++) {
-    char room[6];
-    spf_entry entry = {.text = byte_spelling(byte, room), .id = self->entries[self->unknown].id};
-    if (find_entry(self, entry.text) < 0) SPF_TRY(add_piece(self, entry, SPFAST_TOKEN_BYTE));
-  }
+  SPF_TRY(add_stand_ins(self));
   int32_t count = spf_piece_count(spec);
   int32_t same = 0;
   while (same < count && self->piece_ids[same] == same) same++;
@@ -237,6 +277,6 @@ spfast_status spf_import_vocabulary(spf_spec *spec, const spf_tables *tables, sp
   retype_entries_of_tokens(&self);
   SPF_TRY(add_pieces(&self));
   SPF_TRY(spf_spec_check_model(spec, error));
-  spec->roles[SPFAST_ROLE_UNK] = self.entries[self.unknown].id;
+  spec->roles[SPFAST_ROLE_UNK] = spf_unknown_id(spec);
   return SPFAST_OK;
 }

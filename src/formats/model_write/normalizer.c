@@ -48,10 +48,12 @@ typedef struct spaces {
 } spaces;
 
 static bool collapses_spaces(const spf_hf_normalizer *step) {
-  const spf_atom *run = step->pattern.atoms;
-  return step->kind == SPF_NORMALIZER_REPLACE && step->pattern.count == 2 && run->kind == SPF_ATOM_SET &&
-         spf_text_equal(run->text, SPF_LITERAL(" ")) && run->is_unbounded && run->least <= 2 &&
-         spf_is_space_or_mark(step->content);
+  if (step->kind != SPF_NORMALIZER_REPLACE || step->pattern.syntax == SPF_SYNTAX_LITERAL) return false;
+  spf_text rest = step->pattern.source;
+  bool has_space = spf_take_spelling(&rest, "[ ]") || spf_take_literal(&rest, "") == ' ';
+  bool has_count =
+      spf_take_spelling(&rest, "+") || spf_take_spelling(&rest, "{1,}") || spf_take_spelling(&rest, "{2,}");
+  return has_space && has_count && rest.size == 0 && spf_is_space_or_mark(step->content);
 }
 
 /* False if a model has nothing like the step. */
@@ -62,7 +64,7 @@ static bool follow_normalizer(spaces *self, const spf_hf_normalizer *step) {
     *self = (spaces){.get_prepend = self->get_prepend};
     return comes_first;
   }
-  if (step->kind == SPF_NORMALIZER_PREPEND)
+  if (step->kind == SPF_NORMALIZER_PREPEND && step->prefix_space != SPFAST_PREFIX_DEFAULT)
     self->get_prepend = true;
   else if (spf_only_escapes_spaces(step))
     self->are_escaped = true;
@@ -99,6 +101,7 @@ static const char *name_of(spf_normalizer_kind kind) {
   case SPF_NORMALIZER_NFD: return "NFD";
   case SPF_NORMALIZER_NFKC: return "NFKC";
   case SPF_NORMALIZER_NFKD: return "NFKD";
+  case SPF_NORMALIZER_NMT: return "Nmt";
   }
   return "of another kind";
 }
@@ -139,6 +142,8 @@ static void warn_of_unicode_space(const spf_model_plan *plan) {
 
 static void plan_hf_steps(spf_model_plan *plan) {
   spaces found = follow_steps(plan);
+  if (plan->spec->hf.splits_unknown && !plan->spec->byte_fallback)
+    spf_messages_add(plan->warnings, "a model gives one id for a run of unknown text, but the file several");
   bool leading_space_is_prefix = plan->adds_dummy_prefix && !found.get_prepend;
   plan->removes_extra_whitespace = found.are_collapsed;
   if (found.are_collapsed) {

@@ -179,6 +179,10 @@ static void put_changed_settings(spf_buffer *out, const spf_model_plan *plan) {
 /* ---- The whole ---- */
 
 static spfast_status write_model(spf_model_plan *plan, spf_buffer *out) {
+  if (plan->spec->hf.lacks_unknown)
+    return spf_fail(
+        plan->error, SPFAST_ERROR_UNSUPPORTED,
+        "a model needs an unknown piece or byte fallback, and the file has neither; convert to json");
   spf_plan_normalizer(plan);
   SPF_TRY(spf_plan_pieces(plan));
   if (plan->spec->merges) SPF_TRY(spf_plan_scores(plan));

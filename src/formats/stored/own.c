@@ -2,7 +2,7 @@
 #include "formats/stored/own.h"
 
 #include "formats/hf_read/parts.h"
-#include "formats/stored/added_tokens.h"
+#include "formats/hf_read/read.h"
 #include "formats/stored/digest.h"
 #include "formats/stored/format.h"
 #include "formats/stored/read.h"
@@ -23,15 +23,38 @@ static bool has_same_tables(const cJSON *block, const spf_tables *tables) {
   return has_digest(block, "vocab", vocabulary) && has_digest(block, "merges", merges);
 }
 
-static bool adds_normalized_token(const cJSON *root, int32_t id_count) {
+/* A family's steps, and any flag but `special`, make our own pipeline find a token as transformers' slow
+ * classes do. Without those it finds what `tokenizers` finds. */
+static bool can_follow_new_tokens(const cJSON *root, const cJSON *block, int32_t id_count) {
+  bool has_steps = spf_json_get(block, "steps") != NULL;
+  int32_t next_id = id_count;
   const cJSON *item;
   cJSON_ArrayForEach(item, spf_json_get(root, "added_tokens")) {
     int32_t id;
-    if (spf_json_int(spf_json_get(item, "id"), &id) && id >= id_count &&
-        spf_member_is_true(item, "normalized"))
-      return true;
+    if (!spf_json_int(spf_json_get(item, "id"), &id) || id < id_count) continue;
+    spf_token token = spf_token_flags(item);
+    if (id != next_id || has_steps || token.normalized || token.single_word || token.lstrip || token.rstrip)
+      return false;
+    next_id++;
   }
-  return false;
+  return true;
+}
+
+static spfast_status follow_new_tokens(spf_spec *spec, const cJSON *root, int32_t id_count,
+                                       spfast_error *error) {
+  const cJSON *item;
+  cJSON_ArrayForEach(item, spf_json_get(root, "added_tokens")) {
+    spf_token token;
+    SPF_TRY(spf_import_token(spec, item, &token, error));
+    if (token.id < id_count) continue;
+    int32_t piece = spf_find_piece(spec, token.text);
+    if (piece >= 0 && (piece == spec->unknown_piece || spf_piece_id(spec, piece) != spf_unknown_id(spec)))
+      return spf_fail(error, SPFAST_ERROR_INVALID,
+                      "the added token %s cannot have the id %d, since it is the piece %d; give it that id",
+                      spf_quote(token.text).text, token.id, spf_piece_id(spec, piece));
+    SPF_TRY(spf_spec_add_token(spec, token, error));
+  }
+  return SPFAST_OK;
 }
 
 static spfast_status follow_post_processor(spf_spec *spec, const cJSON *root, spfast_error *error) {
@@ -41,10 +64,18 @@ static spfast_status follow_post_processor(spf_spec *spec, const cJSON *root, sp
   return SPFAST_OK;
 }
 
-/* With `has_fallback`, hf_read can run the file too. It then takes the edits of tokens that it follows more
- * exactly than we can here. */
-static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, const cJSON *block,
-                                     bool has_fallback, bool *is_own, spfast_error *error) {
+static spfast_status read_by_block(spf_spec *spec, const spf_tables *tables, const cJSON *block,
+                                   int32_t id_count, spfast_error *error) {
+  const cJSON *root = tables->root;
+  SPF_TRY(spf_read_block(spec, tables, block, error));
+  SPF_TRY(follow_new_tokens(spec, root, id_count, error));
+  if (has_digest(block, "post_processor", spf_digest_tree(spf_json_get(root, "post_processor"))))
+    return SPFAST_OK;
+  return follow_post_processor(spec, root, error);
+}
+
+static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, spf_text json,
+                                     const cJSON *block, spfast_error *error) {
   const cJSON *root = tables->root;
   int32_t version = 0, id_count = -1;
   if (spf_json_int(spf_json_get(block, "version"), &version) && version > SPF_BLOCK_VERSION)
@@ -53,23 +84,22 @@ static spfast_status read_with_block(spf_spec *spec, const spf_tables *tables, c
                     "%d; update spfast",
                     version, SPF_BLOCK_VERSION);
   spf_json_int(spf_json_get(block, "id_count"), &id_count);
-  bool has_old_tokens = has_digest(block, "added_tokens", spf_digest_added_tokens(root, (size_t)id_count));
-  *is_own = version > 0 && id_count > 0 && (size_t)id_count <= SPF_MAX_IDS &&
-            has_digest(block, "pipeline", spf_digest_pipeline(root)) &&
-            (!has_fallback || (has_old_tokens && !adds_normalized_token(root, id_count))) &&
-            has_same_tables(block, tables);
-  if (!*is_own) {
+  bool has_same_ids =
+      version > 0 && id_count > 0 && (size_t)id_count <= SPF_MAX_IDS && has_same_tables(block, tables);
+  bool has_same_model = has_same_ids && has_digest(block, "pipeline", spf_digest_pipeline(root));
+  if (has_same_model && has_digest(block, "added_tokens", spf_digest_added_tokens(root, (size_t)id_count)) &&
+      can_follow_new_tokens(root, block, id_count)) {
+    SPF_TRY(read_by_block(spec, tables, block, id_count, error));
+  } else {
+    SPF_TRY(spf_read_hf_json(spec, tables, json, error));
+    if (has_same_ids) SPF_TRY(spf_read_block_settings(spec, block, error));
+  }
+  if (!has_same_model)
     spf_messages_add(&spec->warnings,
                      "the file was changed after spfast wrote it, so it gives the results of "
                      "tokenizers, not the original model's");
-    return SPFAST_OK;
-  }
-  SPF_TRY(spf_read_block(spec, tables, block, error));
-  SPF_TRY(spf_follow_added_tokens(spec, root, id_count, !has_old_tokens, error));
   spf_import_input_defaults(spec, root);
-  if (has_digest(block, "post_processor", spf_digest_tree(spf_json_get(root, "post_processor"))))
-    return SPFAST_OK;
-  return follow_post_processor(spec, root, error);
+  return SPFAST_OK;
 }
 
 static cJSON *detach_block_step(cJSON *steps) {
@@ -83,14 +113,14 @@ static cJSON *detach_block_step(cJSON *steps) {
 }
 
 /* The block is taken out of the tree, so that neither the digests nor hf_read see it. */
-spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, bool *is_own, spfast_error *error) {
-  *is_own = false;
+spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, spf_text json,
+                                spfast_error *error) {
   cJSON *decoder = cJSON_GetObjectItemCaseSensitive(tables->root, "decoder");
   cJSON *block = cJSON_DetachItemFromObjectCaseSensitive(decoder, SPF_BLOCK_KEY);
-  if (block) return read_with_block(spec, tables, block, true, is_own, error);
   cJSON *step = detach_block_step(cJSON_GetObjectItemCaseSensitive(decoder, "decoders"));
-  if (!step) return SPFAST_OK;
-  SPF_TRY(
-      spf_json_parse(&spec->scratch, spf_text_of(spf_json_get(step, "content")->valuestring), &block, error));
-  return read_with_block(spec, tables, block, false, is_own, error);
+  if (step && !block)
+    SPF_TRY(spf_json_parse(&spec->scratch, spf_text_of(spf_json_get(step, "content")->valuestring), &block,
+                           error));
+  return block ? read_with_block(spec, tables, json, block, error)
+               : spf_read_hf_json(spec, tables, json, error);
 }

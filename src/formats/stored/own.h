@@ -5,9 +5,8 @@
 #include "formats/hf_read/tables.h"
 #include "spec/spec.h"
 
-/* Fills a fresh spec and sets `*is_own` if the file's block still describes it. Otherwise the file is another
- * converter's, or was edited in a way that only hf_read can follow, and the spec is as it was but for a
- * warning. */
-spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, bool *is_own, spfast_error *error);
+/* Fills a fresh spec from any tokenizer.json: from its block if it has one that still describes it, and
+ * otherwise as hf_read does. `tables` were read from `json`. */
+spfast_status spf_read_own_json(spf_spec *spec, const spf_tables *tables, spf_text json, spfast_error *error);
 
 #endif

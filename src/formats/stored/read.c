@@ -62,17 +62,17 @@ static bool *switch_at(spf_spec *spec, size_t index) {
   return (bool *)((char *)spec + spf_block_switches[index].offset);
 }
 
-static spfast_status read_switches(const block_reader *self) {
+static spfast_status read_switches(const block_reader *self, spf_spec *spec) {
   const size_t count = SPF_COUNT(spf_block_switches);
   const cJSON *names = spf_json_get(self->block, "switches"), *name;
   if (!cJSON_IsArray(names)) return damaged(self, "switches");
-  for (size_t i = 0; i < count; i++) *switch_at(self->spec, i) = false;
+  for (size_t i = 0; i < count; i++) *switch_at(spec, i) = false;
   cJSON_ArrayForEach(name, names) {
     if (!cJSON_IsString(name)) return damaged(self, "switches");
     size_t i = 0;
     while (i < count && strcmp(name->valuestring, spf_block_switches[i].name) != 0) i++;
     if (i == count) return too_new(self, "switches");
-    *switch_at(self->spec, i) = true;
+    *switch_at(spec, i) = true;
   }
   return SPFAST_OK;
 }
@@ -196,23 +196,30 @@ static spfast_status check_settings(const block_reader *self, spf_text settings)
   return status == SPFAST_OK || status == SPFAST_ERROR_MEMORY ? status : damaged(self, "settings");
 }
 
-static spfast_status read_family(const block_reader *self) {
+static spfast_status read_settings(const block_reader *self) {
   spf_family_spec *family = &self->spec->family;
-  int32_t steps;
-  SPF_TRY(read_template(self, "single", &family->single));
-  SPF_TRY(read_template(self, "pair", &family->pair));
+  if (!read_ints(spf_json_get(self->block, "roles"), self->spec->roles, SPF_ROLE_COUNT))
+    return damaged(self, "roles");
+  SPF_TRY(read_ids(self, "end_ids", &self->spec->end_ids, &self->spec->end_count));
   SPF_TRY(read_text(self, "family", &family->name));
   SPF_TRY(read_text(self, "reason", &family->reason));
   SPF_TRY(read_text(self, "settings", &family->settings));
   SPF_TRY(check_settings(self, family->settings));
   SPF_TRY(spf_read_chat_templates(self->spec, self->error));
+  double max_length = cJSON_GetNumberValue(spf_json_get(self->block, "max_length"));
+  if (max_length >= 1 && max_length < (double)PTRDIFF_MAX) family->max_length = (size_t)max_length;
+  return read_number(self, "pad_type_id", INT32_MIN, INT32_MAX, &family->pad_type_id);
+}
+
+static spfast_status read_family(const block_reader *self) {
+  spf_family_spec *family = &self->spec->family;
+  int32_t steps;
+  SPF_TRY(read_template(self, "single", &family->single));
+  SPF_TRY(read_template(self, "pair", &family->pair));
   if (cJSON_GetNumberValue(spf_json_get(self->block, "steps")) > SPF_BLOCK_ALL_STEPS)
     return too_new(self, "steps");
   SPF_TRY(read_number(self, "steps", 0, SPF_BLOCK_ALL_STEPS, &steps));
   family->steps = (uint32_t)steps;
-  SPF_TRY(read_number(self, "pad_type_id", INT32_MIN, INT32_MAX, &family->pad_type_id));
-  double max_length = cJSON_GetNumberValue(spf_json_get(self->block, "max_length"));
-  if (max_length >= 1 && max_length < (double)PTRDIFF_MAX) family->max_length = (size_t)max_length;
   return read_ids(self, "prefixed_ids", &family->prefixed_ids, &family->prefixed_count);
 }
 
@@ -235,16 +242,14 @@ static spfast_status read_block(block_reader *self, const cJSON *root) {
   SPF_TRY(read_number(self, "prefix_space", SPFAST_PREFIX_EVERY, SPFAST_PREFIX_NEVER, &prefix_space));
   spec->algorithm = (spfast_algorithm)algorithm;
   spec->prefix_space = (spfast_prefix_space)prefix_space;
-  SPF_TRY(read_switches(self));
+  SPF_TRY(read_switches(self, spec));
   SPF_TRY(read_text(self, "unknown_surface", &spec->unknown_surface));
   SPF_TRY(read_maps(self, root));
   SPF_TRY(read_pieces(self));
   bool keeps_leading_space = spec->keeps_leading_space; /* which the check sets to its default */
   SPF_TRY(spf_spec_check_model(spec, self->error));
   spec->keeps_leading_space = keeps_leading_space;
-  if (!read_ints(spf_json_get(self->block, "roles"), spec->roles, SPF_ROLE_COUNT))
-    return damaged(self, "roles");
-  SPF_TRY(read_ids(self, "end_ids", &spec->end_ids, &spec->end_count));
+  SPF_TRY(read_settings(self));
   SPF_TRY(read_tokens(self));
   return read_family(self);
 }
@@ -267,4 +272,16 @@ spfast_status spf_read_block(spf_spec *spec, const spf_tables *tables, const cJS
   spf_release(&spec->allocator, (void *)self.entries);
   spf_buffer_free(&self.piece_ids);
   return status;
+}
+
+spfast_status spf_read_block_settings(spf_spec *spec, const cJSON *block, spfast_error *error) {
+  block_reader self = {spec, block, .error = error};
+  spf_spec switches;
+  SPF_TRY(read_switches(&self, &switches));
+  spec->family.splits_special = switches.family.splits_special;
+  spec->family.pads_left = switches.family.pads_left;
+  spec->family.truncates_left = switches.family.truncates_left;
+  spec->family.gives_type_ids = switches.family.gives_type_ids;
+  spec->family.gives_no_mask = switches.family.gives_no_mask;
+  return read_settings(&self);
 }

@@ -3,7 +3,7 @@
 #define SPF_FORMATS_HF_WRITE_STEPS_TEXTS_H
 
 #include "base/text.h"
-#include "formats/hf_write/steps/markers.h"
+#include "spec/markers.h"
 
 static inline spf_text spf_one_character(spf_text text, size_t at) {
   return (spf_text){text.data + at, spf_utf8_size(text.data[at])};

@@ -5,10 +5,10 @@
 #ifndef SPF_FORMATS_HF_WRITE_STEPS_WRITER_H
 #define SPF_FORMATS_HF_WRITE_STEPS_WRITER_H
 
-#include "formats/hf_write/steps/markers.h"
 #include "formats/hf_write/steps/regex.h"
 #include "formats/hf_write/steps/texts.h"
 #include "formats/json/writer.h"
+#include "spec/markers.h"
 #include "spec/spec.h"
 
 /* How the file gives the dummy prefix, and how it trims spaces. See spaces.h. */

@@ -1,25 +1,9 @@
-/* Finds the patterns of a tokenizer.json, and knows the kinds of character that `tokenizers` tells apart. */
-#ifndef SPF_ENGINE_HF_PATTERN_H
-#define SPF_ENGINE_HF_PATTERN_H
+/* White space and words, as `tokenizers` tells them apart. */
+#ifndef SPF_ENGINE_HF_SPACES_H
+#define SPF_ENGINE_HF_SPACES_H
 
 #include "base/bits.h"
 #include "spec/characters.h"
-#include "spec/hf_steps.h"
-
-/* Start as {pattern, text}. */
-typedef struct spf_search {
-  const spf_pattern *pattern;
-  spf_text text;
-  size_t from;
-  size_t run_ends[SPF_MAX_ATOMS]; /* of each repeat's last run, so that no run is read twice */
-} spf_search;
-
-bool spf_search_next(spf_search *search, spfast_span *match);
-
-/* Unicode's White_Space. */
-static inline bool spf_is_white_space(int32_t c) {
-  return spf_is_python_space(c) && (c < 0x1C || c > 0x1F);
-}
 
 /* Where the white space that starts at `at` ends, and where that which ends at `at` starts. */
 size_t spf_white_space_end(spf_text text, size_t at);
