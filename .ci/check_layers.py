@@ -36,6 +36,7 @@ ORDER = [
     "formats/hf_write/charmap",
     "formats/hf_write",
     "formats/file",
+    "formats/snapshot",
     "formats/family",
     "formats/folder",
     "formats/model_write",

@@ -111,6 +111,15 @@ SPFAST_API spfast_status spfast_load_memory(const void *data, size_t size, const
 /* Free its encoders and decoders first. NULL is ignored, as by every free function here. */
 SPFAST_API void spfast_free(spfast_tokenizer *tokenizer);
 
+/* The whole tokenizer as bytes, with its load options applied, which every later release can load on any
+ * machine. The same tokenizer gives the same bytes. */
+SPFAST_API spfast_status spfast_snapshot(const spfast_tokenizer *tokenizer, void *data, size_t capacity,
+                                         size_t *size, spfast_error *error);
+/* `allocator` may be NULL. `data` is not needed afterwards. */
+SPFAST_API spfast_status spfast_load_snapshot(const void *data, size_t size,
+                                              const spfast_allocator *allocator, spfast_tokenizer **tokenizer,
+                                              spfast_error *error);
+
 /* What loading had to guess, one line each; NULL past the last. */
 SPFAST_API const char *spfast_load_warning(const spfast_tokenizer *tokenizer, size_t index);
 /* The names that `family` takes; NULL past the last. */

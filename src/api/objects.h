@@ -24,6 +24,11 @@ spfast_status spf_write_options(void *theirs, const void *ours, size_t our_size,
 /* Before this point, a zero in spfast_arrays is no default: 0 is an id. */
 #define SPF_SMALLEST_ARRAYS offsetof(spfast_arrays, add_bos)
 
+/* Fills a spec from one kind of source. */
+typedef spfast_status (*spf_source_reader)(spf_spec *spec, const void *source,
+                                           const spfast_load_options *options, spfast_error *error);
+spfast_status spf_load(spf_source_reader read, const void *source, const spfast_load_options *options,
+                       spfast_tokenizer **tokenizer, spfast_error *error);
 /* A tokenizer of which only the spec may be used. */
 spfast_status spf_load_spec(const char *path, const spfast_load_options *options,
                             spfast_tokenizer **tokenizer, spfast_error *error);

@@ -4,10 +4,6 @@
 #include "formats/formats.h"
 #include "formats/gguf/keys.h"
 
-/* Fills a spec from one kind of source. */
-typedef spfast_status (*reader)(spf_spec *spec, const void *source, const spfast_load_options *options,
-                                spfast_error *error);
-
 static spfast_status add_special_tokens(spf_spec *spec, const spfast_load_options *options,
                                         spfast_error *error) {
   SPF_REQUIRE(options->special_tokens != NULL || options->special_token_count == 0);
@@ -30,7 +26,7 @@ static spfast_status build(spfast_tokenizer *tokenizer, const spfast_load_option
   return spf_explain(spf_surfaces_build(&tokenizer->surfaces, &tokenizer->pipeline.model), error);
 }
 
-static spfast_status load(reader read, const void *source, const spfast_load_options *theirs,
+static spfast_status load(spf_source_reader read, const void *source, const spfast_load_options *theirs,
                           bool needs_engine, spfast_tokenizer **tokenizer, spfast_error *error) {
   SPF_REQUIRE(tokenizer != NULL);
   *tokenizer = NULL;
@@ -49,6 +45,11 @@ static spfast_status load(reader read, const void *source, const spfast_load_opt
   else
     spfast_free(loaded);
   return status;
+}
+
+spfast_status spf_load(spf_source_reader read, const void *source, const spfast_load_options *options,
+                       spfast_tokenizer **tokenizer, spfast_error *error) {
+  return load(read, source, options, true, tokenizer, error);
 }
 
 static spfast_status read_path(spf_spec *spec, const void *path, const spfast_load_options *options,
@@ -81,12 +82,12 @@ spfast_status spf_load_spec(const char *path, const spfast_load_options *options
 
 spfast_status spfast_load_file(const char *path, const spfast_load_options *options,
                                spfast_tokenizer **tokenizer, spfast_error *error) {
-  return load(read_path, path, options, true, tokenizer, error);
+  return spf_load(read_path, path, options, tokenizer, error);
 }
 
 spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
                                  spfast_tokenizer **tokenizer, spfast_error *error) {
-  return load(read_memory, &(spf_text){data, size}, options, true, tokenizer, error);
+  return spf_load(read_memory, &(spf_text){data, size}, options, tokenizer, error);
 }
 
 spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,
@@ -99,7 +100,7 @@ spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_
   SPF_REQUIRE(known.merges ? known.algorithm == SPFAST_BPE : known.merge_count == 0);
   SPF_REQUIRE(known.chat_templates || known.chat_template_count == 0);
   SPF_REQUIRE(!known.reserved[0] && !known.reserved[1] && !known.reserved[2]);
-  return load(read_arrays, &known, options, true, tokenizer, error);
+  return spf_load(read_arrays, &known, options, tokenizer, error);
 }
 
 void spfast_free(spfast_tokenizer *tokenizer) {

@@ -28,6 +28,18 @@ spfast_status spfast_compile_named_rules(const char *name, const spfast_allocato
   return spfast_compile_rules(NULL, 0, allocator, map, capacity, size, error);
 }
 
+spfast_status spfast_snapshot(const spfast_tokenizer *tokenizer, void *data, size_t capacity, size_t *size,
+                              spfast_error *error) {
+  if (size) *size = 0;
+  return spf_refuse("write a snapshot", error);
+}
+
+spfast_status spfast_load_snapshot(const void *data, size_t size, const spfast_allocator *allocator,
+                                   spfast_tokenizer **tokenizer, spfast_error *error) {
+  if (tokenizer) *tokenizer = NULL;
+  return spf_refuse("load a snapshot", error);
+}
+
 spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_convert_options *options,
                              spfast_conversion **conversion, spfast_error *error) {
   if (conversion) *conversion = NULL;

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* What is dropped at the start of the text. */
+/* What is dropped at the start of the text. Snapshots hold these numbers. */
 typedef enum spf_leading_space {
   SPF_LEADING_DUMMY_PREFIX, /* or every leading space, for a model that trims */
   SPF_LEADING_KEPT,

@@ -21,8 +21,8 @@ spfast_status spf_spec_compile_pattern(spf_spec *spec, spf_pattern *pattern, spf
                   spf_quote(pattern->source).text, unread.size ? spf_quote(unread).text : "its end");
 }
 
-static size_t growth_of_replace(const spf_hf_normalizer *replace, bool is_last) {
-  size_t written = is_last && spf_is_space_or_mark(replace->content) ? 1 : replace->content.size;
+static size_t growth_of_replace(const spf_hf_normalizer *replace, bool counts_spaces_alike) {
+  size_t written = counts_spaces_alike && spf_is_space_or_mark(replace->content) ? 1 : replace->content.size;
   size_t shortest = replace->pattern.shortest;
   /* An empty match can come on both sides of a byte. */
   if (shortest == 0) return 1 + 2 * written;
@@ -34,7 +34,8 @@ static size_t growth_of(const spf_spec *spec, const spf_hf_normalizer *normalize
   switch (normalizer->kind) {
   case SPF_NORMALIZER_MAP: return spf_max(spec->normalizer.map.expansion, 3);
   case SPF_NORMALIZER_PREPEND: return 1 + normalizer->content.size;
-  case SPF_NORMALIZER_REPLACE: return growth_of_replace(normalizer, is_last);
+  case SPF_NORMALIZER_REPLACE:
+    return growth_of_replace(normalizer, is_last && spec->normalizer.escape_whitespace);
   case SPF_NORMALIZER_LOWER_CASE: return 2;
   case SPF_NORMALIZER_NFC:
   case SPF_NORMALIZER_NFD: return 3;

@@ -13,7 +13,7 @@ enum {
   SPF_MAX_GROWTH = 16384           /* bytes that all normalizers together could write for one byte */
 };
 
-/* Snapshots hold the numbers of the enums here, so a new kind goes last. */
+/* Snapshots hold the numbers of the enums here, so a new kind goes last, and into their layout. */
 typedef enum spf_normalizer_kind {
   SPF_NORMALIZER_MAP, /* the spec's character map */
   SPF_NORMALIZER_REPLACE,

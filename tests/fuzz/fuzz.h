@@ -158,6 +158,26 @@ static inline void check_model(const spfast_tokenizer *tokenizer) {
   spfast_conversion_free(conversion);
 }
 
+static inline spf_text snapshot_of(const spfast_tokenizer *tokenizer) {
+  size_t size;
+  MUST(spfast_snapshot(tokenizer, NULL, 0, &size, NULL) == SPFAST_ERROR_SHORT_BUFFER);
+  char *data = exactly(size, 1);
+  MUST(spfast_snapshot(tokenizer, data, size, &size, NULL) == SPFAST_OK);
+  return (spf_text){data, size};
+}
+
+/* Whatever loads has a snapshot that loads, and that gives the same snapshot again. */
+static inline void check_snapshot(const spfast_tokenizer *tokenizer) {
+  spf_text snapshot = snapshot_of(tokenizer);
+  spfast_tokenizer *copy;
+  MUST(spfast_load_snapshot(snapshot.data, snapshot.size, NULL, &copy, NULL) == SPFAST_OK);
+  spf_text again = snapshot_of(copy);
+  MUST(spf_text_equal(snapshot, again));
+  free((void *)snapshot.data);
+  free((void *)again.data);
+  spfast_free(copy);
+}
+
 /* Only the steps of a tokenizer.json may refuse a text. */
 static inline bool is_refused(spfast_encoder *encoder, spf_text text, uint32_t flags) {
   size_t count;
@@ -178,6 +198,7 @@ static inline void check_loaded(spfast_status status, spfast_tokenizer *tokenize
   spfast_encoder *encoder = new_encoder(tokenizer);
   spf_buffer sample = {.allocator = &tokenizer->spec.allocator};
   spf_text text = sample_for(tokenizer, &sample);
+  check_snapshot(tokenizer);
   if (!is_refused(encoder, text, 0) && !is_refused(encoder, text, SPFAST_PARSE_SPECIAL)) {
     check_encoding(encoder, text, 0);
     check_encoding(encoder, text, SPFAST_ADD_SPECIAL | SPFAST_PARSE_SPECIAL);

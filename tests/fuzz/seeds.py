@@ -7,6 +7,7 @@ usage: seeds.py DIRECTORY SPFAST_CLI
 """
 
 import json
+import pickletools
 import shutil
 import subprocess
 import sys
@@ -136,6 +137,12 @@ def write_sources():
     )
 
 
+def snapshots():
+    """The one argument of each stored pickle that is bytes."""
+    for path in sorted(ROOT.glob("fixtures/version2/*.pickle")):
+        yield next(value for _, value, _ in pickletools.genops(path.read_bytes()) if isinstance(value, bytes))
+
+
 def write_kept():
     """For each target an input that loads and, where there is such a thing, one that is refused."""
     model = list(models())[-2]
@@ -148,6 +155,8 @@ def write_kept():
         "json/cut-short": file[:100],
         "gguf/t5": list(ggufs())[-1],
         "gguf/cut-short": next(ggufs())[:100],
+        "snapshot/unigram": list(snapshots())[-1],
+        "snapshot/cut-short": next(snapshots())[:100],
         "folder/llama": folder,
         "folder/no-model": folder.rpartition(b"\n====\n")[0],
         **{f"text/hard-{number}": text for number, text in enumerate(texts()[20:23])},
@@ -170,6 +179,7 @@ def main(directory, cli):
     write(directory / "json", files)
     write(directory / "gguf", ggufs())
     write(directory / "folder", [*folders(), b"\n====\n" * 5 + files[0]])
+    write(directory / "snapshot", snapshots())
     write(directory / "text", texts())
 
 

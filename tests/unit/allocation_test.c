@@ -163,6 +163,16 @@ static void convert_to_model(job *self) {
   spfast_conversion_free(conversion);
 }
 
+static void snapshot_and_load_back(job *self) {
+  static char data[ROOM * 8];
+  size_t size;
+  spfast_tokenizer *copy;
+  TRY_TWICE(spfast_snapshot(self->tokenizer, data, sizeof data, &size, &self->error));
+  digest(self, data, size);
+  TRY_TWICE(spfast_load_snapshot(data, size, &allocator, &copy, &self->error));
+  spfast_free(copy);
+}
+
 static uint64_t run(const char *path, const char *family, long to_fail) {
   job self = {.path = path, .family = family};
   made = 0;
@@ -174,6 +184,7 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   compile_rules(&self);
   convert_and_load_back(&self);
   convert_to_model(&self);
+  snapshot_and_load_back(&self);
   spfast_decoder_free(self.decoder);
   spfast_encoder_free(self.encoder);
   spfast_conversion_free(self.conversion);

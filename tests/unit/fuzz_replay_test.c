@@ -5,6 +5,7 @@
 #include "../fuzz/gguf.c"
 #include "../fuzz/json.c"
 #include "../fuzz/model.c"
+#include "../fuzz/snapshot.c"
 #include "../fuzz/text.c"
 #ifndef _WIN32 /* the target needs mkdtemp */
 #include "../fuzz/folder.c"
@@ -37,6 +38,7 @@ int main(void) {
   replay("tests/fuzz/kept/gguf", fuzz_gguf);
   replay("tests/fuzz/kept/json", fuzz_json);
   replay("tests/fuzz/kept/model", fuzz_model);
+  replay("tests/fuzz/kept/snapshot", fuzz_snapshot);
   replay("tests/fuzz/kept/text", fuzz_text);
 #ifndef _WIN32
   replay("tests/fuzz/kept/folder", fuzz_folder);

@@ -21,6 +21,8 @@ _PREFIX_SPACES = {None: 0, "every": 1, "first": 2, "never": 3}
 
 _load_file = bind("load_file", Status, ctypes.c_char_p, Pointer, Pointer, Pointer)
 _load_memory = bind("load_memory", Status, Pointer, Size, Pointer, Pointer, Pointer)
+_load_snapshot = bind("load_snapshot", Status, Pointer, Size, Pointer, Pointer, Pointer)
+_snapshot = bind("snapshot", Status, Pointer, Pointer, Size, Pointer, Pointer)
 _free = bind("free", None, Pointer)
 _load_warning = bind("load_warning", ctypes.c_char_p, Pointer, Size)
 
@@ -82,9 +84,6 @@ def _head_of(view: memoryview) -> bytes:
 class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, Conversions):
     """A SentencePiece tokenizer. Any number of threads may share one."""
 
-    # Someone else's tokenizer.json has no place for this choice, so a pickle carries it beside the file.
-    _prefix_space: str | None = None
-
     @classmethod
     def from_file(
         cls,
@@ -141,19 +140,20 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         tokenizer = cls(
             Handle(pointer, _free), 0 if cache_bytes is None else min(max(cache_bytes, 1), 1 << 40)
         )
-        tokenizer._prefix_space = list(_PREFIX_SPACES)[options.prefix_space]
         for line in lines(_load_warning, tokenizer._handle):
             warnings.warn(line, _errors.SpfastWarning, stacklevel=3)
         return tokenizer
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By content, so that a worker on another machine needs no file."""
-        return _unpickle, (type(self), self._json_bytes(), self._prefix_space, self._cache_bytes)
+        size = Size()
+        _snapshot(self._handle, None, 0, ctypes.byref(size), None)
+        snapshot = ctypes.create_string_buffer(size.value)
+        call(_snapshot, self._handle, snapshot, size, ctypes.byref(size))
+        return _unpickle_snapshot, (type(self), snapshot.raw, self._cache_bytes)
 
     def __copy__(self) -> Tokenizer:
-        twin = type(self)(self._handle, self._cache_bytes)
-        twin._prefix_space = self._prefix_space
-        return twin
+        return type(self)(self._handle, self._cache_bytes)
 
     def __deepcopy__(self, _memo: object) -> Tokenizer:
         return self.__copy__()
@@ -162,8 +162,15 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         return f"<spfast.Tokenizer with {self.vocab_size} ids>"
 
 
-def _unpickle(cls: type[Tokenizer], json: bytes, prefix_space: str | None, cache_bytes: int) -> Tokenizer:
+def _unpickle_snapshot(cls: type[Tokenizer], snapshot: bytes, cache_bytes: int) -> Tokenizer:
     """Stored pickles name this function, so its name and arguments stay."""
+    pointer = Pointer()
+    call(_load_snapshot, snapshot, len(snapshot), None, ctypes.byref(pointer))
+    return cls(Handle(pointer, _free), cache_bytes)
+
+
+def _unpickle(cls: type[Tokenizer], json: bytes, prefix_space: str | None, cache_bytes: int) -> Tokenizer:
+    """Pickles of version 1 name this one."""
     return cls.from_bytes(json, prefix_space=prefix_space, cache_bytes=cache_bytes or None)
 
 
