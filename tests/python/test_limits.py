@@ -283,7 +283,7 @@ def test_wrong_files_are_named_with_the_cure(message, tmp_path):
 @pytest.mark.parametrize("name", ["t5-small", "google/flan-t5-small", "01-ai/Yi-1.5-6B"])
 def test_a_hub_name_gets_a_hint(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(FileNotFoundError, match=rf'snapshot_download\("{name}".* returns'):
+    with pytest.raises(FileNotFoundError, match=rf'from_pretrained\("{name}".*hf download {name} .* prints'):
         spfast.Tokenizer.from_file(name)
 
 

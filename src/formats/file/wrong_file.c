@@ -168,8 +168,8 @@ void spf_hint_at_hub(const char *path, spfast_error *error) {
   spfast_error plain = *error;
   spf_error_set(
       error, plain.status,
-      "%s; spfast downloads nothing, so if this is a model on the Hugging Face Hub, pass the folder that "
-      "huggingface_hub.snapshot_download(\"%s\", allow_patterns=[\"*.json\", \"*.model\", \"*.spm\", "
-      "\"*.jinja\"]) returns",
-      plain.message, path);
+      "%s; if this is a model on the Hugging Face Hub, load it in Python with "
+      "spfast.Tokenizer.from_pretrained(\"%s\"), or pass the folder that `hf download %s --include '*.json' "
+      "--include '*.model' --include '*.spm' --include '*.jinja'` prints",
+      plain.message, path, path);
 }

@@ -109,6 +109,20 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         return cls._load(_load_file, (to_c_string(source),), options, cache_bytes)
 
     @classmethod
+    def from_pretrained(
+        cls, name_or_path: AnyPath, revision: str | None = None, subfolder: str | None = None, **options: Any
+    ) -> Tokenizer:
+        """Loads a local source, or downloads the tokenizer files of a model on the Hugging Face Hub.
+
+        `options` are those of from_file, and huggingface_hub's `cache_dir`, `token`, `force_download` and
+        `local_files_only`. A name on the Hub needs the `hub` extra.
+        """
+        from . import _hub
+
+        hub_options = _hub.take_options(options)
+        return cls.from_file(_hub.locate(name_or_path, revision, subfolder, **hub_options), **options)
+
+    @classmethod
     def from_bytes(
         cls,
         data: bytes,
