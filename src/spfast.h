@@ -108,6 +108,16 @@ SPFAST_API spfast_status spfast_load_file(const char *path, const spfast_load_op
 /* Loads a model, a tokenizer.json or a GGUF file, whose keys are enough. `data` is not needed afterwards. */
 SPFAST_API spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
                                             spfast_tokenizer **tokenizer, spfast_error *error);
+
+typedef struct spfast_file {
+  const char *name; /* such as "tokenizer_config.json" */
+  spfast_text contents;
+} spfast_file;
+
+/* Loads a Hugging Face folder whose files are in memory. They are not needed afterwards. */
+SPFAST_API spfast_status spfast_load_files(const spfast_file *files, size_t count,
+                                           const spfast_load_options *options, spfast_tokenizer **tokenizer,
+                                           spfast_error *error);
 /* Free its encoders and decoders first. NULL is ignored, as by every free function here. */
 SPFAST_API void spfast_free(spfast_tokenizer *tokenizer);
 
@@ -179,6 +189,19 @@ SPFAST_API const char *spfast_chat_template_name(const spfast_tokenizer *tokeniz
 SPFAST_API size_t spfast_max_token_size(const spfast_tokenizer *tokenizer);
 /* No text of `text_size` bytes gives more ids than this, under any flags. */
 SPFAST_API size_t spfast_max_ids(const spfast_tokenizer *tokenizer, size_t text_size);
+
+/* A token that is found in text before the model runs, or that decoding skips. The flags are those of an
+ * entry of "added_tokens" in a tokenizer.json. */
+typedef struct spfast_added_token {
+  spfast_id id;
+  bool special, lstrip, rstrip, single_word, normalized;
+  uint8_t reserved[3];
+} spfast_added_token;
+
+/* Lists them all, by ascending id. */
+SPFAST_API spfast_status spfast_get_added_tokens(const spfast_tokenizer *tokenizer,
+                                                 spfast_added_token *tokens, size_t capacity, size_t *count,
+                                                 spfast_error *error);
 
 /* ---- A tokenizer as arrays, the way GGUF holds it ---- */
 

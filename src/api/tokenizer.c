@@ -1,6 +1,7 @@
 /* Loading and freeing. */
 #include "api/objects.h"
 #include "formats/arrays.h"
+#include "formats/folder/read.h"
 #include "formats/formats.h"
 #include "formats/gguf/keys.h"
 
@@ -70,6 +71,20 @@ static spfast_status read_memory(spf_spec *spec, const void *source, const spfas
   return spf_read_bytes(spec, bytes, options, error);
 }
 
+static spfast_status read_files(spf_spec *spec, const void *source, const spfast_load_options *options,
+                                spfast_error *error) {
+  const spf_folder_source *folder = source;
+  SPF_REQUIRE(folder->files != NULL || folder->file_count == 0);
+  if (folder->file_count > SPF_MAX_FILES)
+    return spf_fail(error, SPFAST_ERROR_LIMIT,
+                    "there are more than the limit of %zu files; pass only the tokenizer's", SPF_MAX_FILES);
+  for (size_t i = 0; i < folder->file_count; i++) {
+    spfast_file file = folder->files[i];
+    SPF_REQUIRE(file.name && (file.contents.data || file.contents.size == 0));
+  }
+  return spf_read_folder(spec, *folder, options, error);
+}
+
 static spfast_status read_arrays(spf_spec *spec, const void *arrays, const spfast_load_options *options,
                                  spfast_error *error) {
   return spf_read_arrays(spec, arrays, options, error);
@@ -88,6 +103,12 @@ spfast_status spfast_load_file(const char *path, const spfast_load_options *opti
 spfast_status spfast_load_memory(const void *data, size_t size, const spfast_load_options *options,
                                  spfast_tokenizer **tokenizer, spfast_error *error) {
   return spf_load(read_memory, &(spf_text){data, size}, options, tokenizer, error);
+}
+
+spfast_status spfast_load_files(const spfast_file *files, size_t count, const spfast_load_options *options,
+                                spfast_tokenizer **tokenizer, spfast_error *error) {
+  spf_folder_source source = {.files = files, .file_count = count};
+  return load(read_files, &source, options, true, tokenizer, error);
 }
 
 spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,

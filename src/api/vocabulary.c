@@ -59,3 +59,24 @@ size_t spfast_max_token_size(const spfast_tokenizer *tokenizer) {
 size_t spfast_max_ids(const spfast_tokenizer *tokenizer, size_t text_size) {
   return spf_pipeline_max_ids(&tokenizer->pipeline, text_size);
 }
+
+spfast_status spfast_get_added_tokens(const spfast_tokenizer *tokenizer, spfast_added_token *tokens,
+                                      size_t capacity, size_t *count, spfast_error *error) {
+  SPF_REQUIRE(tokenizer && count && (tokens || capacity == 0));
+  const spf_spec *spec = &tokenizer->spec;
+  *count = 0;
+  for (size_t id = 0; id < spec->id_count; id++) {
+    if (spec->id_sources[id].token < 0) continue;
+    const spf_token *token = spf_token_at(spec, (size_t)spec->id_sources[id].token);
+    if (token->match == SPF_MATCH_NEVER && !token->special) continue;
+    if (*count < capacity)
+      tokens[*count] = (spfast_added_token){.id = token->id,
+                                            .special = token->special,
+                                            .lstrip = token->lstrip,
+                                            .rstrip = token->rstrip,
+                                            .single_word = token->single_word,
+                                            .normalized = token->normalized};
+    ++*count;
+  }
+  return spf_check_room(*count, capacity, error);
+}

@@ -6,7 +6,7 @@
 #include "formats/file/wrong_file.h"
 #include "formats/folder/read.h"
 
-spfast_status spf_read_folder(spf_spec *spec, const char *path, const spfast_load_options *options,
+spfast_status spf_read_folder(spf_spec *spec, spf_folder_source source, const spfast_load_options *options,
                               spfast_error *error) {
   return spf_refuse("read a folder", error);
 }

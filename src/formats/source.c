@@ -35,7 +35,7 @@ static spfast_status read_file(spf_spec *spec, spf_file *file, const spfast_load
 spfast_status spf_read_path(spf_spec *spec, const char *path, const spfast_load_options *options,
                             spfast_error *error) {
   if (spf_path_kind_of(path) == SPF_PATH_FOLDER)
-    return spf_within(path, spf_read_folder(spec, path, options, error), error);
+    return spf_within(path, spf_read_folder(spec, (spf_folder_source){path}, options, error), error);
   spf_buffer contents = {.allocator = &spec->allocator};
   spf_file file;
   spfast_status status = spf_file_open(&file, path, &contents, error);

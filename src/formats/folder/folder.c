@@ -3,10 +3,22 @@
 #include "base/file.h"
 #include "formats/file/wrong_file.h"
 
-spfast_status spf_folder_open(spf_folder *self, spf_arena *arena, const char *path, spfast_error *error) {
+static spfast_status list_files_in_memory(spf_folder *self) {
+  for (size_t i = 0; i < self->source.file_count; i++) {
+    const char *name = self->source.files[i].name;
+    if (spf_folder_has(self, name))
+      return spf_fail(self->error, SPFAST_ERROR_ARGUMENT, "two files have the name %s; pass one",
+                      spf_quote_string(name).text);
+    spf_buffer_append(&self->names, name, strlen(name) + 1);
+  }
+  return self->names.failed ? spf_out_of_memory(self->error) : SPFAST_OK;
+}
+
+spfast_status spf_folder_open(spf_folder *self, spf_arena *arena, spf_folder_source source,
+                              spfast_error *error) {
   spf_buffer empty = {.allocator = arena->allocator};
-  *self = (spf_folder){path, error, arena, .names = empty, .contents = empty};
-  return spf_list_folder(path, &self->names, error);
+  *self = (spf_folder){source, error, arena, .names = empty, .contents = empty};
+  return source.path ? spf_list_folder(source.path, &self->names, error) : list_files_in_memory(self);
 }
 
 void spf_folder_close(spf_folder *self) {
@@ -26,8 +38,22 @@ bool spf_folder_has(const spf_folder *self, const char *name) {
   return false;
 }
 
+static spfast_status read_from_memory(const spf_folder *self, const char *name, spf_text *contents) {
+  for (size_t i = 0; i < self->source.file_count; i++) {
+    spfast_file file = self->source.files[i];
+    if (strcmp(file.name, name) != 0) continue;
+    if (file.contents.size > SPF_MAX_FILE_SIZE)
+      return spf_fail(self->error, SPFAST_ERROR_LIMIT, "%s is over the limit of %zu MB for a tokenizer file",
+                      spf_quote_string(name).text, SPF_MAX_FILE_SIZE >> 20);
+    *contents = file.contents.data ? file.contents : SPF_LITERAL("");
+    return SPFAST_OK;
+  }
+  return spf_fail(self->error, SPFAST_ERROR_NOT_FOUND, "%s is missing; pass it", spf_quote_string(name).text);
+}
+
 spfast_status spf_folder_read(spf_folder *self, const char *name, spf_text *contents) {
-  const char *path = spf_path_join(self->arena, self->path, name);
+  if (!self->source.path) return read_from_memory(self, name, contents);
+  const char *path = spf_path_join(self->arena, self->source.path, name);
   if (!path) return spf_out_of_memory(self->error);
   spf_path_kind kind = spf_path_kind_of(path);
   if (kind != SPF_PATH_FILE)

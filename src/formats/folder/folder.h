@@ -3,9 +3,10 @@
 #define SPF_FORMATS_FOLDER_FOLDER_H
 
 #include "formats/family/config.h"
+#include "formats/folder/read.h"
 
 typedef struct spf_folder {
-  const char *path;
+  spf_folder_source source;
   spfast_error *error;
   spf_arena *arena;    /* for the trees and texts that are read */
   spf_buffer names;    /* of its files, as by spf_messages_add */
@@ -13,7 +14,8 @@ typedef struct spf_folder {
 } spf_folder;
 
 /* Close it even after a failure. */
-spfast_status spf_folder_open(spf_folder *self, spf_arena *arena, const char *path, spfast_error *error);
+spfast_status spf_folder_open(spf_folder *self, spf_arena *arena, spf_folder_source source,
+                              spfast_error *error);
 void spf_folder_close(spf_folder *self);
 
 /* The name after `name` in the listing, or the first after NULL; NULL at the end. */

@@ -194,12 +194,12 @@ static spfast_status read_folder(spf_folder_reader *self) {
   return json_decides(self) ? prefer_json(self) : prefer_model(self);
 }
 
-spfast_status spf_read_folder(spf_spec *spec, const char *path, const spfast_load_options *options,
+spfast_status spf_read_folder(spf_spec *spec, spf_folder_source source, const spfast_load_options *options,
                               spfast_error *error) {
   spf_folder_reader self = {
       .arena.allocator = &spec->allocator,
       .setup = {.spec = spec, .config = &self.config, .options = options, .error = error}};
-  spfast_status status = spf_folder_open(&self.folder, &self.arena, path, error);
+  spfast_status status = spf_folder_open(&self.folder, &self.arena, source, error);
   if (status == SPFAST_OK) status = read_folder(&self);
   spf_folder_close(&self.folder);
   spf_arena_free(&self.arena);

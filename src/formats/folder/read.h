@@ -5,7 +5,13 @@
 
 #include "spec/spec.h"
 
-spfast_status spf_read_folder(spf_spec *spec, const char *path, const spfast_load_options *options,
+typedef struct spf_folder_source {
+  const char *path; /* NULL for files in memory */
+  const spfast_file *files;
+  size_t file_count;
+} spf_folder_source;
+
+spfast_status spf_read_folder(spf_spec *spec, spf_folder_source source, const spfast_load_options *options,
                               spfast_error *error);
 
 #endif
