@@ -301,6 +301,13 @@ def test_refusals_name_the_cause(cause, tmp_path):
         spfast.Tokenizer.from_file(tmp_path / "model")
 
 
+def test_a_folder_points_at_its_file(tmp_path):
+    for part in (2, 1, 3):
+        (tmp_path / f"model-0000{part}-of-00003.gguf").write_bytes(tiny.gguf())
+    with pytest.raises(FileNotFoundError, match=r"model-00001-of-00003\.gguf.*pass that file"):
+        spfast.Tokenizer.from_file(tmp_path)
+
+
 def test_too_many_tokens():
     count = 2**21 + 1
     with pytest.raises(Limit, match=f"{count} items"):

@@ -71,17 +71,36 @@ static spfast_status point_at_model(const spf_folder_reader *self, const char *m
                   spf_quote_string(model).text);
 }
 
+/* The first by name, as is the first part of a split model; NULL if there is none. */
+static const char *first_gguf(const spf_folder *folder) {
+  const char *first = NULL;
+  for (const char *name = spf_folder_next(folder, NULL); name; name = spf_folder_next(folder, name)) {
+    bool is_gguf = spf_text_ends_with(spf_text_of(name), SPF_LITERAL(".gguf"));
+    if (is_gguf && (!first || strcmp(name, first) < 0)) first = name;
+  }
+  return first;
+}
+
+static spfast_status refuse_without_tokenizer(const spf_folder_reader *self) {
+  const char *gguf = first_gguf(&self->folder);
+  const char *model = self->setup.family->model_file;
+  if (gguf)
+    return spf_fail(self->setup.error, SPFAST_ERROR_NOT_FOUND,
+                    "the folder has no tokenizer files, but it has the GGUF file %s; pass that file itself",
+                    spf_quote_string(gguf).text);
+  return spf_fail(self->setup.error, SPFAST_ERROR_NOT_FOUND,
+                  "the folder has no tokenizer: neither a SentencePiece model, such as \"%s\", nor a "
+                  "\"" SPF_JSON_FILE "\"; check the path or download the tokenizer's files",
+                  model ? model : SPF_USUAL_MODEL_FILE);
+}
+
 /* The model decides, unless the JSON has other ids. */
 static spfast_status prefer_model(spf_folder_reader *self) {
   const spf_family *family = self->setup.family;
   bool has_json = spf_folder_has(&self->folder, SPF_JSON_FILE);
   const char *model;
   SPF_TRY(spf_find_model(self, &model));
-  if (!model && !has_json)
-    return spf_fail(self->setup.error, SPFAST_ERROR_NOT_FOUND,
-                    "the folder has no tokenizer: neither a SentencePiece model, such as \"%s\", nor a "
-                    "\"" SPF_JSON_FILE "\"; check the path or download the tokenizer's files",
-                    family->model_file ? family->model_file : SPF_USUAL_MODEL_FILE);
+  if (!model && !has_json) return refuse_without_tokenizer(self);
   if (!model) {
     SPF_TRY(spf_read_folder_json(self));
     return spf_apply_configs_to_json(self);
