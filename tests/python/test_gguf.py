@@ -7,6 +7,7 @@ import pickle
 import random
 import struct
 import subprocess
+import tracemalloc
 
 import gguf_files
 import json_reader
@@ -239,8 +240,11 @@ def test_only_the_keys_are_read(tmp_path):
     try:
         tokenizer = spfast.Tokenizer.from_file(source)
         with source.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+            tracemalloc.start()
             from_memory = spfast.Tokenizer.from_bytes(mapped)
+            assert tracemalloc.get_traced_memory()[1] < 1 << 20
     finally:
+        tracemalloc.stop()
         source.unlink()
     assert (
         tokenizer.encode(CODE)

@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import mmap
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 _LARGE = 1 << 21
@@ -30,3 +31,16 @@ def new_buffer(size: int) -> memoryview:
 def address_of(buffer: Any) -> int:
     """The address of a writable buffer that is not empty. The caller keeps it alive."""
     return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+
+
+@contextlib.contextmanager
+def borrowed(data: Any) -> Iterator[tuple[int | None, int]]:
+    """The address and size of any buffer. ctypes would copy a read-only one, such as a mapped model."""
+    if not memoryview(data).c_contiguous:
+        data = memoryview(data).tobytes()
+    fields = (ctypes.c_void_p * 11)()  # a Py_buffer, which starts with the address, the owner and the size
+    ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(data), fields, 0)
+    try:
+        yield fields[0], fields[2] or 0
+    finally:
+        ctypes.pythonapi.PyBuffer_Release(fields)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _errors
+from ._buffers import borrowed
 from ._conversion import Conversions, Format
 from ._decoding import Decoding
 from ._encoding import Encoding
@@ -75,12 +76,6 @@ def _options(
     )
 
 
-def _head_of(view: memoryview) -> bytes:
-    """The library looks no further than its limit for a file, so a mapped GGUF's tensors need no copy."""
-    past_the_limit = (128 << 20) + 1
-    return (view.cast("B")[:past_the_limit] if view.nbytes > past_the_limit else view).tobytes()
-
-
 class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, Conversions):
     """A SentencePiece tokenizer. Any number of threads may share one."""
 
@@ -138,9 +133,9 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         pad_token: str | None = None,
     ) -> Tokenizer:
         """As from_file, for the contents of a model, a tokenizer.json or a GGUF file."""
-        contents = data if isinstance(data, bytes) else _head_of(memoryview(data))
         options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
-        return cls._load(_load_memory, (contents, len(contents)), options, cache_bytes)
+        with borrowed(data) as contents:
+            return cls._load(_load_memory, contents, options, cache_bytes)
 
     @classmethod
     def _load(
