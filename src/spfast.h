@@ -243,6 +243,7 @@ typedef struct spfast_arrays {
   bool remove_extra_whitespace;
   bool unescaped_whitespace; /* pieces hold " " in place of "▁" */
   bool whitespace_as_suffix;
+  uint8_t literal_spaces;    /* unless 0, a space in a user-defined piece does not stand for "▁" */
   const uint8_t *flags;      /* one for each entry, or NULL */
   const spfast_text *merges; /* "left right", the best first. Unless NULL, they replace BPE's scores. */
   size_t merge_count;
@@ -253,8 +254,7 @@ typedef struct spfast_arrays {
   uint8_t reserved[3];
 } spfast_arrays;
 
-/* Byte fallback is on if there are byte pieces, and a space in a user-defined piece stands for "▁". `arrays`
- * is not needed afterwards. */
+/* Byte fallback is on if there are byte pieces. `arrays` is not needed afterwards. */
 SPFAST_API spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,
                                             spfast_tokenizer **tokenizer, spfast_error *error);
 /* Fills the three arrays, each of `capacity` entries, and `arrays`, whose struct_size the caller sets. */

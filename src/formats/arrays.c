@@ -98,9 +98,8 @@ static spfast_status is_listed(reader *self, spf_text text, bool *result) {
  * is how Gemma keeps its indentation. Where the marks would spell another entry, this one is a token instead.
  */
 static spfast_status restore_space_marks(reader *self, spf_text *text, uint8_t *flags) {
-  if (self->arrays->unescaped_whitespace || text->size > SPF_MAX_PIECE_SIZE ||
-      !memchr(text->data, ' ', text->size))
-    return SPFAST_OK;
+  if (self->arrays->unescaped_whitespace || self->arrays->literal_spaces) return SPFAST_OK;
+  if (text->size > SPF_MAX_PIECE_SIZE || !memchr(text->data, ' ', text->size)) return SPFAST_OK;
   spf_text marked = spf_with_space_marks(&self->spec->scratch, *text);
   if (!marked.data) return spf_out_of_memory(self->error);
   bool is_taken;
@@ -258,6 +257,18 @@ static const char *obstacle_to_arrays(const spf_spec *spec) {
   return NULL;
 }
 
+/* Whether restore_space_marks would change one of the model's own pieces. The field that prevents it lies in
+ * what was padding in the first release, so that its programs carry it from one call to the other too. */
+static bool has_literal_spaces(const spf_spec *spec) {
+  for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
+    spf_text text = spf_piece_text(spec, piece);
+    bool is_token = spec->id_sources[spf_piece_id(spec, piece)].token >= 0;
+    if (spf_piece_at(spec, piece)->type != SPFAST_TOKEN_USER_DEFINED || is_token) continue;
+    if (memchr(text.data, ' ', text.size)) return true;
+  }
+  return false;
+}
+
 spfast_status spf_write_array_settings(const spf_spec *spec, spfast_arrays *arrays, spfast_error *error) {
   const char *obstacle = obstacle_to_arrays(spec);
   if (obstacle)
@@ -279,6 +290,7 @@ spfast_status spf_write_array_settings(const spf_spec *spec, spfast_arrays *arra
                             .remove_extra_whitespace = spec->normalizer.remove_extra_whitespace,
                             .unescaped_whitespace = !spec->normalizer.escape_whitespace,
                             .whitespace_as_suffix = spec->whitespace_as_suffix,
+                            .literal_spaces = has_literal_spaces(spec),
                             .flags = spec->id_flags,
                             .chat_templates = SPF_ITEMS(const spfast_named_text, spec->chat_templates),
                             .chat_template_count = spf_chat_template_count(spec),

@@ -19,6 +19,7 @@ class Arrays(ctypes.Structure):
         *((name, ctypes.c_int32) for name in ("algorithm", "bos_id", "eos_id", "pad_id")),
         *((name, ctypes.c_bool) for name in ("add_bos", "add_eos", "add_dummy_prefix")),
         *((name, ctypes.c_bool) for name in ("remove_extra_whitespace", "unescaped", "as_suffix")),
+        ("literal_spaces", ctypes.c_uint8),
         ("flags", ctypes.POINTER(ctypes.c_uint8)),
         ("merges", ctypes.POINTER(Text)),
         ("merge_count", Size),
@@ -34,8 +35,8 @@ class Arrays(ctypes.Structure):
         return pieces, self.scores[: self.count], self.types[: self.count]
 
 
-def arrays_of(tokenizer):
-    count, arrays = tokenizer.vocab_size, Arrays(ctypes.sizeof(Arrays))
+def arrays_of(tokenizer, struct_size=None):
+    count, arrays = tokenizer.vocab_size, Arrays(struct_size or ctypes.sizeof(Arrays))
     columns = (Text * count)(), (ctypes.c_float * count)(), (ctypes.c_int32 * count)()
     get_arrays = bind("get_arrays", Status, *[Pointer] * 4, Size, Pointer, Pointer)
     call(get_arrays, tokenizer._handle, *columns, count, ctypes.byref(arrays))

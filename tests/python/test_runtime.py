@@ -7,6 +7,7 @@ from pathlib import Path
 
 import gguf_files
 import pytest
+import tiny_files as tiny
 from arrays import Arrays, arrays_from_keys, arrays_of, from_arrays
 from conftest import ROOT
 from sentencepiece import SentencePieceProcessor
@@ -39,6 +40,14 @@ def test_arrays_of_fixtures(fixture_model):
 @pytest.mark.parametrize("name", ["llama2", "t5", "albert", "nmt_suffix", "keras_word", "asr_char", "yi"])
 def test_arrays_of_real_models(data, name):
     check_round_trip(data / "models" / f"{name}.model")
+
+
+@pytest.mark.parametrize("struct_size", [None, Arrays.flags.offset], ids=["whole", "first release"])
+def test_arrays_keep_a_real_space_in_a_piece(struct_size):
+    model = tiny.model([*tiny.CONTROLS, *tiny.WORDS, ("a b", 0, tiny.USER_DEFINED)])
+    rebuilt = from_arrays(arrays_of(spfast.Tokenizer.from_bytes(model), struct_size))
+    assert rebuilt.encode("a b a▁b") == SentencePieceProcessor(model_proto=model).encode("a b a▁b")
+    assert rebuilt.id_to_token(rebuilt.vocab_size - 1) == "a b"
 
 
 def test_arrays_follow_a_family_that_moves_ids(fixtures):
