@@ -220,7 +220,9 @@ enum {
   SPFAST_STRIPS_RIGHT = 4, /* and after it */
   SPFAST_SINGLE_WORD = 8,  /* it is found only between spaces */
   SPFAST_NOT_IN_TEXT = 16, /* no text gives it */
-  SPFAST_ENDS_GENERATION = 32
+  SPFAST_ENDS_GENERATION = 32,
+  SPFAST_MADE_BY_MODEL =
+      64 /* a control entry that the model also makes from parsed text, like a normal one */
 };
 
 typedef struct spfast_named_text {

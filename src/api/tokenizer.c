@@ -22,6 +22,7 @@ static spfast_status build(spfast_tokenizer *tokenizer, const spfast_load_option
                            spfast_error *error) {
   SPF_TRY(spf_spec_finish(&tokenizer->spec, error));
   SPF_TRY(add_special_tokens(&tokenizer->spec, options, error));
+  SPF_TRY(spf_spec_set_flags(&tokenizer->spec, error));
   if (!needs_engine) return SPFAST_OK;
   SPF_TRY(spf_pipeline_build(&tokenizer->pipeline, &tokenizer->spec, error));
   return spf_explain(spf_surfaces_build(&tokenizer->surfaces, &tokenizer->pipeline.model), error);

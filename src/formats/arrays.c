@@ -7,7 +7,7 @@
 
 enum {
   MATCHING_FLAGS = SPFAST_ADDED_TOKEN | SPFAST_STRIPS_LEFT | SPFAST_STRIPS_RIGHT | SPFAST_SINGLE_WORD,
-  ALL_FLAGS = MATCHING_FLAGS | SPFAST_NOT_IN_TEXT | SPFAST_ENDS_GENERATION
+  ALL_FLAGS = MATCHING_FLAGS | SPFAST_NOT_IN_TEXT | SPFAST_ENDS_GENERATION | SPFAST_MADE_BY_MODEL
 };
 
 typedef struct reader {
@@ -22,6 +22,11 @@ static uint8_t flags_at(const spfast_arrays *arrays, size_t id) {
   return arrays->flags ? arrays->flags[id] : 0;
 }
 
+static uint8_t flags_allowed_for(int32_t type) {
+  if (type == SPFAST_TOKEN_BYTE) return SPFAST_ENDS_GENERATION;
+  return type == SPFAST_TOKEN_CONTROL ? ALL_FLAGS : ALL_FLAGS & ~SPFAST_MADE_BY_MODEL;
+}
+
 static spfast_status check_entries(const reader *self) {
   const spfast_arrays *arrays = self->arrays;
   if (arrays->count > SPF_MAX_IDS)
@@ -29,13 +34,12 @@ static spfast_status check_entries(const reader *self) {
                     SPF_MAX_IDS);
   for (size_t id = 0; id < arrays->count; id++) {
     if (arrays->pieces[id].size == 0) continue;
-    bool is_byte = arrays->types[id] == SPFAST_TOKEN_BYTE;
     if (!arrays->pieces[id].data)
       return spf_fail(self->error, SPFAST_ERROR_ARGUMENT, "piece %zu has a size but no data", id);
-    if (flags_at(arrays, id) & ~(is_byte ? SPFAST_ENDS_GENERATION : ALL_FLAGS))
+    if (flags_at(arrays, id) & ~flags_allowed_for(arrays->types[id]))
       return spf_fail(self->error, SPFAST_ERROR_ARGUMENT,
                       "piece %zu has flags that are unknown or not for its type", id);
-    self->spec->byte_fallback |= is_byte;
+    self->spec->byte_fallback |= arrays->types[id] == SPFAST_TOKEN_BYTE;
   }
   return SPFAST_OK;
 }
@@ -134,6 +138,7 @@ static spfast_status add_entry(reader *self, spfast_id id) {
   /* The model must not make the piece behind a token by merging, nor find one that is not in text. */
   if (flags && !spf_is_reserved(type))
     type = flags & SPFAST_NOT_IN_TEXT ? SPFAST_TOKEN_CONTROL : SPFAST_TOKEN_USER_DEFINED;
+  if (type == SPFAST_TOKEN_CONTROL && (flags & SPFAST_MADE_BY_MODEL)) type = SPFAST_TOKEN_NORMAL;
   return spf_spec_add_piece(self->spec, text, self->arrays->scores[id], type, self->error);
 }
 

@@ -2,12 +2,15 @@
 #include "spec/spec.h"
 
 static uint8_t flags_of_token(const spf_spec *spec, const spf_token *token) {
-  if (token->match == SPF_MATCH_NEVER) {
-    int32_t piece = spec->id_sources[token->id].piece;
-    return piece < 0 || spf_is_reserved(spf_piece_at(spec, piece)->type) ? SPFAST_NOT_IN_TEXT : 0;
-  }
-  return (token->special ? 0 : SPFAST_ADDED_TOKEN) | (token->lstrip ? SPFAST_STRIPS_LEFT : 0) |
-         (token->rstrip ? SPFAST_STRIPS_RIGHT : 0) | (token->single_word ? SPFAST_SINGLE_WORD : 0);
+  int32_t piece = spec->id_sources[token->id].piece;
+  int type = piece < 0 ? SPFAST_TOKEN_CONTROL : spf_piece_at(spec, piece)->type;
+  if (token->match == SPF_MATCH_NEVER) return spf_is_reserved(type) ? SPFAST_NOT_IN_TEXT : 0;
+  uint8_t flags = token->special ? 0 : SPFAST_ADDED_TOKEN;
+  if (token->special && type == SPFAST_TOKEN_NORMAL) flags |= SPFAST_MADE_BY_MODEL;
+  if (token->lstrip) flags |= SPFAST_STRIPS_LEFT;
+  if (token->rstrip) flags |= SPFAST_STRIPS_RIGHT;
+  if (token->single_word) flags |= SPFAST_SINGLE_WORD;
+  return flags;
 }
 
 static spfast_status add_flags(spf_spec *spec, spfast_id id, uint8_t flags, spfast_error *error) {

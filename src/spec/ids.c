@@ -116,7 +116,7 @@ spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
                       spec->roles[role]);
   SPF_TRY(check_template(spec, &spec->family.single, false, error));
   SPF_TRY(check_template(spec, &spec->family.pair, true, error));
-  return spec->warnings.failed ? spf_out_of_memory(error) : spf_spec_set_flags(spec, error);
+  return spec->warnings.failed ? spf_out_of_memory(error) : SPFAST_OK;
 }
 
 spfast_status spf_spec_make_special(spf_spec *spec, spf_text text, spfast_error *error) {

@@ -158,7 +158,7 @@ spfast_status spf_spec_compile_pattern(spf_spec *spec, spf_pattern *pattern, spf
 spfast_status spf_spec_finish_hf_steps(spf_spec *spec, spfast_error *error);
 /* Validates ids, tokens, roles and templates, and numbers the ids. */
 spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error);
-/* The last step of spf_spec_finish. */
+/* Comes after spf_spec_finish and any spf_spec_make_special. */
 spfast_status spf_spec_set_flags(spf_spec *spec, spfast_error *error);
 
 static inline int32_t spf_piece_count(const spf_spec *spec) {

@@ -220,6 +220,32 @@ def test_keys_and_their_absence(llama, tmp_path, keys):
     assert tokenizer.decode([2]) == ""
 
 
+@pytest.mark.parametrize("key", ["bos", "eos", "eot", "eom", "pad", "sep", "mask"])
+def test_a_marker_that_a_key_names_needs_trust(llama, tmp_path, key):
+    pieces = [*pieces_of(SMALL_BPE), ("<|end_of_turn|>", ADDED_SCORE, tiny.USER_DEFINED)]
+    source = gguf_files.write(tmp_path / "m", "llama", pieces, **{f"{key}_token_id": len(pieces) - 1})
+    tokenizer, text = spfast.Tokenizer.from_file(source), "a<|end_of_turn|>b"
+    assert tokenizer.encode_segments([(text, True)]) == llama.encode(source, text, "--no-bos")
+    assert tokenizer.encode_segments([(text, False)]) == SentencePieceProcessor(str(SMALL_BPE)).encode(text)
+
+
+@pytest.mark.parametrize("has_keys", [False, True])
+def test_code_llamas_infill_markers(llama, tmp_path, has_keys):
+    """They are normal pieces, which merging makes."""
+    pieces = pieces_of(SMALL_BPE)
+    known = {text for text, _, _ in pieces}
+    steps = [*"<SUF>", "▁<", "▁<S", "▁<SU", "▁<SUF", "▁<SUF>"]
+    pieces += [(text, 0, tiny.NORMAL) for text in steps if text not in known]
+    marker = len(pieces) - 1
+    source = gguf_files.write(tmp_path / "m", "llama", pieces, eot_token_id=marker if has_keys else None)
+    tokenizer = spfast.Tokenizer.from_file(source)
+    expected = llama.encode(source, "def f(): <SUF>x", "--no-bos")
+    assert marker in expected
+    for copy in (tokenizer, from_arrays(arrays_of(tokenizer)), pickle.loads(pickle.dumps(tokenizer))):
+        assert copy.encode("def f(): <SUF>x", parse_special=True) == expected
+        assert marker not in copy.encode("def f(): <SUF>x")
+
+
 def test_an_embedding_model(tmp_path):
     keys = {
         "bos_token_id": 1,

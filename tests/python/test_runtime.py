@@ -59,6 +59,12 @@ def test_arrays_follow_a_family_that_moves_ids(fixtures):
         assert rebuilt.encode(text, add_special_tokens=True) == [0, *ids, 2]
 
 
+def test_arrays_keep_what_is_merged_from_a_special_piece(fixtures):
+    path = fixtures / "bpe_bytes.model"
+    rebuilt = from_arrays(arrays_of(spfast.Tokenizer.from_file(path, special_tokens=["▁t"])))
+    assert rebuilt.encode("to the") == SentencePieceProcessor(str(path)).encode("to the")
+
+
 def test_arrays_refuse_what_they_would_lose(fixtures):
     with pytest.raises(spfast.UnsupportedError, match="text steps"):
         arrays_of(spfast.Tokenizer.from_file(fixtures / "unigram_nfkc.model", family="albert"))

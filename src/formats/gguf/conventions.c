@@ -52,11 +52,19 @@ static bool is_spelled(const spf_gguf_vocabulary *self, size_t id, const char *s
   return spf_text_equal(self->arrays->pieces[id], spf_text_of(spelling));
 }
 
-/* `spellings` ends in NULL. All are in brackets, which spares nearly every piece the comparisons. */
-static bool is_one_of(const spf_gguf_vocabulary *self, size_t id, const char *const *spellings) {
+/* Something may come before the first, as in "_<EOT>". */
+static bool is_in_brackets(spf_text piece, char first, char last) {
+  return piece.size > 2 && piece.data[piece.size - 1] == last && memchr(piece.data, first, piece.size - 2);
+}
+
+static bool looks_like_marker(const spf_gguf_vocabulary *self, size_t id) {
   spf_text piece = self->arrays->pieces[id];
-  if (!spf_text_ends_with(piece, SPF_LITERAL(">")) && !spf_text_ends_with(piece, SPF_LITERAL("]")))
-    return false;
+  return is_in_brackets(piece, '<', '>') || is_in_brackets(piece, '[', ']');
+}
+
+/* `spellings` ends in NULL. All look like markers, which spares nearly every piece the comparisons. */
+static bool is_one_of(const spf_gguf_vocabulary *self, size_t id, const char *const *spellings) {
+  if (!looks_like_marker(self, id)) return false;
   while (*spellings && !is_spelled(self, id, *spellings)) spellings++;
   return *spellings != NULL;
 }
@@ -67,19 +75,26 @@ static spfast_id first_of(const spf_gguf_vocabulary *self, const char *const *sp
   return SPFAST_NO_ID;
 }
 
-/* Many files have such a token as user-defined, where any text could spell it. */
+/* Many files have such a token as user-defined or normal, where any text could spell it. Code Llama's prompts
+ * rely on the model still making a normal one, since they spell its U+2581 as a space. */
 static void make_control(spf_gguf_vocabulary *self, size_t id) {
+  if (self->types[id] == SPFAST_TOKEN_NORMAL && !self->arrays->merges)
+    self->flags[id] |= SPFAST_MADE_BY_MODEL;
   if (self->types[id] != SPFAST_TOKEN_UNKNOWN) self->types[id] = SPFAST_TOKEN_CONTROL;
+}
+
+/* A key may also name a word or a line end, which text needs. */
+static void make_control_if_marker(spf_gguf_vocabulary *self, spfast_id id) {
+  if (id < 0 || self->types[id] == SPFAST_TOKEN_BYTE) return;
+  if (looks_like_marker(self, (size_t)id)) make_control(self, (size_t)id);
 }
 
 static spfast_status mark_kind(spf_gguf_vocabulary *self, const token_kind *kind) {
   spfast_id id = SPFAST_NO_ID;
   SPF_TRY(spf_gguf_id(self, kind->key, &id));
   if (kind->old_key) SPF_TRY(spf_gguf_id(self, kind->old_key, &id));
-  if (id < 0) {
-    id = first_of(self, kind->spellings);
-    if (id >= 0) make_control(self, (size_t)id);
-  }
+  if (id < 0) id = first_of(self, kind->spellings);
+  make_control_if_marker(self, id);
   if (id >= 0 && kind->ends_generation) self->flags[id] |= SPFAST_ENDS_GENERATION;
   return SPFAST_OK;
 }
@@ -143,6 +158,10 @@ static spfast_status mark_stripping_tokens(spf_gguf_vocabulary *self) {
 
 spfast_status spf_apply_gguf_conventions(spf_gguf_vocabulary *self) {
   for (size_t i = 0; i < SPF_COUNT(kinds); i++) SPF_TRY(mark_kind(self, &kinds[i]));
+  const spfast_id *roles = self->spec->roles;
+  const spfast_id named[] = {self->arrays->bos_id, self->arrays->eos_id, self->arrays->pad_id,
+                             roles[SPFAST_ROLE_SEP], roles[SPFAST_ROLE_MASK]};
+  for (size_t i = 0; i < SPF_COUNT(named); i++) make_control_if_marker(self, named[i]);
   mark_endings(self);
   mark_added_tokens(self);
   return mark_stripping_tokens(self);
