@@ -1,6 +1,5 @@
 """The measurements. Each function takes one model; every pass goes round all the peers before the next."""
 
-import operator
 import subprocess
 import time
 
@@ -16,12 +15,12 @@ NBEST_BYTES = 100_000
 SAMPLED_BY_PEER = 20  # it is given one document in so many
 
 
-def add_pass(record, answer, expected=None, agree=operator.eq):
+def add_pass(record, answer, expected=None):
     record["seconds"].append(answer.pop("seconds"))
     digests = answer.pop("digests", None)
     if digests is not None and expected is not None:
         record["checked"] = len(digests)
-        record["differing"] = sum(not agree(a, b) for a, b in zip(digests, expected, strict=False))
+        record["differing"] = sum(a != b for a, b in zip(digests, expected, strict=False))
     record.update(answer)
 
 
@@ -117,7 +116,7 @@ def algorithm_of(session, model):
     return session.process("spfast").call("algorithm")
 
 
-def against_sentencepiece(session, model, row, labels, arguments_of, agree=operator.eq):
+def against_sentencepiece(session, model, row, labels, arguments_of):
     records = {peer: session.record(row, model, peer, **labels) for peer in ("sentencepiece", "spfast")}
     for _ in range(session.options.runs):
         answers = {}
@@ -126,7 +125,7 @@ def against_sentencepiece(session, model, row, labels, arguments_of, agree=opera
             answers[peer] = session.process(peer).call(row, **arguments_of(peer))
         expected = answers["sentencepiece"]["digests"]
         for peer, answer in answers.items():
-            add_pass(records[peer], answer, expected, agree)
+            add_pass(records[peer], answer, expected)
 
 
 def sample_text(session, model, name, text, size):
@@ -147,12 +146,8 @@ def sample(session, model):
 
 
 def nbest_text(session, model, name, text):
-    def agree(ours, theirs):
-        """Rounding decides between nearly equal paths at the end of a list."""
-        return len(ours) == len(theirs) and set(ours[: len(ours) // 2]) <= set(theirs)
-
     arguments = {"text": text, "limit": session.limit(NBEST_BYTES)}
-    against_sentencepiece(session, model, "nbest", {"text": name}, lambda _: arguments, agree)
+    against_sentencepiece(session, model, "nbest", {"text": name}, lambda _: arguments)
 
 
 def nbest(session, model):

@@ -82,10 +82,9 @@ class Worker:
         return {"seconds": seconds, "bytes": sum(map(len, documents)), "digests": digests}
 
     def nbest(self, text, limit):
-        """Paths of equal score mostly have the same pieces in another order, so the digests ignore order."""
         prompts = cut_text(text, limit, inputs.PROMPT_SIZE)[0]
         seconds, lists = timed(lambda: [self.engine.nbest(self.tokenizer, prompt) for prompt in prompts])
-        digests = [self.digests(map(sorted, paths)) for paths in lists]
+        digests = [self.digests(paths) for paths in lists]
         return {"seconds": seconds, "bytes": sum(map(len, prompts)), "digests": digests}
 
     def prepare_decoding(self, text, limit):

@@ -8,6 +8,7 @@ import random
 from collections import Counter, defaultdict
 
 import pytest
+import sentencepiece
 from cli_support import failure, output
 from conftest import FIXTURES
 from exact_sampling import Model, Piece, fits, schema, weighed
@@ -122,7 +123,28 @@ def test_nbest_is_sentencepieces(any_model):
             tokenizer.nbest(SENTENCE, 2)
         return
     for text, n in zip(["", *random_texts(model, 60, 12)], itertools.cycle([2, 8, 64, 5, 512]), strict=False):
-        assert_same_list(tokenizer.nbest(text, n), their_nbest(model.reference, text, n))
+        ours, theirs = tokenizer.nbest(text, n), their_nbest(model.reference, text, n)
+        assert [ids for ids, _ in ours] == [ids for ids, _ in theirs], (text, n)
+        assert_same_list(ours, theirs)
+
+
+@pytest.mark.parametrize("n", [3, 40, 512])
+def test_sentencepiece_decides_which_equal_paths_are_listed_and_drawn(n):
+    tokenizer, text = load(UNIGRAM), "that was hello " * 6
+    expected = Model(UNIGRAM).reference.nbest_encode(text, nbest_size=n)
+    assert [ids for ids, _ in tokenizer.nbest(text, n)] == expected
+    assert set(map(tuple, tokenizer.sample_batch([text] * 100, 0, n, seed=1))) <= set(map(tuple, expected))
+
+
+def test_a_list_of_one_is_plain_encoding():
+    """That counts the bytes of a user-defined piece, and a longer list its characters."""
+    proto = schema.ModelProto.FromString(UNIGRAM.read_bytes())
+    proto.pieces.add(piece="🐪🐪", type=Piece.USER_DEFINED)
+    proto.pieces.add(piece="🐪", score=0.2)
+    data = proto.SerializeToString()
+    reference = sentencepiece.SentencePieceProcessor(model_proto=data)
+    assert reference.nbest_encode("🐪🐪", nbest_size=2)[0] != reference.encode("🐪🐪")
+    assert spfast.Tokenizer.from_bytes(data).nbest("🐪🐪", 1)[0][0] == reference.encode("🐪🐪")
 
 
 @each(UNIGRAMS)

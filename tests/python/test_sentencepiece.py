@@ -108,26 +108,26 @@ def check_decoding(pair):
 
 def check_sampling(pair):
     """With the largest alpha a Unigram sample is the best path, and BPE merges nothing."""
+    is_unigram = pair.proto.trainer_spec.model_type == TrainerSpec.UNIGRAM
     texts = [text for text in pair.aligned_texts()[::4] if len(text) < 30]
-    if pair.proto.trainer_spec.model_type == TrainerSpec.UNIGRAM:
-        texts = [text for text in texts if has_clear_ranks(pair, text)]
-    assert texts
-    alpha = 1e4 if pair.proto.trainer_spec.model_type == TrainerSpec.UNIGRAM else 1
-    for return_type in (*LISTS, "serialized_proto"):
-        pair.check("encode", texts[-1], enable_sampling=True, alpha=alpha, return_type=return_type)
-        pair.check("encode", texts, enable_sampling=True, alpha=alpha, return_type=return_type)
     for return_type in LISTS:
         pair.check("nbest_encode", texts, nbest_size=3, return_type=return_type)
-    for text in texts if pair.proto.trainer_spec.model_type == TrainerSpec.UNIGRAM else ():
-        check_nbest_message(pair, text)
+    if is_unigram:
+        texts = [text for text in texts if has_one_best_path(pair, text)]
+        for text in texts:
+            check_nbest_message(pair, text)
+    assert texts
+    sampling = {"enable_sampling": True, "alpha": 1e4 if is_unigram else 1}
+    for return_type in (*LISTS, "serialized_proto"):
+        pair.check("encode", texts[-1], return_type=return_type, **sampling)
+        pair.check("encode", texts, return_type=return_type, **sampling)
 
 
-def has_clear_ranks(pair, text):
-    """Neither library has a rule for paths that tie."""
+def has_one_best_path(pair, text):
     if isinstance(text, bytes):
         return False
-    scores = [path.score for path in pair.theirs.nbest_encode_as_proto(text, 4).nbests]
-    return all(better - worse > 0.01 for better, worse in zip(scores, scores[1:]))
+    best, *others = pair.theirs.nbest_encode_as_proto(text, 2).nbests
+    return all(best.score - other.score > 0.01 for other in others)
 
 
 def check_nbest_message(pair, text):

@@ -17,7 +17,7 @@ static const struct {
              {"fixtures/bpe_phrases.model", 0, 0xBDAE4176490FC3DAU},
              {"fixtures/unigram_nfkc.model", 0, 0x2A2D896A126FDE28U},
              {"fixtures/unigram_bytes.model", 0, 0x5CEFFB9132B67995U},
-             {"fixtures/unigram_nfkc.model", NBEST, 0x63BE4A4742C61B44U}};
+             {"fixtures/unigram_nfkc.model", NBEST, 0x1BFDB7B31FCAA9E4U}};
 
 static spfast_text texts[TEXT_COUNT];
 static spfast_id ids[ROOM], other_ids[ROOM];

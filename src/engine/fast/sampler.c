@@ -117,8 +117,7 @@ static spfast_status follow_path(spf_sampler *sampler, spf_text text, spf_scratc
 
 spfast_status spf_sample_chunk(spf_sampler *sampler, const spf_fast_model *fast, spf_chunk *chunk,
                                spf_scratch *scratch, spf_emitter *emitter) {
-  if (sampler->mode == SPF_SAMPLER_SURVEYS)
-    return spf_nbest_add(&sampler->nbest, fast->model, chunk->rest, !(chunk->flags & SPF_RESUMES));
+  if (sampler->mode == SPF_SAMPLER_SURVEYS) return spf_nbest_add(&sampler->nbest, fast->model, chunk->rest);
   if (sampler->mode == SPF_SAMPLER_FOLLOWS) return follow_path(sampler, chunk->rest, scratch, emitter);
   while (chunk->rest.size > 0) SPF_TRY(draw_next_words(sampler, fast, chunk, scratch, emitter));
   return SPFAST_OK;

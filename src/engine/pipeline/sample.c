@@ -8,15 +8,14 @@ static spfast_status run(spf_text_encoder *encoder, spf_text text, uint32_t flag
 }
 
 /* The n best do not factorise, so all stretches of the text go into one lattice. */
-static spfast_status find_paths(spf_text_encoder *encoder, spf_text text, uint32_t flags, size_t most,
-                                size_t *count, spf_sink *sink) {
+static spfast_status fill_lattice(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
   spf_sampler *sampler = &encoder->stretches.sampler;
   SPF_TRY(spf_nbest_start(&sampler->nbest));
   size_t from = sink->count;
   sampler->mode = SPF_SAMPLER_SURVEYS;
   SPF_TRY(run(encoder, text, flags, sink));
   sink->count = from; /* the tokens round the stretches */
-  return spf_nbest_find(&sampler->nbest, most, count);
+  return SPFAST_OK;
 }
 
 static spfast_status follow_path(spf_text_encoder *encoder, spf_text text, uint32_t flags, size_t rank,
@@ -41,19 +40,24 @@ spfast_status spf_sample_text(spf_text_encoder *encoder, spf_text text, uint32_t
     return run(encoder, text, flags, sink);
   }
   size_t count;
-  SPF_TRY(find_paths(encoder, text, flags, options->nbest_size, &count, sink));
+  SPF_TRY(fill_lattice(encoder, text, flags, sink));
+  SPF_TRY(spf_nbest_find(&sampler->nbest, options->nbest_size, false, &count));
   size_t rank = spf_nbest_draw(&sampler->nbest, spf_sharpness_of(options->alpha), &random);
   return follow_path(encoder, text, flags, rank, sink);
 }
 
 spfast_status spf_list_nbest(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_nbest_list *list,
                              spf_sink *sink) {
+  spf_nbest *nbest = &encoder->stretches.sampler.nbest;
   list->starts[0] = sink->count;
-  SPF_TRY(find_paths(encoder, text, flags, list->most, &list->count, sink));
+  SPF_TRY(fill_lattice(encoder, text, flags, sink));
+  SPF_TRY(spf_nbest_find(nbest, list->most, true, &list->count));
   for (size_t rank = 0; rank < list->count; rank++) {
-    SPF_TRY(follow_path(encoder, text, flags, rank, sink));
+    /* Plain encoding rounds, and scores a user-defined piece, otherwise than the lattice. */
+    SPF_TRY(list->most == 1 ? spf_encode_text(encoder, text, flags, sink)
+                            : follow_path(encoder, text, flags, rank, sink));
     list->starts[rank + 1] = sink->count;
-    list->scores[rank] = spf_nbest_score(&encoder->stretches.sampler.nbest, rank);
+    list->scores[rank] = spf_nbest_score(nbest, rank);
   }
   return SPFAST_OK;
 }
