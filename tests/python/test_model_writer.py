@@ -182,6 +182,7 @@ def test_a_published_folder_gives_the_ids_of_its_class(name, data, oracle_in):
     [
         ({"family": "xlm-roberta"}, "shifted id map"),
         ({"family": "albert"}, "step that lower-cases"),
+        ({"family": "xlnet"}, 'a last EOS, as for "<sep>"'),
         ({"prefix_space": "never"}, "keeps a space"),
     ],
 )

@@ -28,6 +28,22 @@ static bool has_lost_role(const spf_model_plan *plan, spfast_role role) {
   return id >= 0 && plan->pieces[id].type != SPFAST_TOKEN_CONTROL;
 }
 
+/* A model's caller can add its BOS before a text and its EOS after it, and knows of nothing else. */
+static void warn_of_template(const spf_model_plan *plan) {
+  const spf_spec *spec = plan->spec;
+  const spf_template *template = &spec->family.single;
+  for (size_t i = 0; i < template->count; i++) {
+    spfast_id id = template->items[i].id;
+    bool is_bos = i == 0 && id == spec->roles[SPFAST_ROLE_BOS];
+    bool is_eos = i == template->count - 1 && id == spec->roles[SPFAST_ROLE_EOS];
+    if (id < 0 || is_bos || is_eos) continue;
+    spf_warn_with_example(plan,
+                          "a model cannot hold a template that adds more than a first BOS and a last EOS",
+                          plan->pieces[id].text);
+    return;
+  }
+}
+
 void spf_warn_of_tokens_in_model(const spf_model_plan *plan) {
   static const struct {
     bool (*applies)(const spf_model_plan *, const spf_token *);
@@ -50,4 +66,5 @@ void spf_warn_of_tokens_in_model(const spf_model_plan *plan) {
       spf_messages_add(plan->warnings, "the model has no %s, since %s is not a control piece",
                        role == SPFAST_ROLE_BOS ? "BOS" : "EOS",
                        spf_quote(plan->pieces[spec->roles[role]].text).text);
+  warn_of_template(plan);
 }
