@@ -30,7 +30,9 @@ spfast_status spfast_encode_segments(spfast_encoder *encoder, const spfast_segme
   SPF_REQUIRE((segments != NULL || segment_count == 0) && (flags & ~SPF_ENCODE_FLAGS) == 0);
   *count = 0;
   spf_result_arrays out = {ids, NULL, NULL, capacity, count};
-  spf_sink sink = spf_sink_for(encoder, out);
+  /* Where the model itself can make a special id, only its span tells whose text it came from. */
+  bool needs_spans = encoder->tokenizer->pipeline.unparsed_specials.id_count > 0;
+  spf_sink sink = needs_spans ? spf_sink_start(&encoder->results[0], SPF_SPANS) : spf_sink_for(encoder, out);
   spfast_status status = join(encoder, segments, segment_count, error);
   if (status == SPFAST_OK) status = spf_explain(encode_joined(encoder, flags, &sink), error);
   return spf_hand_over(encoder, &sink, out, encoder->prompt.size, status, error);

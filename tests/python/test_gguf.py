@@ -243,7 +243,9 @@ def test_code_llamas_infill_markers(llama, tmp_path, has_keys):
     assert marker in expected
     for copy in (tokenizer, from_arrays(arrays_of(tokenizer)), pickle.loads(pickle.dumps(tokenizer))):
         assert copy.encode("def f(): <SUF>x", parse_special=True) == expected
+        assert copy.encode_segments([("def f():", False), (" <SUF>", True), ("x", False)]) == expected
         assert marker not in copy.encode("def f(): <SUF>x")
+        assert marker not in copy.encode_segments([("def f(): ", False), ("<SUF>x", True)])
 
 
 def test_an_embedding_model(tmp_path):

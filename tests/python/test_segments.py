@@ -8,6 +8,7 @@ import warnings
 import json_reader
 import pytest
 import sentencepiece
+import tiny_files as tiny
 from cli_support import output
 from hard_inputs import FRAGMENTS, hard_texts
 
@@ -144,6 +145,22 @@ def test_a_chat_prompt_has_sentencepiece_ids(fixtures):
     assert tok.encode_segments([]) == []
     with pytest.raises(TypeError, match="True or False"):
         tok.encode_segments([("a", "no")])
+
+
+def test_the_model_makes_a_special_piece_from_trusted_text(fixtures):
+    model = sentencepiece.SentencePieceProcessor(str(fixtures / "unigram_nfkc.model"))
+    tok = spfast.Tokenizer.from_file(fixtures / "unigram_nfkc.model", special_tokens=["▁the"])
+    ids = tok.encode_segments([("in", False), (" the", True), (" end of the day", False)])
+    assert ids[: len(model.encode("in the end of"))] == model.encode("in the end of")
+    assert ids.count(model.piece_to_id("▁the")) == 1
+
+
+def test_a_special_piece_takes_no_part_of_an_untrusted_character():
+    pieces = [*tiny.CONTROLS, *tiny.WORDS, ("▁<a>", -1, tiny.NORMAL)]
+    rules = tiny.field(2, tiny.character_map({"≯": ">/"}))
+    tok = spfast.Tokenizer.from_bytes(tiny.model(pieces, normalizer=rules), special_tokens=["▁<a>"])
+    assert len(pieces) - 1 in tok.encode_segments([("b <a≯", True)])
+    assert len(pieces) - 1 not in tok.encode_segments([("b <a", True), ("≯", False)])
 
 
 def test_further_special_tokens(fixtures):

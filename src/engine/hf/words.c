@@ -100,5 +100,6 @@ spfast_status spf_encode_word(spf_hf_encoder *encoder, spf_hf_text word) {
   size_t from = encoder->sink->count;
   bool is_trusted = spf_is_trusted(&encoder->trust, &word.aligned, 0, word.aligned.text.size);
   SPF_TRY(encode_word(encoder, word, is_trusted));
-  return is_trusted ? SPFAST_OK : spf_rewrite(encoder->unparsed_specials, encoder->spec, encoder->sink, from);
+  if (is_trusted) return SPFAST_OK;
+  return spf_rewrite(encoder->unparsed_specials, encoder->spec, &encoder->trust, encoder->sink, from);
 }

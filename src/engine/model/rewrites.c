@@ -156,10 +156,13 @@ void spf_rewrites_free(spf_rewrites *rewrites, const spfast_allocator *allocator
   spf_buffer_free(&rewrites->lists);
 }
 
-/* The count, followed by the ids; NULL if the id stays. */
-static inline const spfast_id *list_of(const spf_rewrites *rewrites, spfast_id id) {
+/* The count, followed by the ids; NULL if result number `at` stays. */
+static inline const spfast_id *list_of(const spf_rewrites *rewrites, const spf_spec *spec,
+                                       const spf_trust *spared, const spf_sink *sink, size_t at) {
+  spfast_id id = sink->ids[at];
   uint32_t index = (uint32_t)id - rewrites->lowest;
   if (index >= rewrites->id_count || !rewrites->list_starts[index]) return NULL;
+  if (spared && spf_is_trusted_piece(spared, spf_sink_detail(sink, at).span, spf_id_text(spec, id))) return NULL;
   return SPF_ITEMS(const spfast_id, rewrites->lists) + rewrites->list_starts[index] - 1;
 }
 
@@ -174,12 +177,13 @@ static void set_parts(const spf_spec *spec, const spfast_id *list, spfast_span w
   }
 }
 
-spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, spf_sink *sink, size_t from) {
+spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, const spf_trust *spared,
+ spf_sink *sink, size_t from) {
   if (rewrites->id_count == 0) return SPFAST_OK;
   size_t extra = 0;
   size_t first = sink->count; /* that changes */
   for (size_t i = from; i < sink->count; i++) {
-    const spfast_id *list = list_of(rewrites, sink->ids[i]);
+    const spfast_id *list = list_of(rewrites, spec, spared, sink, i);
     if (!list) continue;
     extra += (size_t)list[0] - 1;
     first = spf_min(first, i);
@@ -189,7 +193,7 @@ spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, sp
   for (size_t end = sink->count; end > first; end--) {
     spfast_id id = sink->ids[end - 1];
     spf_detail detail = spf_sink_detail(sink, end - 1);
-    const spfast_id *list = list_of(rewrites, id);
+    const spfast_id *list = list_of(rewrites, spec, spared, sink, end - 1);
     to -= list ? (size_t)list[0] : 1;
     if (list)
       set_parts(spec, list, detail.span, sink, to);

@@ -4,6 +4,7 @@
 #define SPF_ENGINE_MODEL_REWRITES_H
 
 #include "engine/model/emit.h"
+#include "engine/model/trust.h"
 
 typedef struct spf_rewrites {
   uint32_t *list_starts; /* for `id_count` ids from `lowest`: one more than a place in `lists`, or 0 */
@@ -22,7 +23,8 @@ typedef enum spf_rewrite_kind {
 spfast_status spf_rewrites_build(spf_rewrites *rewrites, spf_rewrite_kind kind, const spf_model *model);
 void spf_rewrites_free(spf_rewrites *rewrites, const spfast_allocator *allocator);
 
-/* Rewrites the results from number `from` on. */
-spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, spf_sink *sink, size_t from);
+/* Rewrites the results from number `from` on. With `spared` and a sink of spans, trusted pieces stay. */
+spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, const spf_trust *spared,
+                          spf_sink *sink, size_t from);
 
 #endif

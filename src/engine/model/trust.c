@@ -22,6 +22,14 @@ bool spf_is_trusted(const spf_trust *trust, const spf_aligned_text *text, size_t
          (next == trust->untrusted_count || trust->untrusted[next].begin >= original_end);
 }
 
+bool spf_is_trusted_piece(const spf_trust *trust, spfast_span span, spf_text piece) {
+  spf_text mark = SPF_LITERAL(SPF_SPACE_MARK);
+  if (spf_text_starts_with(piece, mark)) piece = spf_text_slice(piece, mark.size, piece.size);
+  return trust->untrusted_count > 0 && span.begin < span.end &&
+         spf_text_ends_with(spf_text_slice(trust->text, span.begin, span.end), piece) &&
+         spf_is_trusted(trust, &(spf_aligned_text){.text = trust->text}, span.begin, span.end);
+}
+
 const spf_token *spf_token_starting_at(const spf_spec *spec, const spf_matcher *tokens,
                                        const spf_trust *trust, const spf_aligned_text *text, size_t at,
                                        size_t *size) {

@@ -11,6 +11,7 @@ typedef struct spf_trust {
   bool parses_special;          /* if not, none may */
   const spfast_span *untrusted; /* in the caller's text: in order, and none empty */
   size_t untrusted_count;
+  spf_text text; /* the caller's; needed only with `untrusted` */
 } spf_trust;
 
 /* Whether text that is edited on its way to the sink has to keep its origins. */
@@ -20,6 +21,10 @@ static inline bool spf_needs_origins(const spf_trust *trust, const spf_sink *sin
 
 /* Whether that part of `text` comes from trusted text alone. */
 bool spf_is_trusted(const spf_trust *trust, const spf_aligned_text *text, size_t begin, size_t end);
+
+/* Whether a special piece that the model made from `span` of the caller's text may stay. A span leaves out a
+ * character that the piece has only a part of, so the span must spell the piece too. */
+bool spf_is_trusted_piece(const spf_trust *trust, spfast_span span, spf_text piece);
 
 /* The longest token of `tokens` that starts at `at` and may stand there, or NULL. The matcher's values are
  * indexes of the spec's tokens. */

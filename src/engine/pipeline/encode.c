@@ -102,9 +102,9 @@ static spfast_status encode_stretch(job *self, spf_aligned_text stretch, bool is
   size_t from = self->sink->count;
   SPF_TRY(steps & SPF_STEP_SPLIT_PUNCTUATION ? run_model_between_marks(self, &stretch, how)
                                              : run_model(self, &stretch, how));
-  SPF_TRY(spf_rewrite(&self->pipeline->digit_commas, self->spec, self->sink, from));
-  return is_trusted ? SPFAST_OK
-                    : spf_rewrite(&self->pipeline->unparsed_specials, self->spec, self->sink, from);
+  SPF_TRY(spf_rewrite(&self->pipeline->digit_commas, self->spec, NULL, self->sink, from));
+  if (is_trusted) return SPFAST_OK;
+  return spf_rewrite(&self->pipeline->unparsed_specials, self->spec, &self->trust, self->sink, from);
 }
 
 /* transformers puts U+2581 before the text by hand, and takes it away again only before the special tokens
@@ -196,7 +196,7 @@ static spfast_status encode_in_template(job *self, spf_text text) {
 
 spfast_status spf_encode_prompt(spf_text_encoder *encoder, spf_text text, uint32_t flags,
                                 const spfast_span *untrusted, size_t untrusted_count, spf_sink *sink) {
-  spf_trust trust = {flags & SPFAST_PARSE_SPECIAL, untrusted, untrusted_count};
+  spf_trust trust = {flags & SPFAST_PARSE_SPECIAL, untrusted, untrusted_count, text};
   job self = {encoder, encoder->pipeline, encoder->pipeline->spec, flags, sink, trust};
   return flags & SPFAST_ADD_SPECIAL ? encode_in_template(&self, text) : encode_body(&self, text);
 }
