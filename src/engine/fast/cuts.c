@@ -115,3 +115,32 @@ size_t spf_last_boundary(const spf_fast_model *fast, spf_text text) {
     if (spf_is_boundary(fast, text, end - 1)) return end - 1;
   return 0;
 }
+
+static bool is_small_letter(char byte) {
+  return byte >= 'a' && byte <= 'z';
+}
+
+static bool is_word_end(const spf_fast_model *fast, spf_text text, size_t at, size_t letters) {
+  if (text.data[at] != ' ' || !is_small_letter(text.data[at - 1])) return false;
+  for (size_t next = at + 1; next <= at + letters; next++) {
+    spf_text letter = {text.data + next, 1};
+    if (!is_small_letter(text.data[next]) || !spf_plain_character(fast->model->normalizer, letter))
+      return false;
+  }
+  return spf_is_boundary(fast, text, at);
+}
+
+size_t spf_last_word_end(const spf_fast_model *fast, spf_text text, size_t letters) {
+  for (size_t end = text.size - spf_min(text.size, letters); end > 1; end--)
+    if (is_word_end(fast, text, end - 1, letters)) return end - 1;
+  return 0;
+}
+
+bool spf_may_span_word_end(spf_text token) {
+  for (size_t at = 1; at < token.size; at++) {
+    spf_text rest = spf_text_slice(token, at, token.size);
+    bool is_space = rest.data[0] == ' ' || spf_text_starts_with(rest, SPF_LITERAL(SPF_SPACE_MARK));
+    if (is_space && is_small_letter(token.data[at - 1])) return true;
+  }
+  return false;
+}

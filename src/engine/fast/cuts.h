@@ -27,4 +27,9 @@ bool spf_is_boundary(const spf_fast_model *fast, spf_text text, size_t at);
 /* 0 if there is none. */
 size_t spf_last_boundary(const spf_fast_model *fast, spf_text text);
 
+/* A *word end* is a boundary at a space that has one of a to z before it, and `letters` of them after it,
+ * none a trigger. Few steps that edit text can look across one. 0 if there is none. */
+size_t spf_last_word_end(const spf_fast_model *fast, spf_text text, size_t letters);
+bool spf_may_span_word_end(spf_text token);
+
 #endif

@@ -21,6 +21,8 @@ typedef struct spf_hf_tables {
   size_t needed_normalizers; /* those after these are left to the model, unless normalized tokens need them */
   bool joins_words;          /* nothing spans the start of a word, so the model may see many at once */
   bool map_spares_ascii;     /* no rule matches within printable ASCII */
+  bool crosses_word_ends;    /* what follows one may change the results before it; see spf_last_word_end */
+  size_t word_end_letters;   /* how many a word end needs, for one to outlast the normalizers */
 } spf_hf_tables;
 
 /* `tables` starts as zeros. Free it even after a failure. */

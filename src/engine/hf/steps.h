@@ -47,6 +47,9 @@ void spf_plan_pre_tokenizers(spf_hf_tables *tables);
 /* Runs those from `first` on, and gives each word to the model. */
 spfast_status spf_run_pre_tokenizers(spf_hf_encoder *encoder, size_t first, spf_hf_text part);
 
+/* Sets what the steps imply for word ends. The tokens are left to the caller. */
+void spf_plan_word_ends(spf_hf_tables *tables);
+
 /* Under lacks_unknown: whether the model has a piece for the character, which is valid UTF-8. */
 bool spf_has_character(const spf_spec *spec, spf_text character);
 spfast_status spf_encode_word(spf_hf_encoder *encoder, spf_hf_text word);

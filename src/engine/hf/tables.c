@@ -5,7 +5,13 @@ typedef struct builder {
   spf_arena spellings;
   spf_buffer raw, normalized, spelled, hints; /* spf_trie_key */
   spf_text refused;
+  bool spans_word_ends;
 } builder;
+
+static void add_key(builder *self, spf_buffer *keys, spf_text text, int32_t value) {
+  self->spans_word_ends |= spf_may_span_word_end(text);
+  spf_trie_add_key(keys, text, value);
+}
 
 /* The token's first part that no spelling of spaces can change, or else a space in either spelling. */
 static void add_hint(builder *self, spf_text text) {
@@ -31,7 +37,7 @@ static spfast_status add_normalized_token(builder *self, spf_text spelling, int3
   }
   text = spf_arena_copy(&self->spellings, text);
   if (!text.data) return SPFAST_ERROR_MEMORY;
-  spf_trie_add_key(&self->normalized, text, index);
+  add_key(self, &self->normalized, text, index);
   return SPFAST_OK;
 }
 
@@ -45,7 +51,7 @@ static void add_spelled_pieces(builder *self, bool with_special) {
     spf_id_source source = spec->id_sources[spf_piece_id(spec, number)];
     bool is_special = source.token >= 0 && spf_token_at(spec, (size_t)source.token)->special;
     if (source.piece == number && (with_special || !is_special))
-      spf_trie_add_key(&self->spelled, spf_piece_text(spec, number), number);
+      add_key(self, &self->spelled, spf_piece_text(spec, number), number);
   }
 }
 
@@ -57,7 +63,7 @@ static spfast_status build_matchers(builder *self, bool with_special, spf_hf_mat
     if (token->normalized)
       SPF_TRY(add_normalized_token(self, token->text, (int32_t)i));
     else
-      spf_trie_add_key(&self->raw, token->text, (int32_t)i);
+      add_key(self, &self->raw, token->text, (int32_t)i);
   }
   add_spelled_pieces(self, with_special);
   SPF_TRY(spf_matcher_build(&matchers->raw, &self->raw));
@@ -96,12 +102,14 @@ spfast_status spf_hf_tables_build(spf_hf_tables *tables, const spf_spec *spec, s
   tables->spec = spec;
   spf_plan_normalizers(tables);
   spf_plan_pre_tokenizers(tables);
+  spf_plan_word_ends(tables);
   spf_buffer empty = {.allocator = &spec->allocator};
   spf_edit_scratch scratch = spf_edit_scratch_empty(empty.allocator);
   spf_hf_encoder encoder = {tables, spec, .scratch = &scratch, .sink = &(spf_sink){.kind = SPF_IDS}};
   builder self = {encoder, {.allocator = empty.allocator}, empty, empty, empty, empty};
   spfast_status status = build_matchers(&self, false, &tables->matchers[false]);
   if (status == SPFAST_OK) status = build_matchers(&self, true, &tables->matchers[true]);
+  tables->crosses_word_ends |= self.spans_word_ends;
   spf_edit_scratch_shrink(&scratch, 0);
   spf_arena_free(&self.spellings);
   spf_buffer *keys[] = {&self.raw, &self.normalized, &self.spelled, &self.hints};

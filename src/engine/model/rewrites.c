@@ -162,7 +162,8 @@ static inline const spfast_id *list_of(const spf_rewrites *rewrites, const spf_s
   spfast_id id = sink->ids[at];
   uint32_t index = (uint32_t)id - rewrites->lowest;
   if (index >= rewrites->id_count || !rewrites->list_starts[index]) return NULL;
-  if (spared && spf_is_trusted_piece(spared, spf_sink_detail(sink, at).span, spf_id_text(spec, id))) return NULL;
+  if (spared && spf_is_trusted_piece(spared, spf_sink_detail(sink, at).span, spf_id_text(spec, id)))
+    return NULL;
   return SPF_ITEMS(const spfast_id, rewrites->lists) + rewrites->list_starts[index] - 1;
 }
 
@@ -178,7 +179,7 @@ static void set_parts(const spf_spec *spec, const spfast_id *list, spfast_span w
 }
 
 spfast_status spf_rewrite(const spf_rewrites *rewrites, const spf_spec *spec, const spf_trust *spared,
- spf_sink *sink, size_t from) {
+                          spf_sink *sink, size_t from) {
   if (rewrites->id_count == 0) return SPFAST_OK;
   size_t extra = 0;
   size_t first = sink->count; /* that changes */

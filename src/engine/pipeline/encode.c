@@ -208,12 +208,11 @@ spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t
 spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
   const size_t usual_bytes_per_id = 6;
   size_t size = sink->enough < text.size / usual_bytes_per_id ? sink->enough * usual_bytes_per_id : text.size;
-  /* A prefix that ends at a boundary has the first results of the whole, and spares even looking at the rest.
-   */
+  /* A prefix that ends at a stop has the first results of the whole, and spares even looking at the rest. */
   for (; sink->enough > 0 && size < text.size / 2; size *= 2) {
-    size_t boundary = spf_pipeline_last_boundary(encoder->pipeline, spf_text_slice(text, 0, size), flags);
-    if (boundary == 0) continue;
-    SPF_TRY(spf_encode_text(encoder, spf_text_slice(text, 0, boundary), flags | SPF_PART_UNFINISHED, sink));
+    size_t stop = spf_pipeline_last_stop(encoder->pipeline, spf_text_slice(text, 0, size), flags);
+    if (stop == 0) continue;
+    SPF_TRY(spf_encode_text(encoder, spf_text_slice(text, 0, stop), flags | SPF_PART_UNFINISHED, sink));
     if (spf_sink_has_enough(sink)) return SPFAST_OK;
     sink->count = 0;
   }

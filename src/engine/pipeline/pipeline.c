@@ -78,6 +78,30 @@ size_t spf_pipeline_last_boundary(const spf_pipeline *pipeline, spf_text text, u
   return may_open_with_token && boundary <= SPF_MAX_PIECE_SIZE ? 0 : boundary;
 }
 
+/* A language tag runs from the first ">>" of a line to its last "<<". */
+static bool may_end_inside_tag(spf_text text) {
+  for (size_t end = text.size; end > 0 && text.data[end - 1] != '\n'; end--)
+    if (spf_text_ends_with(spf_text_slice(text, 0, end), SPF_LITERAL(">>"))) return true;
+  return false;
+}
+
+/* Tags aside, a family's steps take one character, two quotes, or a run of spaces or punctuation at a time,
+ * and leave a word end as it is. Only NFC may compose the last of its letters with what follows. */
+static size_t last_stop_under_family(const spf_pipeline *pipeline, spf_text text) {
+  const size_t letters = 2;
+  if (pipeline->tokens.spans_word_ends) return 0;
+  text.size = spf_last_word_end(&pipeline->fast, text, letters);
+  return (pipeline->spec->family.steps & SPF_STEP_LANGUAGE_TAG) && may_end_inside_tag(text) ? 0 : text.size;
+}
+
+size_t spf_pipeline_last_stop(const spf_pipeline *pipeline, spf_text text, uint32_t flags) {
+  if (pipeline->spec->runs_hf_steps) {
+    const spf_hf_tables *hf = &pipeline->hf;
+    return hf->crosses_word_ends ? 0 : spf_last_word_end(&pipeline->fast, text, hf->word_end_letters);
+  }
+  return spf_max(spf_pipeline_last_boundary(pipeline, text, flags), last_stop_under_family(pipeline, text));
+}
+
 static size_t ids_per_byte(const spf_pipeline *pipeline) {
   const spf_spec *spec = pipeline->spec;
   if (spec->runs_hf_steps) return spf_hf_ids_per_byte(spec);

@@ -32,6 +32,10 @@ static inline const spf_matcher *spf_tokens_for(const spf_pipeline *pipeline, ui
 /* The last place where a document that starts with `text` may be divided; 0 if there is none. */
 size_t spf_pipeline_last_boundary(const spf_pipeline *pipeline, spf_text text, uint32_t flags);
 
+/* The last place where such a document may be cut off, with no change to the results before it but the last;
+ * 0 if there is none. Unlike at a boundary, encoding cannot resume there. */
+size_t spf_pipeline_last_stop(const spf_pipeline *pipeline, spf_text text, uint32_t flags);
+
 /* See spfast_max_ids. */
 size_t spf_pipeline_max_ids(const spf_pipeline *pipeline, size_t text_size);
 

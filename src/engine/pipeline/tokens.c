@@ -1,5 +1,6 @@
 #include "engine/pipeline/tokens.h"
 
+#include "engine/fast/cuts.h"
 #include "spec/characters.h"
 
 typedef enum matcher_kind { ALWAYS, WHEN_PARSED, AFTER_PREFIX } matcher_kind;
@@ -29,6 +30,7 @@ spfast_status spf_token_matchers_build(spf_token_matchers *matchers, const spf_s
     if (token->match == SPF_MATCH_NEVER) continue;
     matchers->longest = spf_max(matchers->longest, token->text.size);
     matchers->has_single_word |= token->single_word;
+    matchers->spans_word_ends |= spf_may_span_word_end(token->text);
     matchers->sees_spaces |= token->lstrip || token->rstrip || token->single_word ||
                              memchr(token->text.data, ' ', token->text.size);
   }

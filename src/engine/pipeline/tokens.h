@@ -13,6 +13,7 @@ typedef struct spf_token_matchers {
   size_t longest;
   bool has_single_word;
   bool sees_spaces; /* some token holds or strips a space */
+  bool spans_word_ends;
 } spf_token_matchers;
 
 /* `matchers` starts as zeros. Free it even after a failure. */
