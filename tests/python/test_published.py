@@ -162,7 +162,7 @@ def trained(python_with, fixtures, data, tmp_path_factory):
     """The files of published_by_training.py, by name."""
     folder = tmp_path_factory.mktemp("trained")
     own = {name: convert(fixtures / f"{name}.model")[0] for name in ("unigram_nfkc", "bpe_bytes")}
-    models = [data / f"models/{name}.model" for name in ("yi", "bigbird")]
+    models = [data / f"models/{name}.model" for name in ("axlearn_gpt2", "bigbird")]
     novel = sorted((data / "text").iterdir())[0].read_text(encoding="utf-8")
     request = {
         "corpus": [*novel.split("\n")[:300], "a b"],

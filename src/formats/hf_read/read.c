@@ -28,13 +28,12 @@ static spfast_status read_algorithm(spf_spec *spec, const cJSON *root, spfast_er
   return SPFAST_OK;
 }
 
-/* A model may be trained to keep its spaces as they are, and then a space is a piece. */
-static spfast_status check_spaces(const spf_spec *spec, const spf_tables *tables, spfast_error *error) {
-  if (spec->normalizer.escape_whitespace) return SPFAST_OK;
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_entry, tables->entries); i++)
-    if (spf_text_equal(SPF_ITEMS(const spf_entry, tables->entries)[i].text, SPF_LITERAL(" ")))
-      return SPFAST_OK;
-  return spf_refuse_step("model", spf_json_get(tables->root, "model"),
+/* A model may be trained to keep its spaces as they are. One that knows only U+2581 has lost a step. */
+static spfast_status check_spaces(const spf_spec *spec, const cJSON *root, spfast_error *error) {
+  bool knows_only_mark =
+      spf_find_piece(spec, SPF_LITERAL(SPF_SPACE_MARK)) >= 0 && spf_find_piece(spec, SPF_LITERAL(" ")) < 0;
+  if (spec->normalizer.escape_whitespace || !knows_only_mark) return SPFAST_OK;
+  return spf_refuse_step("model", spf_json_get(root, "model"),
                          "with no Metaspace or Replace step that turns spaces into U+2581", error);
 }
 
@@ -86,9 +85,9 @@ spfast_status spf_read_hf_json(spf_spec *spec, const spf_tables *tables, spf_tex
     return spf_fail(error, SPFAST_ERROR_UNSUPPORTED,
                     "the file's version is neither 1.0 nor 2.0; update spfast");
   SPF_TRY(spf_import_pipeline(spec, root, error));
-  SPF_TRY(check_spaces(spec, tables, error));
   SPF_TRY(spf_import_post_processor(spec, root, error));
   SPF_TRY(spf_import_vocabulary(spec, tables, error));
+  SPF_TRY(check_spaces(spec, root, error));
   SPF_TRY(spf_import_decoder(spec, root, error));
   if (spec->algorithm == SPFAST_BPE) SPF_TRY(spf_import_merges(spec, tables, error));
   read_roles(spec, root);
