@@ -131,11 +131,13 @@ def test_a_malformed_config_is_called_that(config, tmp_path):
 def test_a_configs_own_values_are_carried_over(tmp_path):
     rng = random.Random(0)
     numbers = [rng.uniform(-1, 1) * 10 ** rng.randrange(-300, 300) for _ in range(300)]
-    own = {"numbers": [*numbers, 0.1, 1e30, -7, 2**40], "a\0b": ['\0\n\\"/é😀', {}, [[]], None, True, False]}
+    own = {
+        "numbers": [*numbers, 0.1, 0.1 + 0.2, 1e30, -7, 2**40],
+        "a\0b": ['\0\n\\"/é😀', {}, [[]], None, True, False],
+    }
     spfast.convert(make(tmp_path / "in", {CONFIG: {**LLAMA, "own": own}}), tmp_path / "out")
     written = json.loads((tmp_path / "out" / CONFIG).read_bytes())["own"]
-    # A double is written with 15 digits if those come within its last place.
-    assert written == {**own, "numbers": pytest.approx(own["numbers"], rel=2.3e-16, abs=0)}
+    assert written == own
 
 
 def test_the_locales_decimal_point_changes_nothing(tmp_path, monkeypatch):

@@ -212,6 +212,8 @@ def shapes():
             ),
         ),
     }
+    regex = "(?:a|ab|abc|b|c|he|the|12)(?=[^\\d\\s])|(?<!\\p{L})(?:e,|\\x2E)+|[s-t]{1,2}$"
+    files["regexes"] = published(bpe, [step("Nmt")], [metaspace(), split(regex, "Isolated", "Regex")], llama)
     for behavior in ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"):
         files[f"split_{behavior}"] = published(bpe, prefix, [split("[b2]", behavior, "Regex")], llama)
     return files

@@ -51,6 +51,16 @@ spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step,
   return text->data ? SPFAST_OK : spf_out_of_memory(error);
 }
 
+spfast_status spf_import_pattern(spf_spec *spec, const char *part, const cJSON *step, spf_pattern *pattern,
+                                 spfast_error *error) {
+  const cJSON *source = spf_step_pattern(step, &pattern->syntax);
+  if (!source) return spf_refuse_step(part, step, "with no pattern of a known syntax", error);
+  SPF_TRY(spf_step_text(spec, part, step, source, &pattern->source, error));
+  spfast_status status = spf_spec_compile_pattern(spec, pattern, error);
+  if (status == SPFAST_ERROR_UNSUPPORTED) spf_error_prefix(error, spf_json_get(step, "type")->valuestring);
+  return status;
+}
+
 spfast_status spf_metaspace_mode(const char *part, const cJSON *step, const char *replacement,
                                  spfast_prefix_space *mode, spfast_error *error) {
   if (!spf_member_is(step, "replacement", replacement))

@@ -21,6 +21,9 @@ const cJSON *spf_step_pattern(const cJSON *step, spf_syntax *syntax);
 /* Copies a step's string into the spec. */
 spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step, const cJSON *string,
                             spf_text *text, spfast_error *error);
+/* Copies a step's pattern into the spec, and compiles it. */
+spfast_status spf_import_pattern(spf_spec *spec, const char *part, const cJSON *step, spf_pattern *pattern,
+                                 spfast_error *error);
 /* Where a Metaspace step adds its prefix, in any of its spellings. It must have that replacement. */
 spfast_status spf_metaspace_mode(const char *part, const cJSON *step, const char *replacement,
                                  spfast_prefix_space *mode, spfast_error *error);

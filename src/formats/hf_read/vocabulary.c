@@ -151,6 +151,7 @@ static spfast_status read_tokens(reader *self, const cJSON *list) {
   if (!spf_index_init(&seen, &self->spec->scratch, spf_min((size_t)cJSON_GetArraySize(list), SPF_MAX_TOKENS)))
     return spf_out_of_memory(self->error);
   spfast_id next_id = (spfast_id)self->count;
+  bool has_warned = false;
   for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
     spf_token token;
     SPF_TRY(spf_import_token(spec, item, &token, self->error));
@@ -167,10 +168,11 @@ static spfast_status read_tokens(reader *self, const cJSON *list) {
     spfast_id listed_id = token.id;
     token.id = entry >= 0 ? self->entries[entry].id : next_id;
     if (entry < 0) next_id++;
-    if (token.id != listed_id && spec->warnings.size == 0)
+    if (token.id != listed_id && !has_warned)
       spf_messages_add(&spec->warnings,
                        "added_tokens lists %s as id %d, but tokenizers makes it %d, and so does spfast",
                        spf_quote(token.text).text, listed_id, token.id);
+    has_warned |= token.id != listed_id;
     SPF_TRY(spf_spec_add_token(spec, token, self->error));
   }
   return SPFAST_OK;

@@ -121,8 +121,7 @@ void spf_append_float(spf_buffer *out, float value, int digit_count) {
 void spf_append_double(spf_buffer *out, double value) {
   char text[64];
   (void)snprintf(text, sizeof text, "%.15g", value);
-  if (fabs(strtod(text, NULL) - value) > fabs(value) * DBL_EPSILON)
-    (void)snprintf(text, sizeof text, "%.17g", value);
+  if (strtod(text, NULL) != value) (void)snprintf(text, sizeof text, "%.17g", value);
   /* The locale's decimal point, which may have several bytes, becomes a full stop. */
   size_t point = strspn(text, "0123456789+-e");
   spf_buffer_append(out, text, point);

@@ -48,7 +48,7 @@ static spfast_status read_number(const block_reader *self, const char *key, int3
 static spfast_status keep_string(const block_reader *self, const cJSON *item, const char *key,
                                  spf_text *text) {
   if (!cJSON_IsString(item)) return damaged(self, key);
-  *text = spf_json_text(&self->spec->arena, item->valuestring);
+  *text = spf_json_text(&self->spec->scratch, item->valuestring);
   if (text->data) *text = spf_arena_copy(&self->spec->arena, *text);
   return text->data ? SPFAST_OK : spf_out_of_memory(self->error);
 }
