@@ -110,7 +110,7 @@ SPFAST_API spfast_status spfast_load_memory(const void *data, size_t size, const
                                             spfast_tokenizer **tokenizer, spfast_error *error);
 
 typedef struct spfast_file {
-  const char *name; /* such as "tokenizer_config.json" */
+  const char *name; /* such as "tokenizer_config.json" or "additional_chat_templates/rag.jinja" */
   spfast_text contents;
 } spfast_file;
 

@@ -61,6 +61,8 @@ spfast_status spfast_convert(const spfast_tokenizer *tokenizer, const spfast_con
       chosen.format == SPFAST_FORMAT_MODEL
           ? spf_write_model(spec, &self->contents, &self->warnings, error)
           : spf_export_json(spec, chosen.style, is_lone_file, &self->contents, &self->warnings, error);
+  if (chosen.format == SPFAST_FORMAT_FOLDER) spf_warn_of_folder(spec, &self->warnings);
+  if (status == SPFAST_OK && self->warnings.failed) status = spf_out_of_memory(error);
   if (status == SPFAST_OK && chosen.strict && self->warnings.size) status = refuse_inexact(self, error);
   if (status == SPFAST_OK)
     *conversion = self;

@@ -1,6 +1,7 @@
 /* What a tokenizer is, and which families there are. */
 #include "api/objects.h"
 #include "formats/family/families.h"
+#include "formats/folder/write.h"
 #include "formats/hf_write/write.h"
 #include "formats/report.h"
 
@@ -16,6 +17,7 @@ static spfast_status find_conversion_warnings(const spf_spec *spec, spf_buffer *
   spfast_error refusal = {0};
   spfast_status status = spf_export_json(spec, SPFAST_STYLE_EXACT, true, &json, warnings, &refusal);
   spf_buffer_free(&json);
+  spf_warn_of_folder(spec, warnings);
   if (status != SPFAST_OK && status != SPFAST_ERROR_MEMORY) spf_messages_add(warnings, "%s", refusal.message);
   return status == SPFAST_ERROR_MEMORY || warnings->failed ? spf_out_of_memory(error) : SPFAST_OK;
 }

@@ -170,6 +170,10 @@ def compare_folder(folder, slow, autos, tmp_path):
             or any(source.touches(warning, text) for warning in warnings for text in parts)
         )
 
+    # AutoTokenizer gives the fast class, and these pad on another side than their slow ones.
+    config = folder / "tokenizer_config.json"
+    if re.match("Llama|CodeLlama|Gemma", facts["class"]) and "padding_side" not in config.read_text("utf-8"):
+        facts["settings"][0] = "left"
     for auto in autos:
         written = auto.load(out)
         assert [written[key] for key in ("roles", "settings", "inputs")] == [

@@ -35,6 +35,9 @@ class Oracle:
     def tokenize(self, text):
         return self.ask(tokenize=text)["pieces"]
 
+    def chat(self, messages, template=None):
+        return self.ask(chat=messages, template=template)["text"]
+
     def retrain(self, texts, vocab_size):
         self.ask(retrain=texts, vocab_size=vocab_size)
 
@@ -103,6 +106,14 @@ def serve():
                 answer = facts(tokenizer)
             elif "tokenize" in question:
                 answer = {"pieces": tokenizer.tokenize(question["tokenize"])}
+            elif "chat" in question:
+                options = {"chat_template": question["template"], "tokenize": False}
+                answer = {"text": tokenizer.apply_chat_template(question["chat"], **options)}
+            elif "methods" in question:
+                kind = type(tokenizer)
+                answer = {
+                    "names": [name for name in dir(kind) if name[0] != "_" and callable(getattr(kind, name))]
+                }
             elif "retrain" in question:
                 texts, size = question["retrain"], question["vocab_size"]
                 tokenizer = tokenizer.train_new_from_iterator(texts, size, show_progress=False)

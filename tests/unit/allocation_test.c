@@ -153,12 +153,13 @@ static void convert_and_load_back(job *self) {
   TRY_TWICE(spfast_load_memory(json.data, json.size, &options, &self->copy, &self->error));
 }
 
-static void convert_to_model(job *self) {
-  spfast_convert_options options = {.struct_size = sizeof options, .format = SPFAST_FORMAT_MODEL};
+static void convert_to(job *self, spfast_format format) {
+  spfast_convert_options options = {.struct_size = sizeof options, .format = format};
   spfast_conversion *conversion;
   TRY_TWICE(spfast_convert(self->tokenizer, &options, &conversion, &self->error));
-  spfast_text model = spfast_conversion_model(conversion);
-  digest(self, model.data, model.size);
+  spfast_text contents = format == SPFAST_FORMAT_MODEL ? spfast_conversion_model(conversion)
+                                                       : spfast_conversion_json(conversion);
+  digest(self, contents.data, contents.size);
   for (size_t i = 0; spfast_conversion_warning(conversion, i); i++) digest(self, "!", 1);
   spfast_conversion_free(conversion);
 }
@@ -183,7 +184,8 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   normalize(&self);
   compile_rules(&self);
   convert_and_load_back(&self);
-  convert_to_model(&self);
+  convert_to(&self, SPFAST_FORMAT_MODEL);
+  convert_to(&self, SPFAST_FORMAT_FOLDER);
   snapshot_and_load_back(&self);
   spfast_decoder_free(self.decoder);
   spfast_encoder_free(self.encoder);

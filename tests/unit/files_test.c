@@ -46,12 +46,14 @@ int main(void) {
   spf_buffer model = {.allocator = &(spfast_allocator){0}};
   CHECK_OK(spf_read_file(FIXTURES[0], &model, NULL));
   spfast_file config = {"tokenizer_config.json", {CONFIG, strlen(CONFIG)}};
-  spfast_file files[] = {config, {"tokenizer.model", {model.data, model.size}}, {"README.md"}};
+  spfast_file template = {"additional_chat_templates/rag.jinja", {"x", 1}};
+  spfast_file files[] = {config, {"tokenizer.model", {model.data, model.size}}, {"README.md"}, template};
   spfast_tokenizer *tokenizer;
-  CHECK_OK(spfast_load_files(files, 3, NULL, &tokenizer, NULL));
+  CHECK_OK(spfast_load_files(files, 4, NULL, &tokenizer, NULL));
   spf_buffer_free(&model);
   check_tokens(tokenizer);
   check_ids(tokenizer);
+  CHECK(spfast_chat_template(tokenizer, "rag").size == 1);
   spfast_free(tokenizer);
 
   check_refused(NULL, 0, SPFAST_ERROR_NOT_FOUND, "no tokenizer");

@@ -15,6 +15,9 @@
 #define SPF_LISTED_TOKENS_KEY "added_tokens_decoder"
 /* In a config that we wrote. */
 #define SPF_WRITER_KEY "converted_by"
+/* In a config that we wrote for a class that pads on the left, where our own calls pad on the right. */
+#define SPF_OWN_SIDE_KEY "spfast_padding_side"
+#define SPF_INPUT_NAMES_KEY "model_input_names"
 
 /* Each is NULL if its file is absent or does not count, so all zero describes a model on its own. */
 typedef struct spf_config {
@@ -24,7 +27,9 @@ typedef struct spf_config {
   cJSON *json_tokens;    /* the added_tokens of tokenizer.json */
   cJSON *post_processor; /* of tokenizer.json, where it stands for add_bos_token and add_eos_token */
   const char *vocabulary_file;
-  spf_text chat_template; /* from a file of its own */
+  /* From files of their own. Any such file overrules all the templates of the config. */
+  const spfast_named_text *chat_templates;
+  size_t chat_template_count;
 } spf_config;
 
 /* The key for each role, such as "unk_token". */

@@ -21,8 +21,9 @@ enum {
   SPF_ALWAYS_ADDITIONAL = 1 << 12, /* a list of additional special tokens in the files adds to the family's */
   SPF_CODES_ARE_ADDITIONAL = 1 << 13, /* else the language codes take the ids after the vocabulary */
   SPF_CODES_NOT_PARSED = 1 << 14,     /* unless the config lists them */
-  SPF_CODES_ARE_PIECES = 1 << 15, /* the template takes the code's piece number, for the target language */
-  SPF_MAY_SPELL_NUMBERS = 1 << 16 /* the class does under the key `normalize`, and spfast does not */
+  SPF_CODES_ARE_PIECES = 1 << 15,  /* the template takes the code's piece number, for the target language */
+  SPF_MAY_SPELL_NUMBERS = 1 << 16, /* the class does under the key `normalize`, and spfast does not */
+  SPF_FAST_PADS_LEFT = 1 << 17     /* the class that AutoTokenizer gives does; the slow one does not */
 };
 
 /* A word of a template is A or B for a text, L for the language's token, a role such as "eos", or the

@@ -25,8 +25,27 @@ static spfast_status read_listed(const spf_setup *setup, spf_buffer *tokens) {
   return SPFAST_OK;
 }
 
+static void append_words(spf_buffer *tokens, const char *words) {
+  for (spf_text word; spf_next_word(&words, &word);)
+    spf_buffer_append(tokens, &(spf_config_token){.token.text = word}, sizeof(spf_config_token));
+}
+
+/* The files' additional tokens, and then those that the class brings. */
+static spfast_status read_additional(const spf_setup *setup, bool follows_class, spf_buffer *tokens) {
+  const spf_family *family = setup->family;
+  bool has_list;
+  SPF_TRY(spf_read_additional(setup, tokens, &has_list));
+  /* No class runs the tokenizer.json of a family with its own vocabulary, or with codes in brackets. */
+  if (!follows_class || (family->traits & SPF_OWN_VOCABULARY) || family->languages.before) return SPFAST_OK;
+  if (!has_list || !(family->traits & SPF_CODES_ARE_ADDITIONAL))
+    append_words(tokens, family->languages.codes);
+  if (!has_list || (family->traits & SPF_ALWAYS_ADDITIONAL)) append_words(tokens, family->additional);
+  return SPFAST_OK;
+}
+
 /* In the order in which they are numbered. */
-static spfast_status read_candidates(const spf_setup *setup, spf_buffer *tokens) {
+static spfast_status read_candidates(const spf_setup *setup, bool follows_class, spf_buffer *tokens,
+                                     spf_buffer *additional) {
   SPF_TRY(read_listed(setup, tokens));
   size_t listed_count = SPF_ITEM_COUNT(spf_config_token, *tokens);
   for (int i = 0; i < SPF_ROLE_COUNT; i++) {
@@ -35,9 +54,13 @@ static spfast_status read_candidates(const spf_setup *setup, spf_buffer *tokens)
     SPF_TRY(spf_config_special_token(setup->config, &setup->spec->scratch, key, &given, setup->error));
     spf_buffer_append(tokens, &given, sizeof given);
   }
-  bool has_list;
-  SPF_TRY(spf_read_additional(setup, tokens, &has_list));
-  if (tokens->failed) return spf_out_of_memory(setup->error);
+  size_t first_additional = SPF_ITEM_COUNT(spf_config_token, *tokens);
+  SPF_TRY(read_additional(setup, follows_class, tokens));
+  for (size_t i = first_additional; i < SPF_ITEM_COUNT(spf_config_token, *tokens); i++) {
+    const spf_config_token *given = SPF_ITEMS(spf_config_token, *tokens) + i;
+    if (!given->has_own_key) spf_buffer_append(additional, &given->token.text, sizeof(spf_text));
+  }
+  if (tokens->failed || additional->failed) return spf_out_of_memory(setup->error);
   for (size_t i = listed_count; i < SPF_ITEM_COUNT(spf_config_token, *tokens); i++) {
     spf_token *token = &SPF_ITEMS(spf_config_token, *tokens)[i].token;
     token->special = true;
@@ -71,9 +94,9 @@ static spfast_status add_new_tokens(spf_spec *spec, const spf_config_token *cand
   return SPFAST_OK;
 }
 
-spfast_status spf_add_config_tokens(const spf_setup *setup) {
+spfast_status spf_add_config_tokens(const spf_setup *setup, bool follows_class, spf_buffer *additional) {
   spf_buffer tokens = {.allocator = &setup->spec->allocator};
-  spfast_status status = read_candidates(setup, &tokens);
+  spfast_status status = read_candidates(setup, follows_class, &tokens, additional);
   if (status == SPFAST_OK)
     status = add_new_tokens(setup->spec, SPF_ITEMS(spf_config_token, tokens),
                             SPF_ITEM_COUNT(spf_config_token, tokens), setup->error);

@@ -67,7 +67,7 @@ static spfast_status apply_family(const spf_setup *setup, bool adds_control_toke
   SPF_TRY(spf_lay_out_ids(setup, additional));
   if (adds_control_tokens) SPF_TRY(spf_spec_add_control_tokens(spec, setup->error));
   SPF_TRY(spf_build_templates(setup));
-  return spf_read_settings(spec, setup->config, additional, setup->error);
+  return spf_read_settings(setup, additional, false);
 }
 
 spfast_status spf_apply_family(const spf_setup *setup, bool adds_control_tokens) {

@@ -4,6 +4,7 @@
 #include "formats/file/wrong_file.h"
 #include "formats/folder/compare.h"
 #include "formats/folder/reader.h"
+#include "formats/folder/template_files.h"
 
 #define JSON_IS_USED "the JSON is used; name a family (--family) to use the model"
 
@@ -208,7 +209,7 @@ static spfast_status read_folder(spf_folder_reader *self) {
   config->listed_tokens = spf_json_get(config->keys, SPF_LISTED_TOKENS_KEY);
   if (!config->listed_tokens)
     SPF_TRY(spf_folder_parse(&self->folder, SPF_SPECIAL_MAP_FILE, NULL, &config->special_map));
-  SPF_TRY(spf_folder_read_text(&self->folder, "chat_template.jinja", &config->chat_template));
+  SPF_TRY(spf_read_template_files(&self->folder, config));
   SPF_TRY(choose_family(self));
   return json_decides(self) ? prefer_json(self) : prefer_model(self);
 }

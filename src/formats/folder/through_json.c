@@ -18,11 +18,11 @@ static bool follows_class(const spf_folder_reader *self) {
   return !self->class.is_generic || options->language || options->target;
 }
 
-spfast_status spf_apply_configs_to_json(spf_folder_reader *self) {
+static spfast_status apply_configs(spf_folder_reader *self, spf_buffer *additional) {
   const spf_setup *setup = &self->setup;
   spf_spec *spec = setup->spec;
   if (spec->ids_are_final && !spf_is_converted(self)) spf_apply_input_defaults(spec, setup->family);
-  if (spec->runs_hf_steps) SPF_TRY(spf_add_config_tokens(setup));
+  if (spec->runs_hf_steps) SPF_TRY(spf_add_config_tokens(setup, follows_class(self), additional));
   SPF_TRY(spf_apply_config_roles(setup));
   if (follows_class(self)) spf_apply_default_roles(spec, setup->family);
   if (follows_class(self) && spf_chooses_language(setup)) {
@@ -31,5 +31,12 @@ spfast_status spf_apply_configs_to_json(spf_folder_reader *self) {
   } else {
     SPF_TRY(spf_apply_options(spec, setup->options, setup->error));
   }
-  return spf_read_settings(spec, &self->config, NULL, setup->error);
+  return spf_read_settings(setup, spec->runs_hf_steps ? additional : NULL, self->class.is_generic);
+}
+
+spfast_status spf_apply_configs_to_json(spf_folder_reader *self) {
+  spf_buffer additional = {.allocator = self->arena.allocator};
+  spfast_status status = apply_configs(self, &additional);
+  spf_buffer_free(&additional);
+  return status;
 }

@@ -3,9 +3,12 @@
 #include <stdio.h>
 
 #include "base/transaction.h"
+#include "formats/family/families.h"
 #include "formats/family/settings.h"
 #include "formats/json/writer.h"
 #include "formats/stored/chat_templates.h"
+
+#define NAMED_TOKENS_KEY "model_specific_special_tokens"
 
 /* transformers gives a new id to any token that the config names and the file does not add, so every name
  * is checked against the file's own list. */
@@ -70,33 +73,39 @@ static void write_added_tokens(config_writer *self) {
   spf_json_close(json);
 }
 
-/* A list of tokens, or an object of them. It is left out if the file adds none of them. */
-static void write_token_group(config_writer *self, spf_text key, const cJSON *group) {
-  const cJSON *item = group->child;
-  while (item && !is_added(self, content_of(self, item))) item = item->next;
-  if (!item) return;
-  spf_json_put_key(&self->json, key);
-  if (cJSON_IsObject(group))
-    spf_json_open_object(&self->json, NULL, SPF_JSON_SPACED);
-  else
-    spf_json_open_array(&self->json, NULL, SPF_JSON_SPACED);
-  for (; item; item = item->next) {
-    if (!is_added(self, content_of(self, item))) continue;
-    if (cJSON_IsObject(group)) spf_json_put_key(&self->json, text_of(self, item->string));
-    spf_json_put_text(&self->json, NULL, content_of(self, item));
+/* Writes `key` with those tokens of two lists, or of two objects, that the file adds; nothing if there are
+ * none. Either group may be NULL or of the other kind. */
+static void write_token_group(config_writer *self, const char *key, const char *other_key, bool is_object) {
+  const cJSON *groups[] = {spf_json_get(self->settings, key), spf_json_get(self->settings, other_key)};
+  bool is_open = false;
+  for (size_t i = 0; i < SPF_COUNT(groups); i++) {
+    if (!(is_object ? cJSON_IsObject(groups[i]) : cJSON_IsArray(groups[i]))) continue;
+    for (const cJSON *item = groups[i]->child; item; item = item->next) {
+      if (!is_added(self, content_of(self, item))) continue;
+      if (!is_open)
+        (is_object ? spf_json_open_object : spf_json_open_array)(&self->json, key, SPF_JSON_SPACED);
+      is_open = true;
+      if (is_object) spf_json_put_key(&self->json, text_of(self, item->string));
+      spf_json_put_text(&self->json, NULL, content_of(self, item));
+    }
   }
-  spf_json_close(&self->json);
+  if (is_open) spf_json_close(&self->json);
+}
+
+static bool is_group_key(const char *key) {
+  return spf_has_word(SPF_ADDITIONAL_KEY " " SPF_EXTRA_KEY " " NAMED_TOKENS_KEY, spf_text_of(key));
 }
 
 static void write_settings(config_writer *self) {
+  /* transformers 5 saves the list under the object's key, and the object under a new one. Version 4 fails on
+   * the first and ignores the second, but all versions read these. */
+  write_token_group(self, SPF_ADDITIONAL_KEY, SPF_EXTRA_KEY, false);
+  write_token_group(self, SPF_EXTRA_KEY, NAMED_TOKENS_KEY, true);
   const cJSON *item;
   cJSON_ArrayForEach(item, self->settings) {
     spf_text key = text_of(self, item->string);
-    if (!spf_is_carried_key(item->string)) continue;
-    if (spf_text_ends_with(key, SPF_LITERAL("_special_tokens")) &&
-        (cJSON_IsArray(item) || cJSON_IsObject(item))) {
-      write_token_group(self, key, item);
-    } else if (spf_text_ends_with(key, SPF_LITERAL("_token")) && content_of(self, item).size) {
+    if (!spf_is_carried_key(item->string) || is_group_key(item->string)) continue;
+    if (spf_text_ends_with(key, SPF_LITERAL("_token")) && content_of(self, item).size) {
       write_token_member(self, key, content_of(self, item));
     } else {
       spf_json_put_key(&self->json, key);
@@ -105,23 +114,32 @@ static void write_settings(config_writer *self) {
   }
 }
 
+static void write_input_keys(config_writer *self) {
+  const spf_family_spec *family = &self->spec->family;
+  spf_json_writer *json = &self->json;
+  if (!cJSON_IsFalse(spf_json_get(self->settings, SPF_INPUT_NAMES_KEY))) {
+    spf_json_open_array(json, SPF_INPUT_NAMES_KEY, SPF_JSON_SPACED);
+    spf_json_put_string(json, NULL, "input_ids");
+    if (family->gives_type_ids) spf_json_put_string(json, NULL, "token_type_ids");
+    if (!family->gives_no_mask) spf_json_put_string(json, NULL, "attention_mask");
+    spf_json_close(json);
+  }
+  bool has_own_side = !family->pads_left && spf_json_get(self->settings, SPF_OWN_SIDE_KEY);
+  spf_json_put_string(json, "padding_side", family->pads_left || has_own_side ? "left" : "right");
+  if (has_own_side) spf_json_put_string(json, SPF_OWN_SIDE_KEY, "right");
+  spf_json_put_string(json, "truncation_side", family->truncates_left ? "left" : "right");
+  if (family->max_length) spf_json_put_integer(json, "model_max_length", (int64_t)family->max_length);
+  if (family->splits_special) spf_json_put_bool(json, "split_special_tokens", true);
+}
+
 static void write_config(config_writer *self) {
   const spf_spec *spec = self->spec;
-  const spf_family_spec *family = &spec->family;
   spf_json_writer *json = &self->json;
   spf_json_open_object(json, NULL, SPF_JSON_INDENTED);
   /* Under a family's own class, transformers would rebuild the pipeline in its own way. */
   spf_json_put_string(json, "tokenizer_class", "PreTrainedTokenizerFast");
   spf_json_put_string(json, SPF_WRITER_KEY, "spfast");
-  spf_json_open_array(json, "model_input_names", SPF_JSON_SPACED);
-  spf_json_put_string(json, NULL, "input_ids");
-  if (family->gives_type_ids) spf_json_put_string(json, NULL, "token_type_ids");
-  if (!family->gives_no_mask) spf_json_put_string(json, NULL, "attention_mask");
-  spf_json_close(json);
-  spf_json_put_string(json, "padding_side", family->pads_left ? "left" : "right");
-  spf_json_put_string(json, "truncation_side", family->truncates_left ? "left" : "right");
-  if (family->max_length) spf_json_put_integer(json, "model_max_length", (int64_t)family->max_length);
-  if (family->splits_special) spf_json_put_bool(json, "split_special_tokens", true);
+  write_input_keys(self);
   write_added_tokens(self);
   for (int role = 0; role < SPF_ROLE_COUNT; role++)
     if (spec->roles[role] >= 0)
@@ -164,4 +182,28 @@ spfast_status spf_write_folder(const spf_spec *spec, spf_text tokenizer_json, co
   spf_buffer_free(&self.out);
   spf_arena_free(&self.arena);
   return status;
+}
+
+void spf_warn_of_folder(const spf_spec *spec, spf_buffer *warnings) {
+  const spf_family *family = spf_family_find(spec->family.name);
+  if (!family) return;
+  if (family->target_model_file)
+    spf_messages_add(warnings, "the folder holds the model of one side, which also encodes text_target; "
+                               "convert the source and the target side into a folder each");
+  else if (family->templates.has_language)
+    spf_messages_add(warnings, "the folder has the template of one language, whatever src_lang, tgt_lang and "
+                               "text_target say; convert each language and side into a folder of its own");
+  if (spec->original.json.size) return;
+  if (spec->family.steps & SPF_STEP_DROP_PUNCTUATION)
+    spf_messages_add(warnings,
+                     "in the folder, add_tokens drops a token's punctuation and white space; add such "
+                     "a token with normalized=False");
+  /* These classes are all slow ones, which look for a token before the character map runs. */
+  if ((family->traits & SPF_OWN_VOCABULARY) && spec->normalizer.map.units)
+    spf_messages_add(warnings,
+                     "in the folder, add_tokens normalizes a token, so that a line feed matches every "
+                     "space; add white space with normalized=False");
+  if (spec->whitespace_as_suffix && spec->prefix_space != SPFAST_PREFIX_NEVER)
+    spf_messages_add(warnings, "in the folder, a token from add_tokens is found only at the end of a word; "
+                               "add it with normalized=False");
 }

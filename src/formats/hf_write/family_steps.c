@@ -118,7 +118,8 @@ static void collapse_spaces(spf_writer *self, const char *start) {
     return;
   }
   replace_kind(self, spf_is_python_space, "+", " ");
-  bool spares_lone_space = self->trimming == SPF_TRIM_BY_SPLIT && !self->spec->keeps_leading_space;
+  bool trims_start = self->spec->prefix_space == SPFAST_PREFIX_EVERY || !self->spec->keeps_leading_space;
+  bool spares_lone_space = self->trimming == SPF_TRIM_BY_SPLIT && trims_start;
   spf_buffer_append_string(&self->regex, start);
   spf_put_replace(self, spares_lone_space ? " (?=[^ ])|(?<=[^ ]) \\z" : " | \\z", "");
 }

@@ -24,15 +24,20 @@ static spfast_span find_member(spf_text json, spf_text key, spf_buffer *out) {
 
 typedef void (*value_writer)(const spf_spec *spec, spf_json_writer *json);
 
-static void replace_member(const spf_spec *spec, spf_text json, const char *key, value_writer write_value,
-                           spf_buffer *out) {
-  spfast_span old = find_member(json, spf_text_of(key), out);
+static void replace_member(const spf_spec *spec, const char *key, value_writer write_value,
+                           spf_buffer *file) {
+  if (file->failed) return;
+  spf_buffer before = *file;
+  *file = (spf_buffer){.allocator = before.allocator};
+  spf_text json = spf_buffer_text(&before);
+  spfast_span old = find_member(json, spf_text_of(key), file);
   bool is_new = old.begin == old.end;
-  spf_buffer_append_text(out, spf_text_slice(json, 0, old.begin));
-  if (is_new) spf_buffer_format(out, "\n  \"%s\": ", key);
-  write_value(spec, &(spf_json_writer){out, .depth = 1});
-  if (is_new) spf_buffer_append_string(out, ",");
-  spf_buffer_append_text(out, spf_text_slice(json, old.end, json.size));
+  spf_buffer_append_text(file, spf_text_slice(json, 0, old.begin));
+  if (is_new) spf_buffer_format(file, "\n  \"%s\": ", key);
+  write_value(spec, &(spf_json_writer){file, .depth = 1});
+  if (is_new) spf_buffer_append_string(file, ",");
+  spf_buffer_append_text(file, spf_text_slice(json, old.end, json.size));
+  spf_buffer_free(&before);
 }
 
 static void write_template(const spf_spec *spec, spf_json_writer *json) {
@@ -49,22 +54,54 @@ static void write_added_tokens(const spf_spec *spec, spf_json_writer *json) {
   spf_json_close(json);
 }
 
-void spf_write_original(const spf_spec *spec, spf_buffer *out, spf_buffer *warnings) {
+/* The shape of Llama 2's file, and the steps of spaces.h that give the same ids. */
+#define PREPENDING_NORMALIZER                                                                                \
+  "{\"type\": \"Sequence\", \"normalizers\": [{\"type\": \"Prepend\", \"prepend\": \"" SPF_SPACE_MARK        \
+  "\"}, "                                                                                                    \
+  "{\"type\": \"Replace\", \"pattern\": {\"String\": \" \"}, \"content\": \"" SPF_SPACE_MARK "\"}]}"
+
+static void write_doubling(const spf_spec *spec, spf_json_writer *json) {
+  (void)spec;
+  spf_buffer_append_string(json->out,
+                           "{\"type\": \"Replace\", \"pattern\": {\"Regex\": \"\\\\A[ " SPF_SPACE_MARK
+                           "]\"}, \"content\": \"" SPF_SPACE_MARK SPF_SPACE_MARK "\"}");
+}
+
+static void write_metaspace(const spf_spec *spec, spf_json_writer *json) {
+  (void)spec;
+  spf_buffer_append_string(json->out, "{\"type\": \"Metaspace\", \"replacement\": \"" SPF_SPACE_MARK
+                                      "\", \"prepend_scheme\": \"always\", \"split\": false}");
+}
+
+/* A token that is normalized already depends on the prefix that the normalizer gives it. */
+static bool can_move_prefix(const spf_spec *spec, spf_buffer *out) {
+  if (spec->hf.pre_tokenizer_count > 0 || spec->hf.prefix_space != SPFAST_PREFIX_EVERY) return false;
+  for (size_t i = 0; i < spf_token_count(spec); i++)
+    if (spf_token_at(spec, i)->normalized && spf_token_at(spec, i)->match != SPF_MATCH_NEVER) return false;
+  spf_arena arena = {.allocator = out->allocator};
+  spfast_span span = find_member(spec->original.json, SPF_LITERAL("normalizer"), out);
+  cJSON *found = NULL, *wanted = NULL;
+  if (span.begin < span.end) {
+    spf_text normalizer = spf_text_slice(spec->original.json, span.begin, span.end);
+    out->failed |= spf_json_parse(&arena, normalizer, &found, NULL) != SPFAST_OK;
+    out->failed |= spf_json_parse(&arena, SPF_LITERAL(PREPENDING_NORMALIZER), &wanted, NULL) != SPFAST_OK;
+  }
+  bool is_same = !out->failed && cJSON_Compare(found, wanted, true);
+  spf_arena_free(&arena);
+  return is_same;
+}
+
+void spf_write_original(const spf_spec *spec, bool is_lone_file, spf_buffer *out, spf_buffer *warnings) {
   if (spec->prefix_space != spec->hf.prefix_space)
     spf_messages_add(warnings,
                      "the file keeps its own prefix mode; to change that, convert the SentencePiece model");
   if (spec->original.tokens_changed)
     spf_messages_add(warnings, "the file keeps its own special tokens; add the others with `tokenizers`");
-  spf_buffer edited = {.allocator = out->allocator};
-  spf_text json = spec->original.json;
-  if (spec->original.config_tokens.begin < spec->original.config_tokens.end) {
-    replace_member(spec, json, "added_tokens", write_added_tokens, &edited);
-    out->failed |= edited.failed;
-    if (!edited.failed) json = spf_buffer_text(&edited);
-  }
-  if (spec->original.template_changed)
-    replace_member(spec, json, "post_processor", write_template, out);
-  else
-    spf_buffer_append_text(out, json);
-  spf_buffer_free(&edited);
+  spf_buffer_append_text(out, spec->original.json);
+  if (spec->original.config_tokens.begin < spec->original.config_tokens.end)
+    replace_member(spec, "added_tokens", write_added_tokens, out);
+  if (spec->original.template_changed) replace_member(spec, "post_processor", write_template, out);
+  if (is_lone_file || !can_move_prefix(spec, out)) return;
+  replace_member(spec, "normalizer", write_doubling, out);
+  replace_member(spec, "pre_tokenizer", write_metaspace, out);
 }

@@ -4,7 +4,8 @@
 
 #include "spec/spec.h"
 
-/* The file stays as it was, unless the caller's options changed its templates. */
-void spf_write_original(const spf_spec *spec, spf_buffer *out, spf_buffer *warnings);
+/* The file stays as it was, but for the templates and tokens that the caller's options or the folder's config
+ * changed. In a folder, a file of Llama 2's shape also gets steps that find added tokens: see spaces.h. */
+void spf_write_original(const spf_spec *spec, bool is_lone_file, spf_buffer *out, spf_buffer *warnings);
 
 #endif

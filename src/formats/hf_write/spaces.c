@@ -4,13 +4,14 @@
 #include "formats/hf_write/words.h"
 
 #define MAP_MARKER SPF_MARKER_BETWEEN "|" SPF_MARKER_DELETED
+#define EMPTY_STRETCH SPF_MARKER_ODD_START SPF_MARKER_ODD_START
 
 /* ---- Choosing the steps ---- */
 
 bool spf_lone_file_differs(const spf_spec *spec, bool is_exact) {
   bool trims = spec->normalizer.remove_extra_whitespace;
   bool has_every_prefix = spec->prefix_space == SPFAST_PREFIX_EVERY && !spec->whitespace_as_suffix;
-  if (spec->original.json.size) return false;
+  if (spec->original.json.size) return true;
   if (!is_exact) return trims || has_every_prefix;
   return has_every_prefix && !trims && !spec->normalizer.map.units;
 }
@@ -91,6 +92,11 @@ static bool put_lead_and_map(spf_writer *self, const spf_file_vocab *vocab, cons
   return has_markers;
 }
 
+/* An added token of punctuation would otherwise match at every odd start. */
+static bool marks_empty_stretch(const spf_writer *self) {
+  return (self->spec->family.steps & SPF_STEP_DROP_PUNCTUATION) && self->trimming != SPF_NO_TRIMMING;
+}
+
 /* Metaspace adds no prefix before a space, and knows the first stretch by the offset of its first character.
  * So a stretch has an *odd start* if a space opens it, or if its first character is gone, which a marker of
  * the map shows. Only such a stretch keeps the prefix that it gets here, and a split takes that back unless
@@ -106,6 +112,7 @@ static void put_map_for_first_prefix(spf_writer *self, const spf_file_vocab *voc
   if (keeps_space) spf_buffer_append_string(&self->regex, has_markers ? "|(?:" MAP_MARKER ")* " : "| ");
   spf_put_replace(self, has_markers ? ")|" MAP_MARKER : ")", "");
   if (trims) collapse_runs(self);
+  if (marks_empty_stretch(self)) spf_put_replace(self, "\\A" SPF_MARKER_ODD_START " \\z", EMPTY_STRETCH);
   /* The split would take a space and the marker's own character from the text, so it gets a pair to take. */
   if (keeps_space) spf_put_replace(self, "\\A (?=" SPF_MARKER_ODD_START ")", " " SPF_MARKER_ODD_START " ");
 }
@@ -167,9 +174,11 @@ static const char *prepend_scheme(const spf_writer *self) {
 static void build_ends_regex(spf_writer *self) {
   const char *space = spf_space_of(self->spec);
   bool trims = self->trimming == SPF_TRIM_BY_SPLIT;
-  if (self->is_exact && prefixes_first_only(self))
+  if (self->is_exact && prefixes_first_only(self)) {
+    if (marks_empty_stretch(self)) spf_buffer_format(&self->regex, "\\A%s?%s\\z|", space, EMPTY_STRETCH);
     spf_buffer_format(&self->regex, "\\A(?:%s%s|%s%s)%s", space, SPF_MARKER_ODD_START, SPF_MARKER_ODD_START,
                       space, trims ? "|" : "");
+  }
   if (!trims) return;
   if (self->prefixing == SPF_NO_PREFIX && !self->spec->keeps_leading_space)
     spf_buffer_format(&self->regex, "\\A%s|", space);

@@ -12,7 +12,7 @@
 
 #include "formats/hf_write/vocabulary/vocabulary.h"
 
-/* Whether a lone tokenizer.json of this style has other steps than the one in a folder. */
+/* Whether a lone tokenizer.json of this style may have other steps than the one in a folder. */
 bool spf_lone_file_differs(const spf_spec *spec, bool is_exact);
 /* Sets the writer's `prefixing` and `trimming`. */
 void spf_plan_spaces(spf_writer *self, bool is_lone_file);

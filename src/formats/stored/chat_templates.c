@@ -1,7 +1,5 @@
 #include "formats/stored/chat_templates.h"
 
-#include "formats/json/writer.h"
-
 #define KEY "chat_template"
 
 /* What is not a template stays in the settings, and is no reason to refuse the tokenizer. */
@@ -27,12 +25,16 @@ spfast_status spf_read_chat_templates(spf_spec *spec, spfast_error *error) {
   return SPFAST_OK;
 }
 
-static void write_list(const spf_spec *spec, spf_json_writer *json) {
+void spf_write_chat_templates(spf_json_writer *json, const spfast_named_text *templates, size_t count) {
+  if (count == 1 && spf_text_equal(templates[0].name, SPF_LITERAL(SPF_DEFAULT_CHAT_TEMPLATE))) {
+    spf_json_put_text(json, KEY, templates[0].text);
+    return;
+  }
   spf_json_open_array(json, KEY, SPF_JSON_COMPACT);
-  for (size_t i = 0; i < spf_chat_template_count(spec); i++) {
+  for (size_t i = 0; i < count; i++) {
     spf_json_open_object(json, NULL, SPF_JSON_COMPACT);
-    spf_json_put_text(json, "name", spf_chat_template_at(spec, i)->name);
-    spf_json_put_text(json, "template", spf_chat_template_at(spec, i)->text);
+    spf_json_put_text(json, "name", templates[i].name);
+    spf_json_put_text(json, "template", templates[i].text);
     spf_json_close(json);
   }
   spf_json_close(json);
@@ -40,13 +42,9 @@ static void write_list(const spf_spec *spec, spf_json_writer *json) {
 
 spf_text spf_settings_to_store(const spf_spec *spec, spf_buffer *out) {
   if (spec->family.settings.size || spf_chat_template_count(spec) == 0) return spec->family.settings;
-  spf_text usual = spf_find_chat_template(spec, SPF_LITERAL(SPF_DEFAULT_CHAT_TEMPLATE));
   spf_json_writer json = {.out = out};
   spf_json_open_object(&json, NULL, SPF_JSON_COMPACT);
-  if (usual.data && spf_chat_template_count(spec) == 1)
-    spf_json_put_text(&json, KEY, usual);
-  else
-    write_list(spec, &json);
+  spf_write_chat_templates(&json, spf_chat_template_at(spec, 0), spf_chat_template_count(spec));
   spf_json_close(&json);
   return out->failed ? SPF_LITERAL("") : spf_buffer_text(out);
 }

@@ -127,6 +127,13 @@ static bool is_matched_user_piece(const spf_file_vocab *self, size_t id) {
          !memchr(self->names[id].data, ' ', self->names[id].size);
 }
 
+static bool is_changed_by_map(const spf_spec *spec, spf_text text) {
+  spf_text result;
+  for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at]))
+    if (spf_charmap_match(&spec->normalizer.map, spf_text_slice(text, at, text.size), &result)) return true;
+  return false;
+}
+
 void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   const spf_spec *spec = self->spec;
   /* The standard style has no Split, so only an added token can keep a user-defined piece whole. */
@@ -143,7 +150,8 @@ void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
     if (token) {
       spf_write_added_token(file, token, false);
     } else if (lists_user_pieces && is_matched_user_piece(self, id)) {
-      spf_write_added_token(file, &(spf_token){.text = self->names[id], .id = (spfast_id)id}, is_normalized);
+      spf_write_added_token(file, &(spf_token){.text = self->names[id], .id = (spfast_id)id},
+                            is_normalized && !is_changed_by_map(spec, self->names[id]));
       if (!first_piece.size) first_piece = self->names[id];
     }
   }
