@@ -13,6 +13,7 @@ MAY_INCLUDE = {
     "formats": {"base", "spec", "formats"},
     "api": {"base", "simd", "spec", "engine", "formats", "api"},
     "core": {"base", "spec", "engine", "formats", "core"},
+    "cpython": {"base", "cpython"},
     "cli": {"base", "formats/json", "cli"},
 }
 # Every folder, lowest first. A file includes only from its own folder and earlier ones, so there is no cycle.
@@ -43,6 +44,7 @@ ORDER = [
     "formats",
     "api",
     "core",
+    "cpython",
     "cli",
 ]
 # The only places that may know a dependency's header.

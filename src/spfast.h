@@ -335,6 +335,12 @@ SPFAST_API spfast_status spfast_encode_pieces(spfast_encoder *encoder, const cha
                                               uint32_t flags, spfast_id *ids, spfast_text *pieces,
                                               size_t capacity, size_t *count, spfast_error *error);
 
+/* As spfast_encode_batch, with the results of the two calls above. `pieces` and `spans` may each be NULL. */
+SPFAST_API spfast_status spfast_encode_batch_details(spfast_encoder *encoder, const spfast_text *texts,
+                                                     size_t text_count, uint32_t flags, spfast_id *ids,
+                                                     spfast_text *pieces, spfast_span *spans, size_t capacity,
+                                                     uint64_t *starts, spfast_error *error);
+
 /* ---- Sampling and n-best lists: other ways to divide a text, for training ---- */
 
 /* Unigram and BPE can be sampled, and only Unigram has an n best. Others give SPFAST_ERROR_UNSUPPORTED. */
@@ -410,6 +416,61 @@ typedef struct spfast_input_defaults {
 
 SPFAST_API spfast_status spfast_get_input_defaults(const spfast_tokenizer *tokenizer,
                                                    spfast_input_defaults *defaults, spfast_error *error);
+
+/* ---- A batch of model inputs: add texts, then write the columns that the model takes ---- */
+
+typedef struct spfast_inputs spfast_inputs;
+
+typedef struct spfast_inputs_options {
+  size_t struct_size;
+  const spfast_input_options *each; /* truncation and padding, as for one input; may be NULL */
+  size_t pad_to_multiple_of;        /* rounds the padded length up */
+  size_t stride;                    /* the ids that a window repeats of the one before it */
+  bool pads_to_longest;
+  bool keeps_overflow; /* what truncation cuts off makes further rows, the windows */
+  bool has_words;      /* texts come split into words */
+  bool keeps_offsets;  /* for SPFAST_COLUMN_OFFSETS and, without has_words, SPFAST_COLUMN_WORD_IDS */
+  bool as_fast;        /* where transformers' fast and slow classes lay out a row differently, as the fast */
+  uint8_t reserved[3];
+} spfast_inputs_options;
+
+/* One text or a pair. Without has_words, the counts are not read and each text is one spfast_text. */
+typedef struct spfast_input {
+  const spfast_text *first, *second; /* `second` may be NULL */
+  size_t first_count, second_count;
+  bool counts_characters; /* its offsets count characters, not bytes */
+} spfast_input;
+
+typedef enum spfast_column {
+  SPFAST_COLUMN_IDS = 0,
+  SPFAST_COLUMN_TYPE_IDS = 1,
+  SPFAST_COLUMN_ATTENTION_MASK = 2,
+  SPFAST_COLUMN_SPECIAL_MASK = 3, /* 1 for the template's tokens and for padding */
+  SPFAST_COLUMN_SEQUENCE_IDS = 4, /* 0 in the first text, 1 in the second, else -1 */
+  SPFAST_COLUMN_WORD_IDS = 5,     /* -1 outside the texts */
+  SPFAST_COLUMN_OFFSETS = 6       /* two values for each id, as `tokenizers` aligns it in its text or word */
+} spfast_column;
+
+typedef struct spfast_row {
+  size_t input;  /* the number of the input that it came from */
+  size_t length; /* with padding */
+} spfast_row;
+
+SPFAST_API spfast_status spfast_inputs_new(const spfast_tokenizer *tokenizer, uint32_t flags,
+                                           const spfast_inputs_options *options, spfast_inputs **inputs,
+                                           spfast_error *error);
+/* Free it before its tokenizer. */
+SPFAST_API void spfast_inputs_free(spfast_inputs *inputs);
+/* Encodes on the encoder's threads; the texts are not needed afterwards. A call that fails adds nothing. */
+SPFAST_API spfast_status spfast_inputs_add(spfast_inputs *inputs, spfast_encoder *encoder,
+                                           const spfast_input *added, size_t count, spfast_error *error);
+SPFAST_API size_t spfast_inputs_row_count(const spfast_inputs *inputs);
+/* All zero past the last. */
+SPFAST_API spfast_row spfast_inputs_row(const spfast_inputs *inputs, size_t row);
+/* One column of `row_count` rows from `first_row` on, each after the other: with padding, a tensor. */
+SPFAST_API spfast_status spfast_inputs_write(const spfast_inputs *inputs, spfast_column column,
+                                             size_t first_row, size_t row_count, int64_t *values,
+                                             size_t capacity, size_t *count, spfast_error *error);
 
 /* ---- Normalization alone ---- */
 
@@ -528,6 +589,10 @@ SPFAST_API const char *spfast_conversion_load_warning(const spfast_conversion *c
  * files. */
 SPFAST_API spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path,
                                                 bool overwrite, spfast_error *error);
+
+/* ---- For spfast's own Python package, and no one else ---- */
+
+SPFAST_API const void *spfast_python_binding(void);
 
 #ifdef __cplusplus
 }

@@ -122,18 +122,25 @@ spfast_status spfast_encode_part(spfast_encoder *encoder, const char *text, size
   return SPFAST_OK;
 }
 
-spfast_status spf_run_batch(spfast_encoder *encoder, spf_batch *batch, spfast_error *error) {
-  size_t longest = 0;
+static spfast_status encode_batch(spfast_encoder *encoder, spf_batch *batch, size_t *longest,
+                                  spfast_error *error) {
+  *longest = 0;
   for (size_t i = 0; i < batch->text_count; i++) {
     spf_text text = batch->texts[i];
     SPF_TRY(spf_check_text(&text, error));
-    longest = spf_max(longest, text.size);
+    *longest = spf_max(*longest, text.size);
   }
   batch->encoder = &encoder->texts;
   batch->thread_memory = &encoder->batch_memory;
   batch->overflow = &encoder->results[0].ids;
-  spfast_status status = spf_explain(spf_batch_encode(batch), error);
+  return spf_explain(spf_batch_encode(batch), error);
+}
+
+spfast_status spf_run_batch(spfast_encoder *encoder, spf_batch *batch, spfast_error *error) {
+  size_t longest;
+  spfast_status status = encode_batch(encoder, batch, &longest, error);
   SPF_TRY(spf_end_call(encoder, longest, status));
+  if (batch->sink) return SPFAST_OK;
   return spf_check_room((size_t)batch->starts[batch->text_count], batch->capacity, error);
 }
 
@@ -149,6 +156,23 @@ spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfast_text *te
                      .capacity = capacity,
                      .starts = starts};
   return spf_run_batch(encoder, &batch, error);
+}
+
+spfast_status spfast_encode_batch_details(spfast_encoder *encoder, const spfast_text *texts,
+                                          size_t text_count, uint32_t flags, spfast_id *ids,
+                                          spfast_text *pieces, spfast_span *spans, size_t capacity,
+                                          uint64_t *starts, spfast_error *error) {
+  if (!pieces && !spans)
+    return spfast_encode_batch(encoder, texts, text_count, flags, ids, capacity, starts, error);
+  SPF_REQUIRE(encoder != NULL && starts != NULL && (texts != NULL || text_count == 0));
+  SPF_REQUIRE((ids != NULL || capacity == 0) && (flags & ~SPF_ENCODE_FLAGS) == 0);
+  size_t count, longest;
+  spf_result_arrays out = {ids, pieces, spans, capacity, &count};
+  spf_sink sink = spf_sink_for(encoder, out);
+  spf_batch batch = {
+      .texts = texts, .text_count = text_count, .flags = flags, .sink = &sink, .starts = starts};
+  spfast_status status = encode_batch(encoder, &batch, &longest, error);
+  return spf_hand_over(encoder, &sink, out, spf_max(longest, sink.count), status, error);
 }
 
 spfast_status spfast_encode_offsets(spfast_encoder *encoder, const char *text, size_t size, uint32_t flags,

@@ -20,6 +20,7 @@
 #define SPF_MAX_LISTED_PREFIXES ((size_t)1 << 26)  /* of the rules that are listed from one */
 #define SPF_MAX_RULE_SIZE ((size_t)128)            /* bytes that one character-map rule reads */
 #define SPF_MAX_RULE_EXPANSION ((size_t)64)        /* bytes that it writes for each byte it reads */
+#define SPF_MAX_WINDOWS ((size_t)1 << 22)          /* rows that one model input overflows into */
 #define SPF_MAX_NBEST_TEXT_SIZE ((size_t)16 << 20) /* after normalization */
 #define SPF_MAX_NBEST_EDGES ((size_t)1 << 27)      /* occurrences of pieces in that text */
 

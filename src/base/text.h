@@ -65,6 +65,20 @@ static inline size_t spf_utf8_size(char lead) {
   return 1U + (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0);
 }
 
+/* Turns places in a text into counts of characters, in time that grows with the distance between them. */
+typedef struct spf_character_counter {
+  const char *text;
+  size_t at, count;
+} spf_character_counter;
+
+/* The characters that start before a place. */
+static inline size_t spf_characters_before(spf_character_counter *counter, size_t at) {
+  for (; counter->at < at; counter->at++) counter->count += !spf_utf8_is_trail(counter->text[counter->at]);
+  for (; counter->at > at; counter->at--)
+    counter->count -= !spf_utf8_is_trail(counter->text[counter->at - 1]);
+  return counter->count;
+}
+
 /* The size of the first character, or 0 if the text is empty or starts with an invalid byte. */
 size_t spf_utf8_next(spf_text text, int32_t *code_point);
 /* Writes 1 to 4 bytes, and returns how many. */

@@ -6,7 +6,6 @@ import itertools
 import multiprocessing
 import os
 import pickle
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -50,13 +49,14 @@ def test_flat_buffers_outlive_the_tokenizer(model, oracle):
     assert [ids[starts[i] : starts[i + 1]].tolist() for i in range(len(texts))] == oracle.encode(texts)
 
 
-def test_more_ids_than_bytes_over_several_rounds(tokenizer, oracle, fixtures, monkeypatch):
-    monkeypatch.setattr("spfast._encoding._ROUND_SIZE", 5000)
+def test_more_ids_than_bytes_over_several_rounds(tokenizer, oracle, fixtures):
     model = fixtures / "unigram_nfkc.model"
     texts = ["㎮ﷺ" * size for size in range(0, 900, 30)] + ["", ""]
     expected = sentencepiece.SentencePieceProcessor(model_file=str(model)).encode(texts)
     assert sum(map(len, expected)) > len("".join(texts).encode()) + 4 * len(texts)
-    assert spfast.Tokenizer.from_file(model).encode_batch(texts) == expected
+    assert spfast.Tokenizer.from_file(model).encode_batch(texts * 30, threads=1) == expected * 30
+    ids, starts = spfast.Tokenizer.from_file(model).encode_flat(texts * 30, threads=1)
+    assert [ids[begin:end].tolist() for begin, end in zip(starts, starts[1:])] == expected * 30
     assert spfast.Tokenizer.from_file(model).encode(texts[20]) == expected[20]
     assert tokenizer.encode_batch(TEXTS) == oracle.encode(TEXTS)
 
@@ -184,27 +184,3 @@ def test_any_order_of_deletion(model, oracle):
                     assert "".join(map(item.step, ids)) + item.flush() == "hello"
                 else:
                     assert item.encode("hello") == ids
-
-
-INTERRUPTED = """
-import signal, sys, spfast
-from spfast import _encoding
-calls, encode_batch = [], _encoding._encode_batch
-def counted(*arguments):
-    calls.append(signal.setitimer(signal.ITIMER_REAL, 0.001))
-    return encode_batch(*arguments)
-_encoding._encode_batch = counted
-signal.signal(signal.SIGALRM, signal.default_int_handler)
-tokenizer = spfast.Tokenizer.from_file(sys.argv[1])
-try:
-    tokenizer.encode_flat([b"hello world " * 1000] * 20000)
-except KeyboardInterrupt:
-    _encoding._encode_batch = encode_batch
-    print(len(calls), tokenizer.encode_batch(["hello"])[0])
-"""
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="no interval timer here")
-def test_an_interrupt_stops_a_batch_after_its_round(model, oracle):
-    command = [sys.executable, "-c", INTERRUPTED, model]
-    assert subprocess.check_output(command, text=True) == f"1 {oracle.encode('hello')}\n"

@@ -236,13 +236,13 @@ def test_every_folder_and_file_keeps_the_text(data):
 
 
 @pytest.mark.parametrize(("path", "nbest_size"), [(UNIGRAM, -1), (UNIGRAM, 4), (BPE, -1)])
-def test_a_seed_decides_whatever_the_threads_rounds_and_cache(path, nbest_size, monkeypatch):
+def test_a_seed_decides_whatever_the_threads_rounds_and_cache(path, nbest_size):
     tokenizer, texts = load(path), random_texts(Model(path), 3000, 40)
+    texts += ["a"] * 70_000 + texts[:100]  # on one thread these come in a second round
     expected = tokenizer.sample_batch(texts, 0.1, nbest_size, seed=5, threads=1)
     assert expected[0] == tokenizer.sample(texts[0], 0.1, nbest_size, seed=5)
     assert expected != tokenizer.sample_batch(texts, 0.1, nbest_size, seed=6)
     tokenizer.sample_batch(texts, 0.7, nbest_size)
-    monkeypatch.setattr("spfast._encoding._ROUND_SIZE", 150_000)
     for other in tokenizer, load(path, cache_bytes=0), load(path, cache_bytes=20_000):
         assert other.sample_batch(texts, 0.1, nbest_size, seed=5, threads=3) == expected
 

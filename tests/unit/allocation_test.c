@@ -89,6 +89,32 @@ static void use_encoder(job *self) {
   digest(self, decoded, size);
 }
 
+static void fill_batches(job *self) {
+  static const char text[] =
+      "  The quick fox<s> 12, \xE6\x97\xA5 the fox, the fox, the fox, the fox, the fox, the fox";
+  static spfast_id ids[ROOM];
+  static spfast_text pieces[ROOM];
+  static int64_t values[ROOM];
+  const spfast_text texts[] = {{text, 20}, {text, sizeof text - 1}};
+  spfast_error *error = &self->error;
+  uint64_t starts[3];
+  TRY_TWICE(spfast_encode_batch_details(self->encoder, texts, 2, 0, ids, pieces, NULL, ROOM, starts, error));
+  for (size_t i = 0; i < starts[2]; i++) digest(self, pieces[i].data, pieces[i].size);
+  spfast_input_options each = {sizeof each, 12, .truncation = SPFAST_TRUNCATE_LONGEST_FIRST};
+  spfast_inputs_options options = {sizeof options, &each, .keeps_overflow = true, .keeps_offsets = true};
+  const spfast_input added[] = {{texts}, {texts, texts + 1}};
+  spfast_inputs *inputs;
+  TRY_TWICE(spfast_inputs_new(self->tokenizer, SPFAST_ADD_SPECIAL, &options, &inputs, error));
+  TRY_TWICE(spfast_inputs_add(inputs, self->encoder, added, 1, error));
+  TRY_TWICE(spfast_inputs_add(inputs, self->encoder, added, 2, error));
+  for (int column = SPFAST_COLUMN_IDS; column <= SPFAST_COLUMN_OFFSETS; column++) {
+    size_t count, rows = spfast_inputs_row_count(inputs);
+    CHECK_OK(spfast_inputs_write(inputs, (spfast_column)column, 0, rows, values, ROOM, &count, error));
+    digest(self, values, count * sizeof *values);
+  }
+  spfast_inputs_free(inputs);
+}
+
 static void sample(job *self) {
   static const char text[] =
       "The quick fox<s> 12, \xE6\x97\xA5 the fox, the fox, the fox "
@@ -180,6 +206,7 @@ static uint64_t run(const char *path, const char *family, long to_fail) {
   doomed = to_fail;
   load(&self);
   use_encoder(&self);
+  fill_batches(&self);
   sample(&self);
   normalize(&self);
   compile_rules(&self);

@@ -32,10 +32,29 @@ static void emit_ids(spf_emitter *emitter, const int32_t *pieces, size_t count) 
   emitter->sink->count += kept;
 }
 
-/* Where the next piece starts in the caller's text. */
-static inline size_t origin(const spf_emitter *emitter) {
-  if (emitter->sink->kind != SPF_SPANS) return 0;
-  return spf_origin(&emitter->raw, SPF_ITEMS(const uint32_t, emitter->normalized->origins)[emitter->at]);
+/* Where a byte of the normalized text stood in the caller's. */
+static inline size_t origin(const spf_emitter *emitter, size_t at) {
+  return spf_origin(&emitter->raw, SPF_ITEMS(const uint32_t, emitter->normalized->origins)[at]);
+}
+
+/* A byte piece other than its character's last has a `size` of 0. */
+static spfast_span covering_span(const spf_emitter *emitter, size_t at, size_t size) {
+  size_t first = origin(emitter, at);
+  if (emitter->normalized->text.data[at] == ' ') {
+    size_t next = origin(emitter, at + 1);
+    /* Of white space that was collapsed, the last counts. */
+    first = emitter->sink->span_rule == SPF_SPANS_COVER_WORDS || next == first ? next : next - 1;
+  }
+  return (spfast_span){first, spf_max(first, origin(emitter, at + spf_max(size, 1) - 1)) + 1};
+}
+
+/* Passes the next `size` bytes of the normalized text. */
+static inline spfast_span take_span(spf_emitter *emitter, size_t size) {
+  size_t at = emitter->at;
+  emitter->at += size;
+  if (emitter->sink->kind != SPF_SPANS) return (spfast_span){0};
+  if (emitter->sink->span_rule != SPF_SPANS_TILE) return covering_span(emitter, at, size);
+  return (spfast_span){origin(emitter, at), origin(emitter, at + size)};
 }
 
 /* A piece that the family has no id for is unknown too, and keeps its text. */
@@ -43,9 +62,7 @@ static inline spfast_status emit_piece(spf_emitter *emitter, int32_t piece, size
   const spf_spec *spec = emitter->model->spec;
   spf_sink *sink = emitter->sink;
   spfast_id id = spf_piece_id(spec, piece);
-  size_t begin = origin(emitter);
-  emitter->at += size;
-  spf_sink_set(sink, sink->count, id, (spf_detail){.span = {begin, origin(emitter)}});
+  spf_sink_set(sink, sink->count, id, (spf_detail){.span = take_span(emitter, size)});
   sink->count++;
   bool has_no_id = spec->piece_ids && id == spf_unknown_id(spec);
   return has_no_id ? spf_sink_spell(sink, spf_piece_text(spec, piece)) : SPFAST_OK;
@@ -56,10 +73,7 @@ static spfast_status emit_unknown(spf_emitter *emitter) {
   spf_sink *sink = emitter->sink;
   const char *start = emitter->normalized->text.data + emitter->at;
   spf_text character = {start, spf_utf8_size(*start)};
-  size_t begin = origin(emitter);
-  emitter->at += character.size;
-  spfast_id id = spf_unknown_id(model->spec);
-  SPF_TRY(spf_sink_push(sink, id, (spfast_span){begin, origin(emitter)}));
+  SPF_TRY(spf_sink_push(sink, spf_unknown_id(model->spec), take_span(emitter, character.size)));
   SPF_TRY(spf_sink_spell(sink, spf_escape_character(model, character)));
   if (emitter->state->after_unknown && !model->spec->hf.splits_unknown) spf_sink_join(sink, sink->count - 1);
   return SPFAST_OK;

@@ -39,6 +39,24 @@ bool spf_sink_grow(spf_sink *sink, size_t extra) {
   return true;
 }
 
+spfast_status spf_sink_append(spf_sink *sink, const spf_sink *more) {
+  if (more->count == 0) return SPFAST_OK;
+  if (!spf_sink_reserve(sink, more->count)) return SPFAST_ERROR_MEMORY;
+  size_t first = sink->count;
+  memcpy(sink->ids + first, more->ids, more->count * sizeof *more->ids);
+  sink->count += more->count;
+  if (!sink->details) return SPFAST_OK;
+  spf_buffer *spellings = &sink->details->spellings;
+  for (size_t i = 0; i < more->count; i++) {
+    spf_detail detail = spf_sink_detail(more, i);
+    detail.spelling.begin += spellings->size;
+    detail.spelling.end += spellings->size;
+    spf_sink_set(sink, first + i, more->ids[i], detail);
+  }
+  spf_buffer_append_text(spellings, spf_buffer_text(&more->details->spellings));
+  return spellings->failed ? SPFAST_ERROR_MEMORY : SPFAST_OK;
+}
+
 spfast_status spf_sink_spell(spf_sink *sink, spf_text text) {
   if (!sink->details) return SPFAST_OK;
   spf_buffer *spellings = &sink->details->spellings;

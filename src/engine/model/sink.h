@@ -11,6 +11,15 @@ typedef enum spf_result_kind {
   SPF_SPANS   /* those, and where each stood */
 } spf_result_kind;
 
+/* Which text belongs to a piece. */
+typedef enum spf_span_rule {
+  SPF_SPANS_TILE, /* as in SentencePiece: all up to the next piece, so perhaps none */
+  /* As in `tokenizers`: each character that gave a byte of the piece. These spans may overlap, and they
+   * begin and end anywhere inside their first and last character. */
+  SPF_SPANS_COVER,
+  SPF_SPANS_COVER_WORDS /* the same, but a leading space counts as a part of the character after it */
+} spf_span_rule;
+
 typedef struct spf_detail {
   spfast_span span;     /* in the caller's text */
   spfast_span spelling; /* in `spellings`; empty unless the id is the unknown one and stands for text */
@@ -26,6 +35,7 @@ typedef struct spf_sink {
   size_t count, capacity;
   spf_buffer *overflow;
   spf_result_kind kind;
+  spf_span_rule span_rule;
   spf_details *details; /* NULL for SPF_IDS */
   size_t enough;        /* if not 0, only so many results are needed, and any after them may be wrong */
 } spf_sink;
@@ -78,6 +88,9 @@ static inline spfast_status spf_sink_push(spf_sink *sink, spfast_id id, spfast_s
   sink->count++;
   return SPFAST_OK;
 }
+
+/* Appends all results of a sink of the same kind. */
+spfast_status spf_sink_append(spf_sink *sink, const spf_sink *more);
 
 /* Adds to the spelling of the last result, which is unknown. */
 spfast_status spf_sink_spell(spf_sink *sink, spf_text text);

@@ -13,7 +13,8 @@ enum {
 
 typedef struct thread_memory {
   spf_text_encoder encoder;
-  spf_buffer ids[SPF_SLOTS_PER_THREAD];
+  spf_sink_storage storage[SPF_SLOTS_PER_THREAD];
+  spf_sink results[SPF_SLOTS_PER_THREAD];
   char apart[64]; /* keeps the next thread off this one's cache lines */
 } thread_memory;
 
@@ -24,7 +25,7 @@ static spfast_status prepare_threads(const spf_batch *batch, size_t threads) {
     if (!added) return SPFAST_ERROR_MEMORY;
     added->encoder = spf_text_encoder_of(batch->encoder->pipeline, batch->encoder->stretches.cache);
     for (size_t slot = 0; slot < SPF_SLOTS_PER_THREAD; slot++)
-      added->ids[slot] = (spf_buffer){.allocator = all->allocator};
+      added->storage[slot] = spf_sink_storage_empty(all->allocator);
     all->size += sizeof *added;
   }
   return SPFAST_OK;
@@ -34,7 +35,8 @@ void spf_batch_memory_shrink(spf_buffer *memory, size_t kept) {
   for (size_t thread = 0; thread < SPF_ITEM_COUNT(thread_memory, *memory); thread++) {
     thread_memory *one = SPF_ITEMS(thread_memory, *memory) + thread;
     spf_text_encoder_shrink(&one->encoder, kept);
-    for (size_t slot = 0; slot < SPF_SLOTS_PER_THREAD; slot++) spf_buffer_shrink(&one->ids[slot], kept);
+    for (size_t slot = 0; slot < SPF_SLOTS_PER_THREAD; slot++)
+      spf_sink_storage_shrink(&one->storage[slot], kept);
   }
   if (kept == 0) spf_buffer_free(memory);
 }
@@ -49,6 +51,7 @@ typedef struct batch_round {
 static inline spfast_status encode_text(const spf_batch *batch, spf_text_encoder *encoder, size_t index,
                                         spf_sink *sink) {
   spf_text text = batch->texts[index].data ? batch->texts[index] : SPF_LITERAL("");
+  if (batch->needed) return spf_encode_start(encoder, text, batch->flags, batch->needed[index], sink);
   return batch->sampling ? spf_sample_text(encoder, text, batch->flags, batch->sampling, index, sink)
                          : spf_encode_text(encoder, text, batch->flags, sink);
 }
@@ -71,34 +74,44 @@ static spfast_status encode_in_place(const spf_batch *batch, size_t first, size_
   return SPFAST_OK;
 }
 
+static spfast_status encode_to_sink(const spf_batch *batch, spf_text_encoder *encoder, size_t first,
+                                    size_t end, spf_sink *sink) {
+  for (size_t i = first; i < end; i++) {
+    SPF_TRY(encode_text(batch, encoder, i, sink));
+    batch->starts[i + 1] = sink->count;
+  }
+  return SPFAST_OK;
+}
+
 static thread_memory *memory_of(const spf_batch *batch, size_t thread) {
   return SPF_ITEMS(thread_memory, *batch->thread_memory) + thread;
 }
 
-static spf_buffer *ids_in(const spf_batch *batch, size_t slot) {
-  return &memory_of(batch, slot / SPF_SLOTS_PER_THREAD)->ids[slot % SPF_SLOTS_PER_THREAD];
+static spf_sink *results_in(const spf_batch *batch, size_t slot) {
+  return &memory_of(batch, slot / SPF_SLOTS_PER_THREAD)->results[slot % SPF_SLOTS_PER_THREAD];
 }
 
-/* Leaves the group's ids in the slot, and its starts counted from there. */
+/* Leaves the group's results in the slot, and its starts counted from there. */
 static spfast_status encode_group(void *context, size_t task, size_t thread, size_t slot) {
   const batch_round *self = context;
   const spf_batch *batch = self->batch;
-  spf_sink sink = spf_sink_in(ids_in(batch, slot));
-  for (size_t i = self->firsts[task]; i < self->firsts[task + 1]; i++) {
-    SPF_TRY(encode_text(batch, &memory_of(batch, thread)->encoder, i, &sink));
-    batch->starts[i + 1] = sink.count;
-  }
-  return SPFAST_OK;
+  thread_memory *memory = memory_of(batch, thread);
+  spf_sink *sink = results_in(batch, slot);
+  *sink = spf_sink_start(&memory->storage[slot % SPF_SLOTS_PER_THREAD],
+                         batch->sink ? batch->sink->kind : SPF_IDS);
+  if (batch->sink) sink->span_rule = batch->sink->span_rule;
+  return encode_to_sink(batch, &memory->encoder, self->firsts[task], self->firsts[task + 1], sink);
 }
 
 static spfast_status commit_group(void *context, size_t task, size_t thread, size_t slot) {
   (void)thread;
   const batch_round *self = context;
+  const spf_batch *batch = self->batch;
+  const spf_sink *results = results_in(batch, slot);
   size_t first = self->firsts[task], end = self->firsts[task + 1];
-  uint64_t *starts = self->batch->starts;
-  place_ids(self->batch, starts[first], SPF_ITEMS(spfast_id, *ids_in(self->batch, slot)),
-            (size_t)starts[end]);
-  for (size_t i = first; i < end; i++) starts[i + 1] += starts[first];
+  for (size_t i = first; i < end; i++) batch->starts[i + 1] += batch->starts[first];
+  if (batch->sink) return spf_sink_append(batch->sink, results);
+  place_ids(batch, batch->starts[first], results->ids, results->count);
   return SPFAST_OK;
 }
 
@@ -126,8 +139,10 @@ static spfast_status run_round(batch_round *self) {
   spf_cache *cache = batch->encoder->stretches.cache;
   size_t threads = spf_min(batch->encoder->stretches.threads, self->count);
   SPF_TRY(spf_cache_prepare(cache, batch->sampling ? 0 : self->text_size));
+  size_t first = self->firsts[0], end = self->firsts[self->count];
   if (threads == 1 || self->count < FEWEST_GROUPS_FOR_THREADS)
-    return encode_in_place(batch, self->firsts[0], self->firsts[self->count]);
+    return batch->sink ? encode_to_sink(batch, batch->encoder, first, end, batch->sink)
+                       : encode_in_place(batch, first, end);
   SPF_TRY(prepare_threads(batch, threads));
   cache->is_shared = true;
   spfast_status status = spf_run_in_order(self->count, threads, encode_group, commit_group, self);
@@ -137,7 +152,7 @@ static spfast_status run_round(batch_round *self) {
 
 spfast_status spf_batch_encode(const spf_batch *batch) {
   batch_round self = {.batch = batch};
-  batch->starts[0] = 0;
+  batch->starts[0] = batch->sink ? batch->sink->count : 0;
   for (size_t first = 0; first < batch->text_count; first = self.firsts[self.count]) {
     plan_round(&self, first);
     SPF_TRY(run_round(&self));

@@ -1,4 +1,4 @@
-/* Many texts into one array of ids, on one thread or several that share a cache. */
+/* Many texts into one array of ids or one sink, on one thread or several that share a cache. */
 #ifndef SPF_ENGINE_PIPELINE_BATCH_H
 #define SPF_ENGINE_PIPELINE_BATCH_H
 
@@ -12,6 +12,8 @@ typedef struct spf_batch {
   size_t text_count;
   uint32_t flags;
   const spfast_sample_options *sampling; /* as spf_sample_text takes them, or NULL */
+  const size_t *needed;                  /* for each text, as spf_encode_start takes it; or NULL */
+  spf_sink *sink;                        /* unless NULL, the results are appended here and not put in `ids` */
   spfast_id *ids;
   size_t capacity;
   uint64_t *starts; /* complete even if the ids do not fit */

@@ -205,16 +205,28 @@ spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t
   return spf_encode_prompt(encoder, text, flags, NULL, 0, sink);
 }
 
-spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink) {
+static spfast_status encode_until_enough(spf_text_encoder *encoder, spf_text text, uint32_t flags,
+                                         spf_sink *sink) {
   const size_t usual_bytes_per_id = 6;
-  size_t size = sink->enough < text.size / usual_bytes_per_id ? sink->enough * usual_bytes_per_id : text.size;
+  size_t from = sink->count;
   /* A prefix that ends at a stop has the first results of the whole, and spares even looking at the rest. */
-  for (; sink->enough > 0 && size < text.size / 2; size *= 2) {
+  for (size_t size = (sink->enough - from) * usual_bytes_per_id; size < text.size / 2; size *= 2) {
     size_t stop = spf_pipeline_last_stop(encoder->pipeline, spf_text_slice(text, 0, size), flags);
     if (stop == 0) continue;
     SPF_TRY(spf_encode_text(encoder, spf_text_slice(text, 0, stop), flags | SPF_PART_UNFINISHED, sink));
     if (spf_sink_has_enough(sink)) return SPFAST_OK;
-    sink->count = 0;
+    sink->count = from;
   }
   return spf_encode_text(encoder, text, flags, sink);
+}
+
+spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, size_t needed,
+                               spf_sink *sink) {
+  if (needed == 0 || needed >= text.size) return spf_encode_text(encoder, text, flags, sink);
+  size_t enough = sink->count + needed;
+  sink->enough = enough;
+  spfast_status status = encode_until_enough(encoder, text, flags, sink);
+  sink->enough = 0;
+  sink->count = spf_min(sink->count, enough);
+  return status;
 }

@@ -25,8 +25,9 @@ spfast_status spf_encode_text(spf_text_encoder *encoder, spf_text text, uint32_t
 /* The same, with parts of the text that give no special id; see spf_trust. */
 spfast_status spf_encode_prompt(spf_text_encoder *encoder, spf_text text, uint32_t flags,
                                 const spfast_span *untrusted, size_t untrusted_count, spf_sink *sink);
-/* The same into an empty sink, without the template, and with as little work as gives the sink enough. */
-spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, spf_sink *sink);
+/* The same without the template, and with as little work as gives the first `needed` results; 0 means all. */
+spfast_status spf_encode_start(spf_text_encoder *encoder, spf_text text, uint32_t flags, size_t needed,
+                               spf_sink *sink);
 
 /* Whether a template's item is left out, after a text whose last id is `last` (SPFAST_NO_ID if it has none).
  */

@@ -16,9 +16,13 @@ from ._errors import (
     SpfastWarning,
     UnsupportedError,
 )
+from ._model_input import ModelInput
 from ._native import bind as _bind
 from ._tokenizer import Tokenizer, convert
-from ._vocabulary import TokenType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._token_type import TokenType
 
 __version__: str = _bind("version", _ctypes.c_char_p)().decode()
 
@@ -31,6 +35,7 @@ __all__ = [
     "InexactError",
     "InvalidError",
     "LimitError",
+    "ModelInput",
     "NotFoundError",
     "OutOfMemoryError",
     "SpfastWarning",
@@ -39,3 +44,12 @@ __all__ = [
     "UnsupportedError",
     "convert",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name != "TokenType":
+            raise AttributeError(f"module 'spfast' has no attribute {name!r}")
+        from ._token_type import TokenType
+
+        return TokenType

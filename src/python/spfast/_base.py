@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from ._native import Failure, Handle, Pointer, Size, Status, bind, call
+from ._binding import new_binding
+from ._buffers import address_of, new_buffer
+from ._errors import InvalidError
+from ._native import Handle, Pointer, Size, Status, bind, call
 
-PROMPT_CAPACITY = 4096
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from ._native import AnyText
 
 _encoder_new = bind("encoder_new", Status, Pointer, Pointer, Pointer, Pointer)
 _encoder_free = bind("encoder_free", None, Pointer)
-_set_threads = bind("encoder_set_threads", None, Pointer, Size)
+_default_threads = bind("default_threads", Size)
 
 
 class _EncoderOptions(ctypes.Structure):
@@ -20,53 +26,80 @@ class _EncoderOptions(ctypes.Structure):
 
 
 class Encoder(Handle):
-    """A C encoder, with the arguments of a short call made in advance."""
+    """A C encoder and its binding."""
 
     def __init__(self, tokenizer: Handle, cache_bytes: int) -> None:
         pointer = Pointer()
         options = _EncoderOptions(ctypes.sizeof(_EncoderOptions), cache_bytes, 1)
         call(_encoder_new, tokenizer, ctypes.byref(options), ctypes.byref(pointer))
         super().__init__(pointer, _encoder_free, tokenizer)
-        ids, count = (ctypes.c_int32 * PROMPT_CAPACITY)(), Size()
-        self.failure = Failure()
-        self.prompt = (
-            Pointer.from_param(pointer.value),
-            ctypes.byref(ids),
-            _by_value(PROMPT_CAPACITY),
-            ctypes.byref(count),
-            ctypes.byref(self.failure),
-            memoryview(ids).cast("B").cast("i"),
-            count,
-        )
+        self.binding = new_binding(tokenizer, pointer)
 
 
-def _by_value(size: int) -> object:
-    """A size_t argument that needs no conversion at each call."""
-    return Pointer.from_param(size)
+def thread_count(threads: int | None) -> int:
+    if threads is None:
+        return int(_default_threads())
+    if not hasattr(threads, "__index__"):
+        raise TypeError(f"threads is an integer or None, not {type(threads).__name__}")
+    if threads < 1:
+        raise InvalidError(f"threads must be at least 1, not {threads}")
+    return min(int(threads), 1 << 16)
 
 
-PROMPT_SIZES = tuple(_by_value(size) for size in range(PROMPT_CAPACITY))
+def as_batch(texts: Iterable[AnyText]) -> tuple[AnyText, ...]:
+    if isinstance(texts, (str, bytes)):
+        raise TypeError("a batch is a list of texts; use encode for one text")
+    return tuple(texts)
 
 
 class TokenizerBase:
-    def __init__(self, handle: Handle, cache_bytes: int) -> None:
+    def __init__(self, handle: Handle | None = None, cache_bytes: int = 0, **_options: object) -> None:
+        if not isinstance(handle, Handle):
+            raise TypeError("load a tokenizer with Tokenizer.from_file(path) or Tokenizer.from_bytes(data)")
         self._handle = handle
         self._cache_bytes = cache_bytes
+        self._binding = new_binding(handle)  # for the calls that need no encoder
         # pop and append are atomic, so this needs no lock that a fork could leave held.
         self._idle_encoders: list[Encoder] = []
 
     def _take_encoder(self) -> Encoder:
+        """The caller appends it to the idle ones when it is done."""
         try:
             return self._idle_encoders.pop()
         except IndexError:
-            return Encoder(self._handle, self._cache_bytes)
+            pass
+        return Encoder(self._handle, self._cache_bytes)
 
-    @contextmanager
-    def _encoder(self, threads: int = 1) -> Iterator[Encoder]:
+    def _encode(self, text: AnyText, flags: int, sampling: bytes | None, form: int) -> Any:
         encoder = self._take_encoder()
         try:
-            _set_threads(encoder, threads)
-            yield encoder
+            return encoder.binding.encode(text, flags, sampling, form)
         finally:
-            _set_threads(encoder, 1)
             self._idle_encoders.append(encoder)
+
+    def _encode_batch(
+        self, texts: Iterable[AnyText], flags: int, sampling: bytes | None, form: int, threads: int | None
+    ) -> list[Any]:
+        """A sample comes only as ids."""
+        encoder = self._take_encoder()
+        try:
+            results: list[Any] = encoder.binding.encode_batch(
+                as_batch(texts), flags, sampling, form, thread_count(threads)
+            )
+            return results
+        finally:
+            self._idle_encoders.append(encoder)
+
+    def _encode_flat(
+        self, texts: Iterable[AnyText], flags: int, sampling: bytes | None, threads: int | None
+    ) -> tuple[memoryview, memoryview]:
+        batch = as_batch(texts)
+        starts = new_buffer(8 * (len(batch) + 1)).cast("q")
+        encoder = self._take_encoder()
+        try:
+            ids = encoder.binding.encode_flat(
+                batch, flags, sampling, address_of(starts), thread_count(threads)
+            )
+        finally:
+            self._idle_encoders.append(encoder)
+        return ids.cast("i")[: starts[-1]], starts

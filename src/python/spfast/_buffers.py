@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
-import mmap
 import sys
-from collections.abc import Iterator
-from typing import Any
+
+from ._errors import OutOfMemoryError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _LARGE = 1 << 21
 _HUGE_PAGE = 1 << 21
@@ -15,13 +17,21 @@ _MADV_HUGEPAGE = 14  # not in every build of the mmap module
 
 
 def new_buffer(size: int) -> memoryview:
-    """At least `size` bytes. The part of a large buffer that is never written costs no memory."""
-    if size < _LARGE:
-        return memoryview(bytearray(max(size, 8)))
+    """At least `size` bytes, all zero. The part of a large buffer that is never written costs no memory."""
+    try:
+        return memoryview(bytearray(max(size, 8))) if size < _LARGE else _map(size)
+    except (MemoryError, OSError, OverflowError):
+        raise OutOfMemoryError(f"out of memory for a result of {size} bytes") from None
+
+
+def _map(size: int) -> memoryview:
+    import mmap
+    from contextlib import suppress
+
     if sys.platform == "linux":
         # Huge pages spare a fault for each 4 KB written. A kernel may have none.
         pages = mmap.mmap(-1, size + 2 * _HUGE_PAGE, flags=mmap.MAP_PRIVATE)
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             pages.madvise(_MADV_HUGEPAGE)
         start = -address_of(pages) % _HUGE_PAGE
         return memoryview(pages)[start : start + size]
@@ -33,14 +43,17 @@ def address_of(buffer: Any) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
 
 
-@contextlib.contextmanager
-def borrowed(data: Any) -> Iterator[tuple[int | None, int]]:
-    """The address and size of any buffer. ctypes would copy a read-only one, such as a mapped model."""
-    if not memoryview(data).c_contiguous:
-        data = memoryview(data).tobytes()
-    fields = (ctypes.c_void_p * 11)()  # a Py_buffer, which starts with the address, the owner and the size
-    ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(data), fields, 0)
-    try:
-        yield fields[0], fields[2] or 0
-    finally:
-        ctypes.pythonapi.PyBuffer_Release(fields)
+class Borrowed:
+    """Gives the address and size of any buffer. ctypes would copy a read-only one, such as a mapped model."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data if memoryview(data).c_contiguous else memoryview(data).tobytes()
+        self._fields = (ctypes.c_void_p * 11)()  # a Py_buffer, which starts with the address, owner and size
+
+    def __enter__(self) -> tuple[int | None, int]:
+        ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(self._data), self._fields, 0)
+        return self._fields[0], self._fields[2] or 0
+
+    def __exit__(self, *_exception: object) -> None:
+        ctypes.pythonapi.PyBuffer_Release(self._fields)
+        self._data = None

@@ -6,14 +6,17 @@ import ctypes
 import os
 import sys
 import warnings
-from typing import Literal
 
 from . import _errors
 from ._base import TokenizerBase
 from ._native import AnyPath, Handle, Pointer, Size, Status, Text, bind, call, lines, to_c_string
 
-Style = Literal["exact", "standard"]
-Format = Literal["json", "folder", "model"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Style = Literal["exact", "standard"]
+    Format = Literal["json", "folder", "model"]
 
 _STYLES = {"exact": 0, "standard": 1}
 _FORMATS = {None: 0, "json": 1, "folder": 2, "model": 3}

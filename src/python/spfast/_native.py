@@ -5,15 +5,21 @@ from __future__ import annotations
 import ctypes
 import os
 import weakref
-from array import array
 from itertools import accumulate
-from typing import Any, Union
 
 from . import _errors
+from ._buffers import address_of, new_buffer
 from ._library import library
 
-AnyText = Union[str, bytes]
-AnyPath = Union[str, "os.PathLike[str]"]
+# Importing typing would take longer than all the rest, so each module of the package spares itself that.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+    from typing_extensions import TypeAlias
+
+AnyText: TypeAlias = "str | bytes"
+AnyPath: TypeAlias = "str | os.PathLike[str]"
 
 ADD_SPECIAL, PARSE_SPECIAL, CONTINUATION, KEEP_SPECIAL = 1, 2, 4, 8
 SHORT_BUFFER = 9
@@ -34,6 +40,10 @@ _EXCEPTIONS: dict[int, type[_errors.Error]] = {
 }
 
 
+def fail(status: int, message: str) -> NoReturn:
+    raise _EXCEPTIONS.get(status, _errors.Error)(message)
+
+
 class Text(ctypes.Structure):
     _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_size_t))
 
@@ -47,7 +57,7 @@ class Failure(ctypes.Structure):
     def check(self, status: int) -> None:
         """Raises what the call that returned `status` wrote here."""
         if status:
-            raise _EXCEPTIONS.get(status, _errors.Error)(self.message.decode())
+            fail(status, self.message.decode())
 
 
 Pointer, Size, Flags, Status = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint32, ctypes.c_int
@@ -67,6 +77,17 @@ def call(function: Any, *arguments: Any) -> None:
     failure.check(function(*arguments, ctypes.byref(failure)))
 
 
+def read_text(function: Any, *arguments: Any, capacity: int) -> str:
+    """Calls a function whose last arguments are a buffer, its capacity, the size and the error."""
+    size, failure = Size(capacity), Failure()
+    while True:
+        text = new_buffer(size.value)
+        status = function(*arguments, address_of(text), len(text), ctypes.byref(size), ctypes.byref(failure))
+        if status != SHORT_BUFFER:
+            failure.check(status)
+            return str(text[: size.value], "utf-8")
+
+
 def lines(function: Any, *arguments: Any) -> list[str]:
     """All results of a function that takes an index and gives NULL past the last."""
     found: list[str] = []
@@ -75,24 +96,26 @@ def lines(function: Any, *arguments: Any) -> list[str]:
     return found
 
 
-def to_bytes(text: AnyText) -> bytes:
-    if isinstance(text, str):
-        try:
-            return text.encode()
-        except UnicodeEncodeError as error:
-            raise _errors.InvalidError(
-                f"the text has a lone surrogate at index {error.start}; pass the original bytes instead"
-            ) from None
+def to_bytes(text: AnyText, index: int | None = None) -> bytes:
+    """`index` is its place in a batch, for errors."""
     if isinstance(text, (bytes, bytearray, memoryview)):
         return bytes(text)
-    raise TypeError(f"a text must be str or bytes, not {type(text).__name__}")
+    name = "the text" if index is None else f"the text at index {index}"
+    if not isinstance(text, str):
+        raise TypeError(f"{name} must be str or bytes, not {type(text).__name__}")
+    try:
+        return str.encode(text)
+    except UnicodeEncodeError as error:
+        raise _errors.InvalidError(
+            f"{name} has a lone surrogate at index {error.start}; pass the original bytes instead"
+        ) from None
 
 
 def text_array(texts: list[bytes], sizes: list[int]) -> ctypes.Array[ctypes.c_char_p]:
     """An array of spfast_text that points into `texts`."""
     fields = (ctypes.c_char_p * (2 * len(texts)))()
     fields[::2] = texts  # type: ignore[assignment]
-    memoryview(fields).cast("B").cast("Q")[1::2] = array("Q", sizes)
+    (Size * len(fields)).from_buffer(fields)[1::2] = sizes  # type: ignore[assignment]
     return fields
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 from itertools import compress
-from typing import AnyStr
 
 from ._base import TokenizerBase
 from ._native import (
@@ -18,6 +17,10 @@ from ._native import (
     characters_before,
     to_bytes,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import AnyStr
 
 _normalize = bind("normalize", Status, Pointer, Pointer, Size, Pointer, Pointer, Size, Pointer, Pointer)
 

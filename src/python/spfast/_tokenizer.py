@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import warnings
-from collections.abc import Iterable
-from typing import Any, Literal
 
 from . import _errors
-from ._buffers import borrowed
-from ._conversion import Conversions, Format
+from ._buffers import Borrowed
+from ._conversion import Conversions
 from ._decoding import Decoding
 from ._encoding import Encoding
 from ._inputs import Inputs
@@ -17,6 +15,13 @@ from ._native import AnyPath, Handle, Pointer, Size, Status, bind, call, lines, 
 from ._normalizing import Normalizing
 from ._sampling import Sampling
 from ._vocabulary import Vocabulary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any, Literal
+
+    from ._conversion import Format
 
 _PREFIX_SPACES = {None: 0, "every": 1, "first": 2, "never": 3}
 
@@ -134,7 +139,7 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
     ) -> Tokenizer:
         """As from_file, for the contents of a model, a tokenizer.json or a GGUF file."""
         options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
-        with borrowed(data) as contents:
+        with Borrowed(data) as contents:
             return cls._load(_load_memory, contents, options, cache_bytes)
 
     @classmethod

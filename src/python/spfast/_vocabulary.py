@@ -5,37 +5,29 @@ from __future__ import annotations
 import ctypes
 import itertools
 import operator
-from enum import IntEnum
 
 from . import _errors
 from ._base import TokenizerBase
-from ._native import AnyText, Pointer, Size, Text, bind, lines, to_bytes
+from ._native import Pointer, Size, Status, Text, bind, lines, read_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._native import AnyText
+    from ._token_type import TokenType
 
 _UNK, _BOS, _EOS, _PAD, _SEP, _CLS, _MASK = range(7)
 
 _vocab_size = bind("vocab_size", Size, Pointer)
-_id_to_token = bind("id_to_token", Text, Pointer, ctypes.c_int32)
 _id_to_bytes = bind("id_to_bytes", Text, Pointer, ctypes.c_int32)
 _id_score = bind("id_score", ctypes.c_float, Pointer, ctypes.c_int32)
 _id_type = bind("id_type", ctypes.c_int, Pointer, ctypes.c_int32)
-_token_to_id = bind("token_to_id", ctypes.c_int32, Pointer, Pointer, Size)
 _special_id = bind("special_id", ctypes.c_int32, Pointer, ctypes.c_int)
-
-
-class TokenType(IntEnum):
-    """Numbered as in the model format and in GGUF."""
-
-    NORMAL = 1
-    UNKNOWN = 2
-    CONTROL = 3
-    USER_DEFINED = 4
-    UNUSED = 5
-    BYTE = 6
-
-
 _end_of_generation_id = bind("end_of_generation_id", ctypes.c_int32, Pointer, Size)
 _chat_template = bind("chat_template", Text, Pointer, ctypes.c_char_p)
 _chat_template_name = bind("chat_template_name", ctypes.c_char_p, Pointer, Size)
+_describe = bind("describe", Status, Pointer, ctypes.c_bool, Pointer, Size, Pointer, Pointer)
 
 
 def _id_or_none(id: int) -> int | None:
@@ -53,10 +45,8 @@ class Vocabulary(TokenizerBase):
 
     def id_to_token(self, id: int) -> str | None:
         """The stored spelling, such as "▁the" or "<0x0A>"; None if no token has the id."""
-        if not 0 <= operator.index(id) < self.vocab_size:
-            return None
-        spelling: bytes = _id_to_token(self._handle, operator.index(id)).copy()
-        return spelling.decode() or None
+        spelling: str | None = self._binding.id_to_token(operator.index(id))
+        return spelling
 
     def id_to_bytes(self, id: int) -> bytes:
         """What the id stands for: "▁" as a space, a byte piece as its byte, nothing for a control token."""
@@ -68,6 +58,8 @@ class Vocabulary(TokenizerBase):
         return float(_id_score(self._handle, self._checked(id)))
 
     def id_type(self, id: int) -> TokenType:
+        from ._token_type import TokenType
+
         return TokenType(_id_type(self._handle, self._checked(id)))
 
     def _checked(self, id: int) -> int:
@@ -79,8 +71,8 @@ class Vocabulary(TokenizerBase):
 
     def token_to_id(self, token: AnyText) -> int | None:
         """None if there is no such token."""
-        spelling = to_bytes(token)
-        return _id_or_none(_token_to_id(self._handle, spelling, len(spelling)))
+        id: int | None = self._binding.token_to_id(token)
+        return id
 
     @property
     def unk_id(self) -> int | None:
@@ -126,3 +118,10 @@ class Vocabulary(TokenizerBase):
     def chat_template(self) -> str | None:
         """The one named "default", if there is one."""
         return self.chat_templates.get("default")
+
+    def describe(self) -> dict[str, Any]:
+        """What `spfast inspect --json` prints: sizes, special ids, family, templates and warnings."""
+        import json
+
+        report: dict[str, Any] = json.loads(read_text(_describe, self._handle, True, capacity=1 << 16))
+        return report

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from .. import __version__
 from .._errors import Error, LimitError
+from .._token_type import TokenType
 from .._tokenizer import Tokenizer
-from .._vocabulary import TokenType
 from . import _folders, _inputs
 from ._causes import Cause
 from ._files import Comparison, Difference

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from .._errors import Error, IdError, OutOfMemoryError
 from .._native import AnyPath, AnyText
+from .._token_type import TokenType
 from .._tokenizer import Tokenizer
-from .._vocabulary import TokenType
 
 _LARGEST_FILE = 128 << 20  # the library's limit
 # spfast would load these too, but they are no model, and their added tokens would change the ids.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from array import array
 from typing import Any, NamedTuple
 
+from .._binding import IDS, OFFSETS, PIECES
 from .._native import AnyText, to_bytes
-from .._sampling import Path
-from .._vocabulary import TokenType
+from .._token_type import TokenType
 from ._alignment import ALIGNED_TYPES, Alignment, as_offset_mapping, as_proto
 from ._model import Model
 
@@ -31,8 +31,19 @@ class Form(NamedTuple):
         return self.return_type in ALIGNED_TYPES
 
     @property
-    def needs_pieces(self) -> bool:
-        return self.is_pieces or self.needs_spans
+    def lists(self) -> int:
+        """Those that the binding is asked for."""
+        return IDS + PIECES + OFFSETS if self.needs_spans else PIECES if self.is_pieces else IDS
+
+    @property
+    def counts_characters(self) -> bool:
+        return self.return_type == "offset_mapping" and not self.in_bytes
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the binding's list is the result as it stands."""
+        edits = self.add_bos or self.add_eos or self.reverse or self.emit_unk_piece
+        return self.return_type in (int, str) and not edits
 
 
 def check_form(model: Model, form: Form) -> None:
@@ -79,19 +90,28 @@ def _continues_character(model: Model, id: int) -> bool:
     return model.type(id) == TokenType.BYTE and model.tokenizer.id_to_bytes(id)[0] & 0xC0 == 0x80
 
 
-def aligned(model: Model, text: AnyText, path: Path, score: float | None = None) -> Alignment:
-    data = to_bytes(text)
-    surfaces: list[bytes | None] = [data[begin:end] for begin, end in path.spans]
+def aligned(model: Model, text: AnyText, lists: Any, score: float | None = None) -> Alignment:
+    """`lists` are ids, pieces and offsets in bytes."""
+    data, (ids, pieces, spans) = to_bytes(text), lists
+    surfaces: list[bytes | None] = [data[begin:end] for begin, end in spans]
     # The message leaves the field unset in all but the last of a character's byte pieces.
-    for before, id in enumerate(path.ids[1:]):
+    for before, id in enumerate(ids[1:]):
         if _continues_character(model, id):
             surfaces[before] = None
-    return Alignment(data, path.ids, list(map(str.encode, path.pieces)), path.spans, surfaces, score)
+    return Alignment(data, ids, list(map(str.encode, pieces)), spans, surfaces, score)
 
 
-def from_path(model: Model, form: Form, text: AnyText, path: Path) -> Any:
-    if form.return_type == "offset_mapping":
-        return as_offset_mapping(aligned(model, text, path), form.in_bytes)
-    if form.needs_spans:
-        return as_proto(aligned(model, text, path), form.return_type)
-    return from_pieces(model, form, path.pieces) if form.is_pieces else from_ids(model, form, path.ids)
+def for_binding(form: Form, text: AnyText) -> AnyText:
+    """The binding counts characters in a str, and bytes in bytes."""
+    return to_bytes(text) if form.needs_spans and not form.counts_characters else text
+
+
+def from_lists(model: Model, form: Form, text: AnyText, lists: Any) -> Any:
+    """Takes what the binding gave for `form.lists`."""
+    if not form.needs_spans:
+        return from_pieces(model, form, lists) if form.is_pieces else from_ids(model, form, lists)
+    if form.return_type != "offset_mapping":
+        return as_proto(aligned(model, text, lists), form.return_type)
+    if form.counts_characters and isinstance(text, str):
+        return {"ids": lists[0], "pieces": lists[1], "offsets": lists[2]}
+    return as_offset_mapping(aligned(model, text, lists), form.in_bytes)

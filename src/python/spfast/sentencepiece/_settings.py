@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import random
 
-from .._encoding import _thread_count
+from .._base import thread_count
 
 _MOST_THREADS = 1024
 
@@ -27,7 +27,7 @@ def threads_for(num_threads: int, pool: ThreadPool | None) -> int:
         raise TypeError(f"num_threads must be an int, not {type(num_threads).__name__}")
     if pool is not None:
         return pool.num_threads()
-    return _thread_count(None) if num_threads < 0 else min(max(num_threads, 1), _MOST_THREADS)
+    return thread_count(None) if num_threads < 0 else min(max(num_threads, 1), _MOST_THREADS)
 
 
 def SetRandomGeneratorSeed(seed: int) -> None:

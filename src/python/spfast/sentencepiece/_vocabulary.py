@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from .._vocabulary import TokenType
+from .._token_type import TokenType
 from ._base import ProcessorBase
 from ._model import Model
 
