@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 
-def transformers_results(name, model, texts):
+def transformers_results(name, model, texts, is_stored):
     import transformers
 
     results = {}
@@ -21,11 +21,15 @@ def transformers_results(name, model, texts):
         tokenizer = getattr(transformers, name)(model, legacy=legacy)
         ids = tokenizer(texts)["input_ids"]
         results[f"legacy={legacy}"] = [ids, tokenizer.batch_decode(ids)]
+        if legacy and is_stored:
+            results["stored"] = [one(texts)["input_ids"] for one in stored_copies(tokenizer)]
+    return results
+
+
+def stored_copies(tokenizer):
     with tempfile.TemporaryDirectory() as folder:
         tokenizer.save_pretrained(folder)
-        results["saved"] = type(tokenizer).from_pretrained(folder)(texts)["input_ids"]
-    results["pickled"] = pickle.loads(pickle.dumps(tokenizer))(texts)["input_ids"]
-    return results
+        return type(tokenizer).from_pretrained(folder), pickle.loads(pickle.dumps(tokenizer))
 
 
 def mistral_results(version, texts):
@@ -60,7 +64,7 @@ def main(provider, task):
     texts = task["texts"]
     results = {"version": importlib.metadata.version("sentencepiece")}
     for name, model in task["transformers"]:
-        results[f"{name} {model}"] = transformers_results(name, model, texts)
+        results[f"{name} {model}"] = transformers_results(name, model, texts, model == task["stored"])
     for version in task["mistral"]:
         results[f"mistral {version}"] = mistral_results(version, texts)
     for model in task["gguf"]:

@@ -21,6 +21,8 @@ def offsets_must_agree(path, text):
 
 def _comparable(value):
     """Keeps the types apart, which == does not: True is not 1, and an array is not a list."""
+    if type(value) is list and set(map(type, value)) <= {bool, bytes, float, int, str, tuple}:
+        return "plain list", repr(value)  # for speed
     if hasattr(value, "SerializeToString"):
         return type(value).__name__, value.SerializeToString()
     if hasattr(value, "dtype"):

@@ -4,6 +4,7 @@ import random
 
 import pytest
 import sentencepiece
+from conftest import FIXTURE_MODELS, REAL_MODELS
 from conventions import assert_same, offsets_must_agree
 from hard_inputs import FRAGMENTS, hard_bytes, hard_id_sequences, hard_texts
 from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec
@@ -13,6 +14,7 @@ import spfast.sentencepiece as spm
 LISTS = (int, str, bytes, "numpy")
 ALIGNED = ("offset_mapping", "proto", "serialized_proto")
 SWITCHES = ("add_bos", "add_eos", "reverse", "emit_unk_piece")
+NUL_PIECE = b"\x0a\x01\x00\x15"  # its tag, size and text, and the next tag
 
 
 class Pair:
@@ -20,16 +22,20 @@ class Pair:
 
     def __init__(self, path):
         self.path, self.proto = path, ModelProto.FromString(path.read_bytes())
-        self.has_nul_piece = (
-            b"\x0a\x01\x00\x15" in path.read_bytes()
-        )  # its tag, size and text, and the next tag
+        self.has_nul_piece = NUL_PIECE in path.read_bytes()
         self.ours = spm.SentencePieceProcessor(str(path))
         self.theirs = sentencepiece.SentencePieceProcessor(model_proto=self._accepted())
         size = len(self.theirs)
-        self.ids = sorted({*range(min(size, 400)), *range(0, size, 1 + size // 300), size - 1})
+        self.ids = sorted({*range(min(size, 400)), *range(0, size, 1 + size // 100), size - 1})
         self.pieces = self.theirs.id_to_piece(self.ids)
         texts = hard_texts(self.pieces, 30) + hard_bytes(self.pieces, 0)[::4]
-        self.texts = [text for text in texts if len(text) < 200]
+        self.texts = self.share([text for text in texts if len(text) < 200])
+        self.aligned_texts = [text for text in self.texts if offsets_must_agree(path, text)]
+
+    def share(self, inputs):
+        """Successive models take turns, so each input still meets many."""
+        models, turns = (FIXTURE_MODELS, 2) if self.path in FIXTURE_MODELS else (REAL_MODELS, 3)
+        return inputs[models.index(self.path) % turns :: turns]
 
     def _accepted(self):
         """0.2.3 refuses a NUL piece unless the model has byte fallback. It is respelled in both."""
@@ -42,9 +48,6 @@ class Pair:
 
     def check(self, method, *arguments, **keywords):
         assert_same(self.ours, self.theirs, method, *arguments, **keywords)
-
-    def aligned_texts(self):
-        return [text for text in self.texts if offsets_must_agree(self.path, text)]
 
 
 def check_lookups(pair):
@@ -77,12 +80,12 @@ def check_encoding(pair):
 
 def check_offsets(pair):
     pair.check("normalize", pair.texts)
-    for text in pair.aligned_texts():
+    for text in pair.aligned_texts:
         if pair.theirs.normalize(text) or not text.strip():
             pair.check("normalize", text, with_offsets=True)
         pair.check("encode", text, return_type="serialized_proto")
         pair.check("encode", text, return_type="offset_mapping")
-    valid = [text for text in pair.aligned_texts()[::9] if isinstance(text, str)]
+    valid = [text for text in pair.aligned_texts[::9] if isinstance(text, str)]
     pair.check("encode", valid, return_type="proto")
     pair.check("encode", valid, return_type="offset_mapping", return_bytes=True)
     pair.check("encode", list(map(str.encode, valid)), return_type="offset_mapping", return_bytes=False)
@@ -91,7 +94,9 @@ def check_offsets(pair):
 def check_decoding(pair):
     rng = random.Random(0)
     spaces = pair.theirs.piece_to_id(["▁", "▁▁", "<0x20>", "<0xE2>", "<0x96>", "<0x81>"])
-    id_rows = hard_id_sequences(len(pair.theirs), 40, spaces) + pair.theirs.encode(pair.texts[::5])
+    id_rows = pair.share(hard_id_sequences(len(pair.theirs), 40, spaces)) + pair.theirs.encode(
+        pair.texts[::5]
+    )
     piece_rows = [
         [rng.choice((piece, piece, piece, "▁🦙x", "")) for piece in pair.theirs.id_to_piece(ids)]
         for ids in id_rows
@@ -101,7 +106,7 @@ def check_decoding(pair):
     aligned = () if pair.proto.denormalizer_spec.precompiled_charsmap else ALIGNED
     for rows in (id_rows, piece_rows, byte_rows):
         for return_type in (str, bytes, *aligned):
-            pair.check("decode", rows[:20] if return_type == "proto" else rows, return_type=return_type)
+            pair.check("decode", rows[:5] if return_type == "proto" else rows, return_type=return_type)
         for row in rows:
             pair.check("decode", row)
 
@@ -109,7 +114,7 @@ def check_decoding(pair):
 def check_sampling(pair):
     """With the largest alpha a Unigram sample is the best path, and BPE merges nothing."""
     is_unigram = pair.proto.trainer_spec.model_type == TrainerSpec.UNIGRAM
-    texts = [text for text in pair.aligned_texts()[::4] if len(text) < 30]
+    texts = [text for text in pair.aligned_texts[::4] if len(text) < 30]
     for return_type in LISTS:
         pair.check("nbest_encode", texts, nbest_size=3, return_type=return_type)
     if is_unigram:

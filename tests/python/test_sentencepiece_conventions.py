@@ -6,7 +6,7 @@ import io
 import pickle
 import re
 from array import array
-from collections import Counter
+from collections import Counter, UserList
 
 import numpy
 import pytest
@@ -22,6 +22,11 @@ TEXT = "the quick 🦙 fox"
 
 def both(model=UNIGRAM, **options):
     return [module.SentencePieceProcessor(str(model), **options) for module in (spm, sentencepiece)]
+
+
+@pytest.fixture(scope="module")
+def pair():
+    return both()
 
 
 def public(owner):
@@ -115,23 +120,23 @@ ODD_KEYWORDS = [
 
 
 @pytest.mark.parametrize("given", ODD_TEXTS, ids=ascii)
-def test_odd_texts(given):
+def test_odd_texts(pair, given):
     for method in ("encode", "encode_as_pieces", "encode_as_offset_mapping", "nbest_encode", "normalize"):
-        assert_same(*both(), method, given)
+        assert_same(*pair, method, given)
 
 
 @pytest.mark.parametrize("given", ODD_IDS, ids=ascii)
-def test_odd_ids(given):
+def test_odd_ids(pair, given):
     for method in ("decode", "decode_ids_as_proto", "id_to_piece", "is_control", "piece_to_id"):
-        assert_same(*both(), method, given)
+        assert_same(*pair, method, given)
 
 
 @pytest.mark.parametrize("keywords", ODD_KEYWORDS, ids=str)
-def test_odd_keywords(keywords):
+def test_odd_keywords(pair, keywords):
     for method in ("encode", "nbest_encode", "parallel_encode"):
-        assert_same(*both(), method, TEXT, **keywords)
-        assert_same(*both(), method, [TEXT], **keywords)
-    assert_same(*both(), "decode", [5, 6], **keywords)
+        assert_same(*pair, method, TEXT, **keywords)
+        assert_same(*pair, method, [TEXT], **keywords)
+    assert_same(*pair, "decode", [5, 6], **keywords)
 
 
 def test_the_constructor_sets_the_defaults():
@@ -152,6 +157,26 @@ def test_thread_pool():
         assert spm.ThreadPool(count).num_threads() == min(max(count, 1), 1024)
     ours, theirs = both()
     assert ours.encode([TEXT] * 3, thread_pool=spm.ThreadPool(2)) == theirs.encode([TEXT] * 3)
+
+
+def test_an_array_outlives_its_processor():
+    ours, theirs = both()
+    ids = ours.encode_as_numpy(TEXT)
+    ours.encode_as_numpy("another text")
+    del ours
+    assert ids.tolist() == theirs.encode(TEXT)
+
+
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize("claimed", [1, 64])
+def test_a_batch_with_a_wrong_length_decodes_to_its_items(pair, kind, claimed):
+    class Batch(UserList):
+        def __len__(self):
+            return claimed
+
+    ours, theirs = pair
+    rows = theirs.encode([TEXT] * 3, out_type=kind)
+    assert ours.decode(Batch(rows)) == theirs.decode(rows)
 
 
 def test_loading(tmp_path):

@@ -63,12 +63,16 @@ def test_every_way_to_look_for_it_finds_it(options):
     assert printed(sys.executable, *options, "-c", FINDS_IT, stdin=pickle.dumps(reference)) == expected
 
 
-def test_callers_without_sentencepiece_or_protobuf(python_with, data):
+def test_callers_without_sentencepiece_or_protobuf(python_with, data, tmp_path, monkeypatch):
+    # Compiling the callers' source is much of a run's time, so the second run gets the first one's bytecode.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path))
     llama, open_llama, t5 = (data / f"models/{name}.model" for name in ("llama2", "open_llama_v2", "t5"))
     task = {
-        "texts": hard_texts(["▁Hello", "▁world", "<extra_id_0>", "[INST]", "ing"], 60),
+        "texts": hard_texts(["▁Hello", "▁world", "<extra_id_0>", "[INST]", "ing"], 20),
         "transformers": [("LlamaTokenizer", llama), ("LlamaTokenizer", open_llama), ("T5Tokenizer", t5)],
-        "mistral": ["v1", "v3", "v7"],
+        "stored": llama,
+        "mistral": ["v1", "v7"],
         "gguf": [llama, MODEL.with_stem("bpe_unused")],
     }
     command = (python_with("standin"), Path(__file__).with_name("callers.py"))

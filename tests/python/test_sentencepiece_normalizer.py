@@ -9,6 +9,7 @@ import unicodedata
 import pytest
 import sentencepiece
 from cli_support import UNIGRAM
+from conftest import FIXTURES
 from conventions import assert_same, outcome
 from hard_inputs import hard_bytes, hard_texts
 from sentencepiece.sentencepiece_model_pb2 import ModelProto, NormalizerSpec
@@ -31,7 +32,12 @@ def check_texts(ours, theirs, texts=TEXTS):
 
 
 def test_from_a_model(any_model):
-    ours, theirs = both(model_file=str(any_model))
+    """Pieces have no part in this and are slow to pass over, so a real model comes without them."""
+    source = {"model_file": str(any_model)}
+    if any_model.parent != FIXTURES:
+        source = {"model_proto": ModelProto.FromString(any_model.read_bytes())}
+        source["model_proto"].ClearField("pieces")
+    ours, theirs = both(**source)
     check_texts(ours, theirs)
     assert_same(ours, theirs, "serialized_normalizer_spec")
     assert_same(ours, theirs, "serialized_model_proto")
