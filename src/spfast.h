@@ -100,6 +100,8 @@ typedef struct spfast_load_options {
   const char *const *special_tokens;
   size_t special_token_count;
   const char *pad_token; /* the piece or token that pads; it becomes special too */
+  bool no_bos, no_eos;   /* take that token out of the template, if it is there */
+  uint8_t reserved[6];   /* zero */
 } spfast_load_options;
 
 /* Loads a SentencePiece model, a tokenizer.json, a GGUF file or a Hugging Face folder. Paths are UTF-8. */

@@ -36,6 +36,11 @@ static spfast_status load(spf_source_reader read, const void *source, const spfa
   SPF_TRY(spf_read_options(&options, sizeof options, theirs, error));
   SPF_REQUIRE((unsigned)options.prefix_space <= SPFAST_PREFIX_NEVER);
   SPF_REQUIRE(!options.allocator || (options.allocator->allocate && options.allocator->release));
+  SPF_REQUIRE(memcmp(options.reserved, (uint8_t[sizeof options.reserved]){0}, sizeof options.reserved) == 0);
+  bool contradicts_bos = options.add_bos && options.no_bos;
+  if (contradicts_bos || (options.add_eos && options.no_eos))
+    return spf_fail(error, SPFAST_ERROR_ARGUMENT, "the options both add %s and take it out; choose one",
+                    contradicts_bos ? "BOS" : "EOS");
   spfast_allocator allocator = options.allocator ? *options.allocator : (spfast_allocator){0};
   spfast_tokenizer *loaded = spf_allocate_zeroed(&allocator, 1, sizeof *loaded);
   if (!loaded) return spf_out_of_memory(error);

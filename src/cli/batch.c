@@ -20,22 +20,22 @@ static bool is_at_end(spf_scanner *row) {
 }
 
 /* Gives NULL data for a blank row. */
-static spf_text read_row(spf_text line, const char *field, section *self) {
+static spf_text read_row(spf_text line, const char *field, bad_row *bad) {
   spf_text value = {0};
   spf_scanner row = spf_scanner_of(line, NULL);
   /* Files that were joined have one in the middle. */
   if (spf_text_starts_with(line, BYTE_ORDER_MARK)) row.next += BYTE_ORDER_MARK.size;
   if (is_at_end(&row)) return value;
   if (spf_scan_peek(&row) != '{') {
-    self->problem = "the row is not a JSON object; JSON Lines has one object on each line";
+    bad->problem = "the row is not a JSON object; JSON Lines has one object on each line";
     return value;
   }
-  self->problem = scan_field(&row, spf_text_of(field), &value);
+  bad->problem = scan_field(&row, spf_text_of(field), &value);
   if (row.problem) {
-    self->problem = "the row is not valid JSON: ";
-    self->problem_detail = row.next == row.end ? "it ends early; a row must be on one line" : row.problem;
-  } else if (!self->problem && !is_at_end(&row)) {
-    self->problem = "more follows the object; JSON Lines has one object on each line";
+    bad->problem = "the row is not valid JSON: ";
+    bad->detail = row.next == row.end ? "it ends early; a row must be on one line" : row.problem;
+  } else if (!bad->problem && !is_at_end(&row)) {
+    bad->problem = "more follows the object; JSON Lines has one object on each line";
   }
   return value;
 }
@@ -62,8 +62,14 @@ void split_section(const options *given, const batch *owner, section *self, spf_
   }
   for (; rest.size > 0; self->line_count++) {
     spf_text document = take_line(&rest);
-    if (given->jsonl_field) document = read_row(document, given->jsonl_field, self);
-    if (self->problem) return;
-    if (document.data) add_document(self, document, documents);
+    bad_row bad = {.detail = "", .lines_before = self->line_count};
+    if (given->jsonl_field) document = read_row(document, given->jsonl_field, &bad);
+    if (bad.problem) {
+      if (self->bad_row_count == 0) self->first_bad_row = bad;
+      self->bad_row_count++;
+      if (!given->skips_bad_rows) return;
+    } else if (document.data) {
+      add_document(self, document, documents);
+    }
   }
 }

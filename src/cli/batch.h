@@ -5,6 +5,12 @@
 #include "base/buffer.h"
 #include "options.h"
 
+/* A row of JSON Lines that gives no document. */
+typedef struct bad_row {
+  const char *problem, *detail;
+  size_t lines_before; /* in its section */
+} bad_row;
+
 /* A range of a batch's text from one file: whole lines, or else one document. It is one thread's task while
  * the batch is split into documents and while it is printed. */
 typedef struct section {
@@ -12,9 +18,10 @@ typedef struct section {
   const char *file_name;
   size_t file_number;
   size_t first_document, document_count, token_count;
-  /* A bad row of JSON Lines ends the section early, after `line_count` good lines. */
   size_t line_count;
-  const char *problem, *problem_detail;
+  /* Unless bad rows are skipped, the first ends the section. */
+  size_t bad_row_count;
+  bad_row first_bad_row;
 } section;
 
 typedef struct batch {
@@ -26,7 +33,7 @@ typedef struct batch {
   /* A long document comes in parts, each a batch of its own. */
   bool is_part;
   bool has_more_parts;
-  bool follows_ids; /* an earlier part gave ids */
+  uint64_t ids_before; /* in the earlier parts */
 } batch;
 
 static inline size_t section_count(const batch *self) {

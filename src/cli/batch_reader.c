@@ -107,7 +107,7 @@ void read_batch(batch_reader *reader, batch *next, bool may_wait) {
   spf_buffer_clear(&next->sections);
   next->is_part = false;
   next->has_more_parts = false;
-  next->follows_ids = false;
+  next->ids_before = 0;
   if (reader->given->text) {
     reader->in.name = "--text";
     if (reader->files_opened == 0) add_section(reader, next, spf_text_of(reader->given->text));

@@ -1,68 +1,37 @@
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "commands.h"
+#include "decode_binary.h"
 #include "escape.h"
 #include "input.h"
-#include "output.h"
 #include "report.h"
 
-enum { IDS_PER_STEP = 4096, LONGEST_WORD = 40 };
+enum { LONGEST_WORD = 40 };
 
+/* One file of decimal ids. */
 typedef struct decoding {
-  spfast_decoder *decoder;
-  size_t vocab_size;
-  bool whole;
-  output out;
+  id_decoder *decoder;
   input in;
   uint64_t line;
   bool line_is_open; /* something follows the last line feed */
-  spf_buffer text;   /* decoded, and not yet written */
-  spfast_id ids[IDS_PER_STEP];
-  size_t id_count;
 } decoding;
 
-/* Decodes the ids gathered so far or, for `is_flush`, what the decoder holds back. */
-static void decode_gathered(decoding *run, bool is_flush) {
-  size_t size = 16 * run->id_count + 64;
-  spfast_error error;
-  spfast_status status;
-  do {
-    char *room = spf_buffer_reserve(&run->text, size);
-    status = is_flush ? spfast_decoder_flush(run->decoder, room, size, &size, &error)
-                      : spfast_decoder_step(run->decoder, run->ids, run->id_count, room, size, &size, &error);
-  } while (status == SPFAST_ERROR_SHORT_BUFFER);
-  check(status, &error);
-  run->text.size += size;
-  run->id_count = 0;
-}
-
-static void end_sequence(decoding *run) {
-  decode_gathered(run, false);
-  decode_gathered(run, true);
-  if (!run->whole) spf_buffer_append_string(&run->text, "\n");
-}
-
-static void write_text(decoding *run) {
-  output_write_prose(&run->out, spf_buffer_text(&run->text));
-  spf_buffer_clear(&run->text);
-}
-
 static void add_id(decoding *run, spf_text word) {
+  size_t vocab_size = run->decoder->vocab_size;
   uint64_t id = 0;
   size_t digits = 0;
   for (; digits < word.size && word.data[digits] >= '0' && word.data[digits] <= '9'; digits++)
-    if (id < run->vocab_size) id = id * 10 + (uint64_t)(word.data[digits] - '0');
-  if (digits < word.size || id >= run->vocab_size || word.size > LONGEST_WORD) {
-    write_text(run);
+    if (id < vocab_size) id = id * 10 + (uint64_t)(word.data[digits] - '0');
+  if (digits < word.size || id >= vocab_size || word.size > LONGEST_WORD) {
+    decoder_write(run->decoder);
     spf_buffer shown = new_buffer();
     if (word.size > LONGEST_WORD) word.size = LONGEST_WORD;
     append_escaped(&shown, word, ESCAPE_CONTROLS);
     fail("%s, line %" PRIu64 ": '%.*s' is %s; ids run from 0 to %zu", run->in.name, run->line,
-         (int)shown.size, shown.data, digits < word.size ? "not an id" : "out of range", run->vocab_size - 1);
+         (int)shown.size, shown.data, digits < word.size ? "not an id" : "out of range", vocab_size - 1);
   }
-  run->ids[run->id_count] = (spfast_id)id;
-  run->id_count++;
-  if (run->id_count == IDS_PER_STEP) decode_gathered(run, false);
+  decoder_add(run->decoder, (spfast_id)id);
 }
 
 /* Brackets and commas too, since ids are often copied from a printed list. */
@@ -81,7 +50,7 @@ static size_t take_words(decoding *run, spf_text text) {
     spf_text word = spf_text_slice(text, at, end);
     if (ends_line && spf_text_ends_with(word, SPF_LITERAL("\r"))) word.size--;
     if (word.size > 0) add_id(run, word);
-    if (ends_line && !run->whole) end_sequence(run);
+    if (ends_line && !run->decoder->given->whole) decoder_end_sequence(run->decoder);
     run->line += ends_line;
     run->line_is_open = !ends_line;
     at = end + 1;
@@ -89,33 +58,52 @@ static size_t take_words(decoding *run, spf_text text) {
   return text.size;
 }
 
-static void decode_file(decoding *run, const char *path) {
-  run->in = input_open(path, false);
-  if (run->in.refusal) fail("%s %s", run->in.name, run->in.refusal);
-  run->line = 1;
-  run->line_is_open = false;
+static void decode_text(id_decoder *decoder, const char *path) {
+  decoding run = {decoder, input_open(path, false), .line = 1};
+  if (run.in.refusal) fail("%s %s; for binary ids, pass --format u16 or u32", run.in.name, run.in.refusal);
   for (;;) {
-    size_t taken = take_words(run, spf_buffer_text(&run->in.pending));
-    spf_buffer_drop_front(&run->in.pending, taken);
-    if (run->in.at_end) break;
-    write_text(run);
-    input_read(&run->in);
+    size_t taken = take_words(&run, spf_buffer_text(&run.in.pending));
+    spf_buffer_drop_front(&run.in.pending, taken);
+    if (run.in.at_end) break;
+    decoder_write(decoder);
+    input_read(&run.in);
   }
-  if (run->line_is_open || run->whole) end_sequence(run);
-  write_text(run);
-  input_close(&run->in);
+  if (run.line_is_open || decoder->given->whole) decoder_end_sequence(decoder);
+  input_close(&run.in);
+}
+
+/* An index may be left over from an earlier output of the same name. */
+static bool starts_with_decimal_ids(const char *path) {
+  input in = input_open_binary(path);
+  spf_text head = input_read_bytes(&in, 256);
+  size_t at = spf_text_starts_with(head, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.size : 0;
+  while (at < head.size &&
+         (isdigit((uint8_t)head.data[at]) || head.data[at] == '\r' || is_separator(head.data[at])))
+    at++;
+  input_close(&in);
+  return at > 0 && at == head.size;
+}
+
+static bool is_binary(const options *given, const binary_corpus *corpus) {
+  if (given->has_format) return given->format != FORMAT_IDS;
+  return corpus->index_path && !starts_with_decimal_ids(corpus->ids_path);
 }
 
 void run_decode(const spfast_tokenizer *tokenizer, const options *given) {
-  decoding run = {.vocab_size = spfast_vocab_size(tokenizer),
-                  .whole = given->whole,
-                  .out = output_open(given->output, given->force),
-                  .text = new_buffer()};
-  input_check_paths(given->files, given->file_count, &run.out);
-  spfast_error error;
-  check(spfast_decoder_new(tokenizer, given->flags, &run.decoder, &error), &error);
-  for (size_t i = 0; i < given->file_count; i++) decode_file(&run, given->files[i]);
-  output_finish(&run.out);
-  spfast_decoder_free(run.decoder);
-  spf_buffer_free(&run.text);
+  id_decoder decoder = decoder_open(tokenizer, given);
+  spf_arena arena = {&exiting_allocator};
+  binary_corpus *corpora = spf_arena_allocate(&arena, given->file_count, sizeof *corpora);
+  for (size_t i = 0; i < given->file_count; i++) {
+    corpora[i] = find_corpus(given, given->files[i], &arena);
+    input_check_path(corpora[i].ids_path, &decoder.out);
+  }
+  for (size_t i = 0; i < given->file_count; i++) {
+    if (is_binary(given, &corpora[i]))
+      decode_binary(&decoder, &corpora[i]);
+    else
+      decode_text(&decoder, corpora[i].ids_path);
+    decoder_write(&decoder);
+  }
+  decoder_finish(&decoder);
+  spf_arena_free(&arena);
 }

@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "batch_reader.h"
 #include "commands.h"
+#include "corpus_writer.h"
 #include "printing.h"
 #include "report.h"
 
@@ -15,18 +16,19 @@ typedef struct encoding {
 
   batch *ahead; /* being encoded */
   spfast_encoder *encoder;
-  spf_buffer held;       /* the text of a long document that the encoder has not taken yet */
-  size_t last_held_size; /* after the last attempt to encode it */
-  bool document_has_ids;
+  spf_buffer held;          /* the text of a long document that the encoder has not taken yet */
+  size_t last_held_size;    /* after the last attempt to encode it */
+  uint64_t ids_of_document; /* so far */
 
   batch *behind; /* being printed, or filled */
   batch_reader reader;
   spf_buffer slots[SPF_MAX_THREADS * SPF_SLOTS_PER_THREAD]; /* a section's result, until its turn comes */
   piece_printer piece_printers[SPF_MAX_THREADS];
-  output out, index;
-  bool has_index;
+  corpus_writer corpus;
   size_t file_number;
   uint64_t lines_of_file;
+  uint64_t bad_row_count;
+  spf_buffer first_bad_row; /* its place and its problem */
   progress done;
 } encoding;
 
@@ -79,7 +81,7 @@ static void encode_documents(encoding *run, batch *self, uint64_t *starts) {
 static size_t encode_part(encoding *run, batch *self) {
   spf_buffer_append_text(&run->held, spf_buffer_text(&self->text));
   check_held_size(&run->held, section_at(self, 0)->file_name);
-  self->follows_ids = run->document_has_ids;
+  self->ids_before = run->ids_of_document;
   /* Waiting until it has doubled keeps the time linear for text that the encoder cannot cut. */
   if (self->has_more_parts && run->held.size < 2 * run->last_held_size) return 0;
   size_t consumed, count = run->held.size + 64;
@@ -93,7 +95,7 @@ static size_t encode_part(encoding *run, batch *self) {
   check_encoding(self, status, &error);
   spf_buffer_drop_front(&run->held, consumed);
   run->last_held_size = run->held.size;
-  run->document_has_ids = self->has_more_parts && (self->follows_ids || count > 0);
+  run->ids_of_document = self->has_more_parts ? self->ids_before + count : 0;
   return count;
 }
 
@@ -119,15 +121,18 @@ static spfast_status print(void *context, size_t task, size_t thread, size_t slo
   if (prints_pieces(run->given))
     print_pieces(&run->piece_printers[thread], run->behind, current, &run->slots[slot]);
   else
-    print_ids(run->given->format, run->behind, current, &run->slots[slot]);
+    print_ids(run->given->format, run->corpus.id_size, run->behind, current, &run->slots[slot]);
   return SPFAST_OK;
 }
 
-static void write_index(const encoding *run, const section *current, size_t count, spf_buffer *scratch) {
-  const uint64_t *starts = SPF_ITEMS(uint64_t, run->behind->starts) + current->first_document;
-  uint64_t *ends = spf_buffer_scratch(scratch, spf_bytes_for(count, sizeof *ends));
-  for (size_t i = 0; i < count; i++) ends[i] = run->done.tokens + starts[i + 1] - starts[0];
-  output_write(&run->index, (spf_text){(const char *)ends, count * sizeof *ends});
+static void count_bad_rows(encoding *run, const section *current) {
+  const bad_row *bad = &current->first_bad_row;
+  if (run->bad_row_count == 0)
+    spf_buffer_format(&run->first_bad_row, "%s, line %" PRIu64 ": cannot read the field '%s': %s%s",
+                      current->file_name, run->lines_of_file + bad->lines_before + 1, run->given->jsonl_field,
+                      bad->problem, bad->detail);
+  if (!run->given->skips_bad_rows) fail("%s", spf_buffer_string(&run->first_bad_row));
+  run->bad_row_count += current->bad_row_count;
 }
 
 static spfast_status write_printed(void *context, size_t task, size_t thread, size_t slot) {
@@ -135,15 +140,12 @@ static spfast_status write_printed(void *context, size_t task, size_t thread, si
   encoding *run = context;
   const section *current = section_at(run->behind, task);
   size_t finished_documents = run->behind->has_more_parts ? 0 : current->document_count;
-  output_write(&run->out, spf_buffer_text(&run->slots[slot]));
-  if (run->has_index) write_index(run, current, finished_documents, &run->slots[slot]);
+  corpus_write(&run->corpus, run->behind, current, spf_buffer_text(&run->slots[slot]));
 
   if (current->file_number != run->file_number) run->lines_of_file = 0;
   run->file_number = current->file_number;
+  if (current->bad_row_count > 0) count_bad_rows(run, current);
   run->lines_of_file += current->line_count;
-  if (current->problem)
-    fail("%s, line %" PRIu64 ": cannot read the field '%s': %s%s", current->file_name, run->lines_of_file + 1,
-         run->given->jsonl_field, current->problem, current->problem_detail ? current->problem_detail : "");
   run->done.bytes += current->end - current->begin;
   run->done.documents += finished_documents;
   run->done.tokens += current->token_count;
@@ -191,25 +193,18 @@ static void encode_all(encoding *run) {
   }
 }
 
-static void open_outputs(encoding *run, spf_buffer *index_path) {
-  const options *given = run->given;
-  run->out = output_open(given->output, given->force);
-  if (given->format != FORMAT_U16 && given->format != FORMAT_U32) return;
-  if (run->out.is_terminal) fail_usage("binary ids cannot go to a terminal; name a file with -o");
-  if (run->out.is_stream) return;
-  spf_buffer_format(index_path, "%s.idx", given->output);
-  run->index = output_open(spf_buffer_string(index_path), given->force);
-  run->has_index = true;
-  uint64_t first_start = 0;
-  output_write(&run->index, (spf_text){(const char *)&first_start, sizeof first_start});
+static size_t count_ids_of_empty_text(spfast_encoder *encoder, uint32_t flags) {
+  size_t count;
+  spfast_error error;
+  spfast_status status = spfast_encode(encoder, "", 0, flags, NULL, 0, &count, &error);
+  if (status != SPFAST_ERROR_SHORT_BUFFER) check(status, &error);
+  return count;
 }
 
 void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
-  if (given->format == FORMAT_U16 && spfast_vocab_size(tokenizer) > (size_t)UINT16_MAX + 1)
-    fail("a vocabulary of %zu ids does not fit in u16; use --format u32", spfast_vocab_size(tokenizer));
   if ((given->load.add_bos || given->load.add_eos) && !(given->flags & SPFAST_ADD_SPECIAL))
     warn("--bos and --eos set the template, which only --add-special applies");
-  encoding run = {.given = given, .held = new_buffer(), .reader = {given}};
+  encoding run = {.given = given, .held = new_buffer(), .reader = {given}, .first_bad_row = new_buffer()};
   spfast_encoder_options settings = {.struct_size = sizeof settings, .threads = given->threads};
   spfast_error error;
   check(spfast_encoder_new(tokenizer, &settings, &run.encoder, &error), &error);
@@ -218,24 +213,29 @@ void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
     check(spfast_sample_batch(run.encoder, NULL, 0, 0, &given->sampling, NULL, 0, &(uint64_t){0}, &error),
           &error);
 
-  spf_buffer index_path = new_buffer();
-  open_outputs(&run, &index_path);
-  if (!given->text) input_check_paths(given->files, given->file_count, &run.out);
+  size_t template_size =
+      count_ids_of_empty_text(run.encoder, given->flags) - count_ids_of_empty_text(run.encoder, 0);
+  run.corpus = corpus_open(given, spfast_vocab_size(tokenizer), template_size);
+  if (!given->text) input_check_paths(given->files, given->file_count, &run.corpus.out);
 
   printing_prepare();
   for (size_t i = 0; i < SPF_COUNT(run.slots); i++) run.slots[i] = new_buffer();
   for (size_t i = 0; i < given->threads; i++)
     run.piece_printers[i] =
-        (piece_printer){tokenizer, given, run.out.is_terminal, new_buffer(), new_buffer()};
+        (piece_printer){tokenizer, given, run.corpus.out.is_terminal, new_buffer(), new_buffer()};
 
-  run.done = progress_start(!given->text && !run.out.is_terminal);
+  run.done = progress_start(!given->text && !run.corpus.out.is_terminal);
   encode_all(&run);
-  output_finish(&run.out);
+  corpus_finish(&run.corpus);
   progress_show(&run.done, true);
+  if (run.bad_row_count > 0)
+    warn("skipped %" PRIu64 " bad row%s of %" PRIu64 "; the first is in %s", run.bad_row_count,
+         run.bad_row_count == 1 ? "" : "s", run.bad_row_count + run.done.documents,
+         spf_buffer_string(&run.first_bad_row));
 
   for (size_t i = 0; i < given->threads; i++) piece_printer_free(&run.piece_printers[i]);
   for (size_t i = 0; i < SPF_COUNT(run.slots); i++) spf_buffer_free(&run.slots[i]);
   spfast_encoder_free(run.encoder);
   spf_buffer_free(&run.held);
-  spf_buffer_free(&index_path);
+  spf_buffer_free(&run.first_bad_row);
 }

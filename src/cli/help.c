@@ -22,13 +22,15 @@ static const struct {
     [ENCODE] =
         {"  spfast encode  SOURCE [FILE...] [--text STRING] [--whole | --jsonl FIELD] [--format FORMAT]\n"
          "                 [--add-special] [--parse-special] [--threads N] [-o OUT] [--force]\n"
-         "                 [--sample ALPHA [--nbest-size N] [--seed N]]\n",
+         "                 [--skip-bad-rows] [--sample ALPHA [--nbest-size N] [--seed N]]\n",
          "encode turns each line of the files, or of standard input, into a line of ids.\n"
          "  --text STRING        encode this one document\n"
          "  --whole              each file, unchanged, is one document\n"
          "  --jsonl FIELD        each line is a JSON object, and its string FIELD is the document\n"
-         "  --format FORMAT      ids (default), pieces, json, or little-endian u16 or u32, for which\n"
-         "                       OUT.idx gets the start of each document and the end, as u64\n"
+         "  --skip-bad-rows      leave out lines that are not such objects, and say how many\n"
+         "  --format FORMAT      ids (default), pieces, json, or count for the number of ids;\n"
+         "                       little-endian u16 or u32, for which OUT.idx gets the start of each\n"
+         "                       document and the end, as u64; or megatron, for OUT.bin and OUT.idx\n"
          "  --add-special        apply the template, such as a leading BOS\n"
          "  --parse-special      spellings of special tokens in the text become their ids\n"
          "  --sample ALPHA       divide each document at random: Unigram's smoothing, or BPE's dropout\n"
@@ -37,15 +39,18 @@ static const struct {
          "  --threads N          default: every processor that this process may use\n"
          "  -o, --output OUT     write to a file; --force overwrites it\n",
          "  spfast encode tokenizer.model --text 'Hello world' --format pieces\n"
-         "  spfast encode tokenizer.model corpus.jsonl --jsonl text --format u32 -o corpus.bin\n"},
-    [DECODE] =
-        {"  spfast decode  SOURCE [FILE...] [--pieces] [--keep-special] [--whole] [-o OUT] [--force]\n",
-         "decode turns each line of ids in the files, or in standard input, into a line of text.\n"
-         "  --pieces             read pieces, separated by spaces; text that is no piece is kept\n"
-         "  --keep-special       spell out special tokens\n"
-         "  --whole              each file is one sequence, and no line feed is added to its text\n"
-         "  -o, --output OUT     write to a file; --force overwrites it\n",
-         "  echo 310 311 312 | spfast decode tokenizer.model\n"},
+         "  spfast encode tokenizer.model corpus.jsonl --jsonl text --format u32 -o corpus.bin\n"
+         "  spfast encode tokenizer.model corpus.jsonl --jsonl text --format megatron -o train\n"},
+    [DECODE] = {"  spfast decode  SOURCE [FILE...] [--pieces | --format FORMAT] [--keep-special]\n"
+                "                 [--whole | --jsonl FIELD] [-o OUT] [--force]\n",
+                "decode turns each line of ids in the files, or in standard input, into a line of text.\n"
+                "  --pieces             read pieces, separated by spaces; text that is no piece is kept\n"
+                "  --format FORMAT      ids, u16, u32 or megatron; a binary file's index tells it too\n"
+                "  --jsonl FIELD        write each text as the string FIELD of a JSON object\n"
+                "  --keep-special       spell out special tokens\n"
+                "  --whole              each file is one sequence, and no line feed is added to its text\n"
+                "  -o, --output OUT     write to a file; --force overwrites it\n",
+                "  echo 310 311 312 | spfast decode tokenizer.model\n"},
     [NORMALIZE] =
         {"  spfast normalize SOURCE [FILE...] [--text STRING] [--whole] [--json] [-o OUT] [--force]\n",
          "normalize prints each line of the files, or of standard input, as the model sees it.\n"
@@ -64,6 +69,7 @@ static const char source_help[] =
     "SOURCE is a SentencePiece model, a tokenizer.json, a GGUF file or a Hugging Face folder.\n"
     "Every command takes:\n"
     "  --bos, --eos         the template starts with BOS, ends with EOS\n"
+    "  --no-bos, --no-eos   take BOS, EOS out of the template\n"
     "  --special-token TOKEN  this piece is special too; it may be repeated\n"
     "  --pad-token TOKEN    this piece pads, and is special\n"
     "  --prefix-space MODE  which text between special tokens gets the prefix: every, first or never\n"

@@ -24,7 +24,7 @@ static void warn_of_old_conventions(const input *in, bool is_verbatim) {
   warn("%s, line %zu: not valid UTF-8; each stray byte is read as U+FFFD", in->name, line);
 }
 
-static input open_unread(const char *path) {
+input input_open_binary(const char *path) {
   input in = {.name = "standard input", .pending = new_buffer(), .file = STANDARD_INPUT};
   if (strcmp(path, "-") == 0) return in;
   in.name = path;
@@ -33,16 +33,18 @@ static input open_unread(const char *path) {
   return in;
 }
 
+void input_check_path(const char *path, const output *out) {
+  spf_path_kind kind = strcmp(path, "-") == 0 ? SPF_PATH_FILE : spf_path_kind_of(path);
+  if (kind == SPF_PATH_FOLDER) fail("cannot read %s: it is a folder; name the files in it", path);
+  if (kind == SPF_PATH_OTHER) return; /* a named pipe can be opened only once */
+  input in = input_open_binary(path);
+  if (system_is_same_file(in.file, out->file))
+    fail("%s is also the output, so it would be read without end; write to another file", in.name);
+  input_close(&in);
+}
+
 void input_check_paths(char *const *paths, size_t count, const output *out) {
-  for (size_t i = 0; i < count; i++) {
-    spf_path_kind kind = strcmp(paths[i], "-") == 0 ? SPF_PATH_FILE : spf_path_kind_of(paths[i]);
-    if (kind == SPF_PATH_FOLDER) fail("cannot read %s: it is a folder; name the files in it", paths[i]);
-    if (kind == SPF_PATH_OTHER) continue; /* a named pipe can be opened only once */
-    input in = open_unread(paths[i]);
-    if (system_is_same_file(in.file, out->file))
-      fail("%s is also the output, so it would be read without end; write to another file", in.name);
-    input_close(&in);
-  }
+  for (size_t i = 0; i < count; i++) input_check_path(paths[i], out);
 }
 
 static void read_up_to(input *in, size_t size) {
@@ -53,7 +55,7 @@ static void read_up_to(input *in, size_t size) {
 }
 
 input input_open(const char *path, bool is_verbatim) {
-  input in = open_unread(path);
+  input in = input_open_binary(path);
   do read_up_to(&in, HEAD_SIZE);
   while (!in.at_end && in.pending.size < SIGNATURE_SIZE && !memchr(in.pending.data, '\n', in.pending.size));
   in.refusal = explain_if_not_text(spf_buffer_text(&in.pending));
@@ -82,6 +84,17 @@ bool input_read_line(input *in, spf_text *line) {
   in->taken = has_line_feed ? end + 1 : end;
   if (has_line_feed && spf_text_ends_with(*line, SPF_LITERAL("\r"))) line->size--;
   return has_line_feed || line->size > 0;
+}
+
+spf_text input_read_bytes(input *in, size_t size) {
+  while (in->pending.size - in->taken < size && !in->at_end) {
+    spf_buffer_drop_front(&in->pending, in->taken);
+    in->taken = 0;
+    input_read(in);
+  }
+  size_t begin = in->taken;
+  in->taken = spf_min(begin + size, in->pending.size);
+  return spf_text_slice(spf_buffer_text(&in->pending), begin, in->taken);
 }
 
 spf_text input_read_all(input *in) {

@@ -57,6 +57,15 @@ static void parse_sampling(options *parsed, const char *alpha, const char *nbest
   parsed->sampling = sampling;
 }
 
+static void parse_format(options *parsed, const char *format) {
+  parsed->format = choose("--format", format, "ids, pieces, json, u16, u32, count, megatron");
+  parsed->has_format = true;
+  if (parsed->command != DECODE) return;
+  if (parsed->pieces) fail_usage("choose one of --pieces and --format");
+  if (prints_pieces(parsed) || parsed->format == FORMAT_COUNT)
+    fail_usage("decode reads --format ids, u16, u32 or megatron, or else --pieces");
+}
+
 /* `known` ends in an option without a name. */
 static const option *find_option(const option *known, spf_text name) {
   for (; known->name; known++)
@@ -89,7 +98,7 @@ static size_t take_option(const option *known, const options *parsed, char **arg
 
 /* Moves the operands to the front, after the command, and returns their number. */
 static size_t take_options(options *parsed, char **arguments, size_t count) {
-  const char *prefix_space = NULL, *style = "exact", *format = "ids", *threads = NULL;
+  const char *prefix_space = NULL, *style = "exact", *format = NULL, *threads = NULL;
   const char *to = NULL, *alpha = NULL, *nbest_size = NULL, *seed = NULL;
   bool add_special = false, parse_special = false, keep_special = false;
   const option known[] = {{"--help", IN_ALL, &parsed->help, .letter = 'h'},
@@ -98,6 +107,8 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--target", IN_ALL, &parsed->load.target},
                           {"--bos", IN_ALL, &parsed->load.add_bos},
                           {"--eos", IN_ALL, &parsed->load.add_eos},
+                          {"--no-bos", IN_ALL, &parsed->load.no_bos},
+                          {"--no-eos", IN_ALL, &parsed->load.no_eos},
                           {"--special-token", IN_ALL, .values = &parsed->special_tokens},
                           {"--pad-token", IN_ALL, .value = &parsed->load.pad_token},
                           {"--prefix-space", IN_ALL, .value = &prefix_space},
@@ -108,8 +119,9 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--style", 1 << CONVERT, .value = &style},
                           {"--text", 1 << ENCODE | 1 << NORMALIZE, .value = &parsed->text},
                           {"--whole", 1 << ENCODE | 1 << DECODE | 1 << NORMALIZE, &parsed->whole},
-                          {"--jsonl", 1 << ENCODE, .value = &parsed->jsonl_field},
-                          {"--format", 1 << ENCODE, .value = &format},
+                          {"--skip-bad-rows", 1 << ENCODE, &parsed->skips_bad_rows},
+                          {"--jsonl", 1 << ENCODE | 1 << DECODE, .value = &parsed->jsonl_field},
+                          {"--format", 1 << ENCODE | 1 << DECODE, .value = &format},
                           {"--add-special", 1 << ENCODE, &add_special},
                           {"--parse-special", 1 << ENCODE, &parse_special},
                           {"--threads", 1 << ENCODE, .value = &threads},
@@ -139,7 +151,7 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
         SPFAST_PREFIX_EVERY + choose("--prefix-space", prefix_space, "every, first, never");
   parsed->style = choose("--style", style, "exact, standard");
   if (to) parsed->to = SPFAST_FORMAT_JSON + choose("--to", to, "json, folder, model");
-  parsed->format = choose("--format", format, "ids, pieces, json, u16, u32");
+  if (format) parse_format(parsed, format);
   parsed->threads =
       spf_min(threads ? parse_number("--threads", threads, 1, MAX_THREADS) : spfast_default_threads(),
               SPF_MAX_THREADS);
@@ -158,6 +170,10 @@ static void check_combination(const options *parsed, const char *name) {
   if (parsed->to == SPFAST_FORMAT_MODEL && parsed->style != SPFAST_STYLE_EXACT)
     fail_usage("--to model takes no --style");
   if (parsed->whole && parsed->jsonl_field) fail_usage("choose one of --whole and --jsonl");
+  if (parsed->pieces && parsed->jsonl_field) fail_usage("choose one of --pieces and --jsonl");
+  if (parsed->skips_bad_rows && !parsed->jsonl_field) fail_usage("--skip-bad-rows needs --jsonl FIELD");
+  if (parsed->load.add_bos && parsed->load.no_bos) fail_usage("choose one of --bos and --no-bos");
+  if (parsed->load.add_eos && parsed->load.no_eos) fail_usage("choose one of --eos and --no-eos");
   if (parsed->text && parsed->jsonl_field) fail_usage("choose one of --text and --jsonl");
   if (parsed->text && parsed->file_count > 0)
     fail_usage("--text cannot be combined with the file '%s'; quote text that has spaces", parsed->files[0]);

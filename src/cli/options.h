@@ -6,7 +6,15 @@
 
 typedef enum command { CONVERT, ENCODE, DECODE, NORMALIZE, INSPECT, COMMAND_COUNT } command;
 
-typedef enum id_format { FORMAT_IDS, FORMAT_PIECES, FORMAT_JSON, FORMAT_U16, FORMAT_U32 } id_format;
+typedef enum id_format {
+  FORMAT_IDS,
+  FORMAT_PIECES,
+  FORMAT_JSON,
+  FORMAT_U16,
+  FORMAT_U32,
+  FORMAT_COUNT,
+  FORMAT_MEGATRON
+} id_format;
 
 typedef struct options {
   command command;
@@ -22,6 +30,7 @@ typedef struct options {
   size_t threads; /* at most SPF_MAX_THREADS */
   uint32_t flags; /* for encoding or decoding */
   id_format format;
+  bool has_format, skips_bad_rows;
   spfast_style style;
   bool samples;
   spfast_sample_options sampling;

@@ -1,5 +1,7 @@
 #include "printing.h"
 
+#include <inttypes.h>
+
 #include "base/bits.h"
 #include "escape.h"
 #include "report.h"
@@ -30,8 +32,17 @@ static void append_decimal(spf_buffer *out, const spfast_id *ids, size_t count, 
   out->size = (size_t)(at - out->data) - 1; /* without the last separator */
 }
 
-static void append_binary(spf_buffer *out, const spfast_id *ids, size_t count, id_format format) {
-  if (format == FORMAT_U32) {
+static void append_count(spf_buffer *out, uint64_t count) {
+  enum { LARGEST_OF_EIGHT_DIGITS = 99999999 };
+  if (count <= LARGEST_OF_EIGHT_DIGITS)
+    append_decimal(out, &(spfast_id){(spfast_id)count}, 1, ' ');
+  else
+    spf_buffer_format(out, "%" PRIu64, count);
+  spf_buffer_append_string(out, "\n");
+}
+
+static void append_binary(spf_buffer *out, const spfast_id *ids, size_t count, size_t id_size) {
+  if (id_size == sizeof *ids) {
     spf_buffer_append(out, ids, count * sizeof *ids);
     return;
   }
@@ -40,16 +51,21 @@ static void append_binary(spf_buffer *out, const spfast_id *ids, size_t count, i
   out->size += count * sizeof *narrow;
 }
 
-void print_ids(id_format format, const batch *owner, section *self, spf_buffer *out) {
+void print_ids(id_format format, size_t id_size, const batch *owner, section *self, spf_buffer *out) {
   const spfast_id *ids = SPF_ITEMS(spfast_id, owner->ids);
   const uint64_t *starts = SPF_ITEMS(uint64_t, owner->starts) + self->first_document;
   self->token_count = (size_t)(starts[self->document_count] - starts[0]);
-  if (format != FORMAT_IDS) {
-    append_binary(out, ids + starts[0], self->token_count, format);
+  if (id_size > 0) {
+    append_binary(out, ids + starts[0], self->token_count, id_size);
+    return;
+  }
+  if (format == FORMAT_COUNT) {
+    for (size_t i = 0; i < self->document_count && !owner->has_more_parts; i++)
+      append_count(out, owner->ids_before + starts[i + 1] - starts[i]);
     return;
   }
   /* Any part may have no ids, so the space between two parts is left to the second. */
-  if (owner->follows_ids && self->token_count > 0) spf_buffer_append_string(out, " ");
+  if (owner->ids_before > 0 && self->token_count > 0) spf_buffer_append_string(out, " ");
   for (size_t i = 0; i < self->document_count; i++) {
     append_decimal(out, ids + starts[i], (size_t)(starts[i + 1] - starts[i]), ' ');
     if (!owner->has_more_parts) spf_buffer_append_string(out, "\n");

@@ -7,8 +7,8 @@
 /* Call once, before the others. */
 void printing_prepare(void);
 
-/* FORMAT_IDS, FORMAT_U16 or FORMAT_U32, from the ids of the batch. */
-void print_ids(id_format format, const batch *owner, section *self, spf_buffer *out);
+/* The formats without pieces, from the ids of the batch. `id_size` is 0 unless the format is binary. */
+void print_ids(id_format format, size_t id_size, const batch *owner, section *self, spf_buffer *out);
 
 /* What one thread needs to encode documents into pieces. */
 typedef struct piece_printer {

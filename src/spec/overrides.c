@@ -31,12 +31,8 @@ static void add_eos(spf_template *single, spf_template *pair, spfast_id eos, boo
   insert(pair, pair->count, eos, pair->count - 1);
 }
 
-spfast_status spf_spec_override(spf_spec *spec, const spfast_load_options *options, bool to_each,
-                                spfast_error *error) {
-  if (options->prefix_space != SPFAST_PREFIX_DEFAULT && options->prefix_space != spec->prefix_space) {
-    spec->prefix_space = options->prefix_space;
-    spec->family.steps &= ~(uint32_t)SPF_STEP_MANUAL_PREFIX;
-  }
+static spfast_status add_to_templates(spf_spec *spec, const spfast_load_options *options, bool to_each,
+                                      spfast_error *error) {
   if (!options->add_bos && !options->add_eos) return SPFAST_OK;
   spfast_id bos = spec->roles[SPFAST_ROLE_BOS];
   spfast_id eos = spec->roles[SPFAST_ROLE_EOS];
@@ -58,5 +54,41 @@ spfast_status spf_spec_override(spf_spec *spec, const spfast_load_options *optio
   if (options->add_bos) add_bos(single, pair, bos, to_each);
   if (options->add_eos) add_eos(single, pair, eos, to_each);
   spec->original.template_changed |= single->count != old_count;
+  return SPFAST_OK;
+}
+
+/* Where one token is both BOS and EOS, its place tells which. */
+static bool starts_a_text(const spf_template *template, size_t at) {
+  if (at < index_of(template, SPF_SLOT_FIRST, 0)) return true;
+  bool is_before_second = at + 1 < template->count && template->items[at + 1].id == SPF_SLOT_SECOND;
+  return is_before_second && template->items[0].id == template->items[at].id;
+}
+
+static void take_out_of_template(spf_spec *spec, const spfast_load_options *options, spf_template *template) {
+  spf_template kept = {0};
+  for (size_t at = 0; at < template->count; at++) {
+    spfast_id id = template->items[at].id;
+    bool is_bos = id >= 0 && id == spec->roles[SPFAST_ROLE_BOS];
+    bool is_eos = id >= 0 && id == spec->roles[SPFAST_ROLE_EOS];
+    if (is_bos && is_eos) {
+      is_bos = starts_a_text(template, at);
+      is_eos = !is_bos;
+    }
+    if ((is_bos && options->no_bos) || (is_eos && options->no_eos)) continue;
+    kept.items[kept.count++] = template->items[at];
+  }
+  spec->original.template_changed |= kept.count != template->count;
+  *template = kept;
+}
+
+spfast_status spf_spec_override(spf_spec *spec, const spfast_load_options *options, bool to_each,
+                                spfast_error *error) {
+  if (options->prefix_space != SPFAST_PREFIX_DEFAULT && options->prefix_space != spec->prefix_space) {
+    spec->prefix_space = options->prefix_space;
+    spec->family.steps &= ~(uint32_t)SPF_STEP_MANUAL_PREFIX;
+  }
+  SPF_TRY(add_to_templates(spec, options, to_each, error));
+  take_out_of_template(spec, options, &spec->family.single);
+  take_out_of_template(spec, options, &spec->family.pair);
   return SPFAST_OK;
 }

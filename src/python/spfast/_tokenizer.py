@@ -46,6 +46,9 @@ class _LoadOptions(ctypes.Structure):
         ("special_tokens", ctypes.POINTER(ctypes.c_char_p)),
         ("special_token_count", Size),
         ("pad_token", ctypes.c_char_p),
+        ("no_bos", ctypes.c_bool),
+        ("no_eos", ctypes.c_bool),
+        ("reserved", ctypes.c_uint8 * 6),
     )
 
 
@@ -58,6 +61,8 @@ def _options(
     target: bool,
     special_tokens: Iterable[str],
     pad_token: str | None,
+    no_bos: bool,
+    no_eos: bool,
 ) -> _LoadOptions:
     if prefix_space not in _PREFIX_SPACES:
         raise _errors.InvalidError(f"prefix_space must be 'every', 'first' or 'never', not {prefix_space!r}")
@@ -78,6 +83,8 @@ def _options(
         special_tokens=(ctypes.c_char_p * len(specials))(*specials),
         special_token_count=len(specials),
         pad_token=pad,
+        no_bos=no_bos,
+        no_eos=no_eos,
     )
 
 
@@ -94,6 +101,8 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         lang: str | None = None,
         bos: bool = False,
         eos: bool = False,
+        no_bos: bool = False,
+        no_eos: bool = False,
         target: bool = False,
         cache_bytes: int | None = None,
         special_tokens: Iterable[str] = (),
@@ -101,11 +110,14 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
     ) -> Tokenizer:
         """Loads a SentencePiece model, a Hugging Face folder, a tokenizer.json or a GGUF file.
 
-        `bos` and `eos` put those tokens in the template; `lang` and `target` choose the language and side of
-        a translation family; `cache_bytes` bounds each thread's word cache, and 0 turns it off.
+        `bos` and `eos` put those tokens in the template, and `no_bos` and `no_eos` take them out.
+        `lang` and `target` choose the language and side of a translation family; `cache_bytes` bounds each
+        thread's word cache, and 0 turns it off.
         `special_tokens` makes further pieces special, and `pad_token` chooses the one that pads.
         """
-        options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
+        options = _options(
+            family, prefix_space, lang, bos, eos, target, special_tokens, pad_token, no_bos, no_eos
+        )
         return cls._load(_load_file, (to_c_string(source),), options, cache_bytes)
 
     @classmethod
@@ -132,13 +144,17 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         lang: str | None = None,
         bos: bool = False,
         eos: bool = False,
+        no_bos: bool = False,
+        no_eos: bool = False,
         target: bool = False,
         cache_bytes: int | None = None,
         special_tokens: Iterable[str] = (),
         pad_token: str | None = None,
     ) -> Tokenizer:
         """As from_file, for the contents of a model, a tokenizer.json or a GGUF file."""
-        options = _options(family, prefix_space, lang, bos, eos, target, special_tokens, pad_token)
+        options = _options(
+            family, prefix_space, lang, bos, eos, target, special_tokens, pad_token, no_bos, no_eos
+        )
         with Borrowed(data) as contents:
             return cls._load(_load_memory, contents, options, cache_bytes)
 
