@@ -303,6 +303,17 @@ SPFAST_API spfast_status spfast_encode_batch(spfast_encoder *encoder, const spfa
                                              size_t text_count, uint32_t flags, spfast_id *ids,
                                              size_t capacity, uint64_t *starts, spfast_error *error);
 
+/* From the Arrow C data interface. */
+struct ArrowSchema;
+struct ArrowArray;
+
+/* Gives the rows of a string or binary column, in any number of chunks, as the texts of a batch. They point
+ * into the chunks, which stay the caller's to release. A null is an error that names its row. */
+SPFAST_API spfast_status spfast_arrow_texts(const struct ArrowSchema *schema,
+                                            const struct ArrowArray *const *chunks, size_t chunk_count,
+                                            spfast_text *texts, size_t capacity, size_t *count,
+                                            spfast_error *error);
+
 /* Encodes one document that arrives in parts, with the ids of spfast_encode on the whole. It takes the
  * first `*consumed` bytes, perhaps none; pass the rest again with more text after it. `is_last` takes all
  * and ends the document. Until then or spfast_encoder_reset, do not use the encoder for anything else. */

@@ -5,6 +5,13 @@ const char *spfast_family_name(size_t index) {
   return NULL;
 }
 
+spfast_status spfast_arrow_texts(const struct ArrowSchema *schema, const struct ArrowArray *const *chunks,
+                                 size_t chunk_count, spfast_text *texts, size_t capacity, size_t *count,
+                                 spfast_error *error) {
+  if (count) *count = 0;
+  return spf_refuse("read an Arrow column", error);
+}
+
 spfast_status spfast_describe(const spfast_tokenizer *tokenizer, bool as_json, char *text, size_t capacity,
                               size_t *size, spfast_error *error) {
   if (size) *size = 0;

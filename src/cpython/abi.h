@@ -70,6 +70,7 @@ enum {
   X(PyObject *, PyTuple_GetItem, (PyObject *, Py_ssize_t))                         \
   X(int, PyTuple_SetItem, (PyObject *, Py_ssize_t, PyObject *))                    \
   X(PyObject *, PyList_New, (Py_ssize_t))                                          \
+  X(PyObject *, PyList_GetItem, (PyObject *, Py_ssize_t))                          \
   X(int, PyList_SetItem, (PyObject *, Py_ssize_t, PyObject *))
 /* clang-format on */
 

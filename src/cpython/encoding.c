@@ -120,7 +120,8 @@ PyObject *spf_py_nbest(spf_binding *self, PyObject *const *arguments, Py_ssize_t
 /* ---- Batches ---- */
 
 typedef struct batch {
-  PyObject *objects; /* a tuple */
+  PyObject *objects; /* a tuple; NULL for a column */
+  bool is_column_of_strings;
   const spf_text *texts;
   size_t count;
   request asked;
@@ -176,6 +177,13 @@ static const uint64_t *encode_round(spf_binding *self, const batch *work, spf_re
   return spf_py_check(self, status, &error) && self->py.PyErr_CheckSignals() == 0 ? starts : NULL;
 }
 
+static const char *counted_text_at(const spf_binding *self, const spf_results *results, const batch *work,
+                                   size_t index) {
+  spf_text text = work->texts[index];
+  if (!work->objects) return results->spans && work->is_column_of_strings ? text.data : NULL;
+  return counted_text(self, results, self->py.PyTuple_GetItem(work->objects, (Py_ssize_t)index), text);
+}
+
 static PyObject *encode_as_lists(spf_binding *self, batch *work, PyObject *form) {
   spf_results results = {spf_py_size(self, form)};
   PyObject *list = self->py.PyList_New((Py_ssize_t)work->count);
@@ -186,8 +194,7 @@ static PyObject *encode_as_lists(spf_binding *self, batch *work, PyObject *form)
       return NULL;
     }
     for (size_t i = work->first; i < work->end; i++, starts++) {
-      PyObject *object = self->py.PyTuple_GetItem(work->objects, (Py_ssize_t)i);
-      const char *text = counted_text(self, &results, object, work->texts[i]);
+      const char *text = counted_text_at(self, &results, work, i);
       if (!spf_py_set_item(self, list, i,
                            spf_py_result(self, &results, (size_t)starts[0], (size_t)starts[1], text)))
         return NULL;
@@ -240,13 +247,29 @@ static PyObject *encode_as_arrays(spf_binding *self, batch *work, PyObject *star
   return buffer;
 }
 
+/* `texts` is a tuple of them or, for a column, a list: the address of its spfast_text, their number, and
+ * whether they are strings. */
+static bool read_batch(const spf_binding *self, PyObject *texts, spf_text_list *list, batch *work) {
+  if (spf_py_is(self, texts, Py_TPFLAGS_LIST_SUBCLASS)) {
+    work->texts = self->py.PyLong_AsVoidPtr(self->py.PyList_GetItem(texts, 0));
+    work->count = spf_py_size(self, self->py.PyList_GetItem(texts, 1));
+    work->is_column_of_strings = self->py.PyList_GetItem(texts, 2) == self->helpers[SPF_TRUE];
+    return true;
+  }
+  if (!spf_py_add_texts(self, list, texts)) return false;
+  work->objects = texts;
+  work->texts = SPF_ITEMS(spf_text, list->texts);
+  work->count = SPF_ITEM_COUNT(spf_text, list->texts);
+  return true;
+}
+
 static PyObject *with_batch(spf_binding *self, PyObject *const *arguments,
                             PyObject *(*encode)(spf_binding *, batch *, PyObject *)) {
   spf_text_list list = spf_py_no_texts(self);
   PyObject *result = NULL;
-  if (spf_py_add_texts(self, &list, arguments[0])) {
-    batch work = {arguments[0], SPF_ITEMS(spf_text, list.texts), SPF_ITEM_COUNT(spf_text, list.texts),
-                  read_request(self, arguments), spf_py_set_threads(self, spf_py_size(self, arguments[4]))};
+  batch work = {.asked = read_request(self, arguments)};
+  if (read_batch(self, arguments[0], &list, &work)) {
+    work.round_size = spf_py_set_threads(self, spf_py_size(self, arguments[4]));
     result = encode(self, &work, arguments[3]);
     spf_py_set_threads(self, 1);
   }
@@ -255,13 +278,13 @@ static PyObject *with_batch(spf_binding *self, PyObject *const *arguments,
   return result;
 }
 
-/* (a tuple of texts, flags, sampling, form, threads) */
+/* (texts, flags, sampling, form, threads) */
 PyObject *spf_py_encode_batch(spf_binding *self, PyObject *const *arguments, Py_ssize_t count) {
   (void)count;
   return with_batch(self, arguments, encode_as_lists);
 }
 
-/* (a tuple of texts, flags, sampling, the address of the starts, threads) gives a buffer that begins with the
+/* (texts, flags, sampling, the address of the starts, threads) gives a buffer that begins with the
  * ids. */
 PyObject *spf_py_encode_flat(spf_binding *self, PyObject *const *arguments, Py_ssize_t count) {
   (void)count;

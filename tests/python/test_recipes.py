@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 
+import pyarrow.parquet
 import pytest
 from cli_support import MODEL, ROOT, oracle, prose
 
@@ -47,5 +48,5 @@ def test_recipe_gives_the_ids_of_sentencepiece(title, python_with, tmp_path):
         check=True,
         timeout=300,
     )
-    rows = [row for path in sorted(tmp_path.glob("tokenized/*")) for row in path.read_text().splitlines()]
-    assert [json.loads(row)["input_ids"] for row in rows] == oracle().encode(texts)
+    tokenized = pyarrow.parquet.read_table(sorted(tmp_path.glob("tokenized/*")))
+    assert tokenized["input_ids"].to_pylist() == oracle().encode(texts)

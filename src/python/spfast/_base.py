@@ -11,7 +11,7 @@ from ._native import Handle, Pointer, Size, Status, bind, call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from ._native import AnyText
@@ -46,10 +46,18 @@ def thread_count(threads: int | None) -> int:
     return min(int(threads), 1 << 16)
 
 
-def as_batch(texts: Iterable[AnyText]) -> tuple[AnyText, ...]:
+def with_batch(texts: Iterable[AnyText], encode: Callable[[Any, int], Any]) -> Any:
+    """Calls `encode` with the texts as the binding takes them, and their number."""
     if isinstance(texts, (str, bytes)):
         raise TypeError("a batch is a list of texts; use encode for one text")
-    return tuple(texts)
+    if hasattr(texts, "__arrow_c_array__") or hasattr(texts, "__arrow_c_stream__"):
+        from . import _arrow
+
+        if not _arrow.is_series_of_objects(texts):
+            with _arrow.borrowed_column(texts) as column:
+                return encode(column, column[1])
+    batch = tuple(texts)
+    return encode(batch, len(batch))
 
 
 class TokenizerBase:
@@ -82,10 +90,12 @@ class TokenizerBase:
     ) -> list[Any]:
         """A sample comes only as ids."""
         encoder = self._take_encoder()
+
+        def encode(batch: Any, _count: int) -> Any:
+            return encoder.binding.encode_batch(batch, flags, sampling, form, thread_count(threads))
+
         try:
-            results: list[Any] = encoder.binding.encode_batch(
-                as_batch(texts), flags, sampling, form, thread_count(threads)
-            )
+            results: list[Any] = with_batch(texts, encode)
             return results
         finally:
             self._idle_encoders.append(encoder)
@@ -93,13 +103,17 @@ class TokenizerBase:
     def _encode_flat(
         self, texts: Iterable[AnyText], flags: int, sampling: bytes | None, threads: int | None
     ) -> tuple[memoryview, memoryview]:
-        batch = as_batch(texts)
-        starts = new_buffer(8 * (len(batch) + 1)).cast("q")
         encoder = self._take_encoder()
-        try:
+
+        def encode(batch: Any, count: int) -> Any:
+            starts = new_buffer(8 * (count + 1)).cast("q")
             ids = encoder.binding.encode_flat(
                 batch, flags, sampling, address_of(starts), thread_count(threads)
             )
+            return ids.cast("i")[: starts[-1]], starts
+
+        try:
+            arrays: tuple[memoryview, memoryview] = with_batch(texts, encode)
+            return arrays
         finally:
             self._idle_encoders.append(encoder)
-        return ids.cast("i")[: starts[-1]], starts

@@ -24,6 +24,7 @@ int main(void) {
   size_t size;
   CHECK(is_refused(spfast_convert(tokenizer, NULL, &conversion, &error), "convert"));
   CHECK(is_refused(spfast_describe(tokenizer, false, NULL, 0, &size, &error), "describe"));
+  CHECK(is_refused(spfast_arrow_texts(NULL, NULL, 0, NULL, 0, &size, &error), "Arrow"));
   CHECK(is_refused(spfast_snapshot(tokenizer, NULL, 0, &size, &error), "snapshot"));
   CHECK(is_refused(spfast_list_rules(tokenizer, NULL, 0, &size, &error), "rules"));
   CHECK(is_refused(spfast_compile_named_rules("nfkc", NULL, NULL, 0, &size, &error), "rules"));
