@@ -226,6 +226,10 @@ void run_encode(const spfast_tokenizer *tokenizer, const options *given) {
 
   run.done = progress_start(!given->text && !run.corpus.out.is_terminal);
   encode_all(&run);
+  /* A misspelt field must not pass for an empty corpus. */
+  if (run.bad_row_count > 0 && run.done.documents == 0)
+    fail("every row is bad, %" PRIu64 " in all; the first is in %s", run.bad_row_count,
+         spf_buffer_string(&run.first_bad_row));
   corpus_finish(&run.corpus);
   progress_show(&run.done, true);
   if (run.bad_row_count > 0)

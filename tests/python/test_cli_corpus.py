@@ -120,6 +120,11 @@ def test_bad_rows_are_skipped_and_counted(threads, folder):
     )
 
 
+def test_skipping_every_row_is_a_failure(folder):
+    message = failure("encode", MODEL, "--jsonl", "txet", "--skip-bad-rows", "-o", "c", stdin=as_rows(TEXTS))
+    assert "every row is bad, 8 in all" in message and not list(folder.iterdir())
+
+
 def test_skipping_is_silent_without_bad_rows_and_needs_rows():
     assert run("encode", MODEL, "--jsonl", "text", "--skip-bad-rows", stdin=as_rows(TEXTS)).stderr == b""
     assert "needs --jsonl" in failure("encode", MODEL, "--skip-bad-rows", status=2)
