@@ -408,6 +408,7 @@ typedef struct spfast_input_options {
   spfast_truncation truncation;
   spfast_side truncation_side;
   spfast_side padding_side;
+  const spfast_id *pad_id; /* NULL means that of the padding token */
 } spfast_input_options;
 
 /* `second` may be NULL. So may `type_ids` and `attention_mask`; else they have `capacity` entries too. */

@@ -16,7 +16,7 @@ spfast_status spfast_inputs_new(const spfast_tokenizer *tokenizer, uint32_t flag
   SPF_TRY(spf_read_input_rules(&rules, spec, flags, options.each, error));
   SPF_REQUIRE(rules.pad_to <= INT32_MAX && options.pad_to_multiple_of <= INT32_MAX);
   rules.as_fast = options.as_fast;
-  if (options.pads_to_longest) SPF_TRY(spf_check_pad_token(spec, error));
+  if (options.pads_to_longest) SPF_TRY(spf_check_pad_token(&rules, error));
   spfast_inputs *made = spf_allocate(&spec->allocator, 1, sizeof *made);
   if (!made) return spf_out_of_memory(error);
   spf_buffer empty = {.allocator = &spec->allocator};

@@ -34,14 +34,13 @@ static int64_t *widen(int64_t *out, size_t count, const int32_t *values) {
   return out + count;
 }
 
-static int64_t *write_padding(const spf_spec *spec, spfast_column column, size_t count, int64_t *out) {
-  const int64_t values[] = {[SPFAST_COLUMN_IDS] = spec->roles[SPFAST_ROLE_PAD],
-                            [SPFAST_COLUMN_TYPE_IDS] = spec->family.pad_type_id,
-                            [SPFAST_COLUMN_ATTENTION_MASK] = 0,
-                            [SPFAST_COLUMN_SPECIAL_MASK] = 1,
-                            [SPFAST_COLUMN_SEQUENCE_IDS] = -1,
-                            [SPFAST_COLUMN_WORD_IDS] = -1,
-                            [SPFAST_COLUMN_OFFSETS] = 0};
+static int64_t *write_padding(const spf_input_rules *rules, spfast_column column, size_t count,
+                              int64_t *out) {
+  const int64_t values[] = {
+      [SPFAST_COLUMN_IDS] = rules->pad_id, [SPFAST_COLUMN_TYPE_IDS] = rules->spec->family.pad_type_id,
+      [SPFAST_COLUMN_ATTENTION_MASK] = 0,  [SPFAST_COLUMN_SPECIAL_MASK] = 1,
+      [SPFAST_COLUMN_SEQUENCE_IDS] = -1,   [SPFAST_COLUMN_WORD_IDS] = -1,
+      [SPFAST_COLUMN_OFFSETS] = 0};
   return fill(out, count * values_per_id(column), values[column]);
 }
 
@@ -50,7 +49,7 @@ static int64_t *write_run(const spfast_inputs *inputs, spfast_column column, con
   if (column == SPFAST_COLUMN_IDS) return widen(out, run->count, run->ids);
   if (column == SPFAST_COLUMN_TYPE_IDS) return fill(out, run->count, run->type_id);
   if (column == SPFAST_COLUMN_ATTENTION_MASK) return fill(out, run->count, 1);
-  if (run->text < 0) return write_padding(inputs->rules.spec, column, run->count, out);
+  if (run->text < 0) return write_padding(&inputs->rules, column, run->count, out);
   if (column == SPFAST_COLUMN_SPECIAL_MASK) return fill(out, run->count, 0);
   if (column == SPFAST_COLUMN_SEQUENCE_IDS) return fill(out, run->count, run->text);
   size_t first = (size_t)(run->ids - inputs->results.ids);
@@ -71,9 +70,9 @@ static int64_t *write_row(const spfast_inputs *inputs, spfast_column column, con
   spf_input_texts texts = spf_texts_of_row(inputs, row);
   spf_layout layout;
   spf_lay_out(rules, &texts, &layout);
-  if (rules->pads_left) out = write_padding(rules->spec, column, padding, out);
+  if (rules->pads_left) out = write_padding(rules, column, padding, out);
   for (size_t i = 0; i < layout.run_count; i++) out = write_run(inputs, column, &layout.runs[i], out);
-  return rules->pads_left ? out : write_padding(rules->spec, column, padding, out);
+  return rules->pads_left ? out : write_padding(rules, column, padding, out);
 }
 
 spfast_status spfast_inputs_write(const spfast_inputs *inputs, spfast_column column, size_t first_row,

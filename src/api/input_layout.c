@@ -6,8 +6,8 @@ static bool is_left(spfast_side side, bool by_default) {
   return side == SPFAST_SIDE_DEFAULT ? by_default : side == SPFAST_SIDE_LEFT;
 }
 
-spfast_status spf_check_pad_token(const spf_spec *spec, spfast_error *error) {
-  if (spec->roles[SPFAST_ROLE_PAD] >= 0) return SPFAST_OK;
+spfast_status spf_check_pad_token(const spf_input_rules *rules, spfast_error *error) {
+  if (rules->pad_id >= 0) return SPFAST_OK;
   return spf_fail(error, SPFAST_ERROR_ARGUMENT,
                   "this tokenizer has no padding token; choose one with the load option pad_token");
 }
@@ -19,6 +19,9 @@ spfast_status spf_read_input_rules(spf_input_rules *rules, const spf_spec *spec,
   SPF_REQUIRE((unsigned)ours.truncation <= SPFAST_TRUNCATE_ONLY_SECOND);
   SPF_REQUIRE((unsigned)ours.truncation_side <= SPFAST_SIDE_LEFT);
   SPF_REQUIRE((unsigned)ours.padding_side <= SPFAST_SIDE_LEFT);
+  if (ours.pad_id && (uint32_t)*ours.pad_id >= spec->id_count)
+    return spf_fail(error, SPFAST_ERROR_ID, "cannot pad with the id %d: this tokenizer has the ids 0 to %zu",
+                    *ours.pad_id, spec->id_count - 1);
   size_t max_length = ours.max_length ? ours.max_length : spec->family.max_length;
   *rules = (spf_input_rules){.spec = spec,
                              .text_flags = flags & ~(uint32_t)SPFAST_ADD_SPECIAL,
@@ -26,9 +29,10 @@ spfast_status spf_read_input_rules(spf_input_rules *rules, const spf_spec *spec,
                              .truncation = ours.truncation,
                              .max_length = ours.truncation == SPFAST_TRUNCATE_NONE ? 0 : max_length,
                              .pad_to = ours.pad_to,
+                             .pad_id = ours.pad_id ? *ours.pad_id : spec->roles[SPFAST_ROLE_PAD],
                              .truncates_left = is_left(ours.truncation_side, spec->family.truncates_left),
                              .pads_left = is_left(ours.padding_side, spec->family.pads_left)};
-  return ours.pad_to ? spf_check_pad_token(spec, error) : SPFAST_OK;
+  return ours.pad_to ? spf_check_pad_token(rules, error) : SPFAST_OK;
 }
 
 static const spf_template *template_of(const spf_input_rules *rules, bool is_pair) {

@@ -12,13 +12,14 @@ typedef struct spf_input_rules {
   spfast_truncation truncation;
   size_t max_length; /* 0 if nothing is truncated */
   size_t pad_to;
+  spfast_id pad_id;
   bool truncates_left, pads_left;
   bool as_fast; /* see spfast_inputs_options */
 } spf_input_rules;
 
 spfast_status spf_read_input_rules(spf_input_rules *rules, const spf_spec *spec, uint32_t flags,
                                    const spfast_input_options *options, spfast_error *error);
-spfast_status spf_check_pad_token(const spf_spec *spec, spfast_error *error);
+spfast_status spf_check_pad_token(const spf_input_rules *rules, spfast_error *error);
 
 typedef struct spf_input_texts {
   const spfast_id *ids[2];

@@ -33,7 +33,7 @@ static spfast_status write_input(const spf_input_rules *rules, const spf_input_t
   SPF_TRY(spf_check_room(*count, capacity, error));
   size_t at = rules->pads_left ? padding : 0;
   size_t padding_at = rules->pads_left ? 0 : layout.length;
-  fill(ids, padding_at, padding, spec->roles[SPFAST_ROLE_PAD]);
+  fill(ids, padding_at, padding, rules->pad_id);
   fill(type_ids, padding_at, padding, spec->family.pad_type_id);
   fill(mask, padding_at, padding, 0);
   fill(mask, at, layout.length, 1);

@@ -146,3 +146,12 @@ def test_the_description(cli):
     ).stdout
     for words in ("Unigram", "NFKC", "it was asked for", "$A </s> $B </s>", *report["conversion_warnings"]):
         assert words in shown
+
+
+def test_any_id_can_pad(fixtures):
+    tokenizer = spfast.Tokenizer.from_file(fixtures / "bpe_bytes.model")
+    short, long = tokenizer(["a", "a b c"], padding=True, pad_id=0)["input_ids"]
+    assert short == tokenizer.encode("a") + [0] * (len(long) - 1)
+    assert tokenizer("", padding="max_length", max_length=2, pad_id=899)["input_ids"] == [899, 899]
+    with pytest.raises(spfast.IdError, match="cannot pad with the id 900"):
+        tokenizer("a", padding=True, pad_id=900)

@@ -41,6 +41,7 @@ class InputOptions(ctypes.Structure):
         ("truncation", ctypes.c_int),
         ("truncation_side", ctypes.c_int),
         ("padding_side", ctypes.c_int),
+        ("pad_id", ctypes.POINTER(ctypes.c_int32)),
     )
 
 

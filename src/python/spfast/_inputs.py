@@ -117,7 +117,16 @@ def _rows_of_words(texts: Any, text_pair: Any) -> tuple[tuple[Any, ...], bool]:
     return tuple(tuple(map(_words, _row(item))) if _is_nested(item) else (item,) for item in items), True
 
 
+def input_rows(texts: Any, text_pair: Any, has_words: bool) -> tuple[tuple[Any, ...], bool]:
+    return (_rows_of_words if has_words else _rows_of_texts)(texts, text_pair)
+
+
 class Inputs(TokenizerBase):
+    def _input_defaults(self) -> _Defaults:
+        defaults = _Defaults(ctypes.sizeof(_Defaults))
+        call(_get_input_defaults, self._handle, ctypes.byref(defaults))
+        return defaults
+
     def __call__(
         self,
         texts: _Texts,
@@ -131,6 +140,7 @@ class Inputs(TokenizerBase):
         padding_side: str | None = None,
         truncation_side: str | None = None,
         pad_to_multiple_of: int | None = None,
+        pad_id: int | None = None,
         is_split_into_words: bool = False,
         stride: int = 0,
         return_tensors: Literal["np", "pt"] | None = None,
@@ -149,8 +159,7 @@ class Inputs(TokenizerBase):
         from strangers. An option left at None follows the source's config. `as_fast` chooses whom to follow
         where transformers' fast and slow classes differ: by default the fast with offsets, words or overflow.
         """
-        defaults = _Defaults(ctypes.sizeof(_Defaults))
-        call(_get_input_defaults, self._handle, ctypes.byref(defaults))
+        defaults = self._input_defaults()
         pads_to = _choice("padding", padding, _PADDINGS)
         max_length = _length("max_length", max_length) or defaults.max_length
         if as_fast is None:
@@ -163,6 +172,8 @@ class Inputs(TokenizerBase):
             truncation_side=_choice("truncation_side", truncation_side, _SIDES),
             padding_side=_choice("padding_side", padding_side, _SIDES),
         )
+        if pad_id is not None:
+            each.pad_id = ctypes.pointer(ctypes.c_int32(_length("pad_id", pad_id, least=0)))
         options = BatchOptions(
             ctypes.sizeof(BatchOptions),
             ctypes.pointer(each),
@@ -190,7 +201,7 @@ class Inputs(TokenizerBase):
             "overflow_to_sample_mapping": return_overflowing_tokens,
         }
         tensor_kind = _choice("return_tensors", return_tensors, _TENSOR_KINDS)
-        rows, is_batch = (_rows_of_words if is_split_into_words else _rows_of_texts)(texts, text_pair)
+        rows, is_batch = input_rows(texts, text_pair, is_split_into_words)
 
         batch = InputBatch(self, rows, flags, options, thread_count(threads))
         columns = batch.columns([name for name in is_wanted if is_wanted[name]], tensor_kind)
