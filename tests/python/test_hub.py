@@ -64,7 +64,7 @@ def test_only_tokenizer_files_are_downloaded(serve, subfolder, model):
     downloaded = serve([prefix + name for name in wanted + NEVER_WANTED] + ["other/tokenizer.model"])
     tokenizer = spfast.Tokenizer.from_pretrained("owner/name", subfolder=subfolder)
     assert tokenizer.encode(TEXT) == oracle().encode(TEXT)
-    assert sorted(downloaded) == sorted(prefix + name for name in wanted)
+    assert set(downloaded) == {prefix + name for name in wanted}
 
 
 def test_weights_named_like_a_model_stay_there(serve):

@@ -63,7 +63,8 @@ def locate(
     names = set(os.listdir(folder)) if os.path.isdir(folder) else set()
     # Weights may end in ".model" too, so other names count only beside a tokenizer's config.
     if "tokenizer_config.json" in names and not any(name.endswith((".model", ".spm")) for name in names):
-        patterns = [prefix + pattern for pattern in OTHER_MODEL_FILES]
+        # With the config again, since huggingface_hub warns if nothing matches.
+        patterns = [prefix + pattern for pattern in ("tokenizer_config.json", *OTHER_MODEL_FILES)]
         _download(root, revision, options, patterns, ignored=[f"{prefix}*/*"])
     elif not names:
         place = f"the subfolder {subfolder!r}" if parts else "the top folder"
