@@ -1,7 +1,7 @@
 # spfast::static and, where the platform has such libraries, spfast::shared, from one set of objects.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      src/base/*.c src/simd/*.c src/spec/*.c src/engine/*.c src/formats/*.c src/api/*.c src/cpython/*.c
-     proto/*.c)
+     src/train/*.c proto/*.c)
 if(SPFAST_CORE)
   include(cmake/core.cmake)
 endif()

@@ -604,6 +604,47 @@ SPFAST_API const char *spfast_conversion_load_warning(const spfast_conversion *c
 SPFAST_API spfast_status spfast_conversion_save(const spfast_conversion *conversion, const char *path,
                                                 bool overwrite, spfast_error *error);
 
+/* ---- Training a SentencePiece model ---- */
+
+/* For one thread at a time. After a call has failed for its text or for memory, every later one fails alike.
+ */
+typedef struct spfast_trainer spfast_trainer;
+
+typedef struct spfast_train_options {
+  size_t struct_size;
+  const spfast_allocator *allocator; /* copied */
+  /* Flags of spm_train and their values, both as text: "vocab_size" and "32000". Of two alike the later
+   * counts. */
+  const spfast_named_text *flags;
+  size_t flag_count;
+} spfast_train_options;
+
+/* The name of each flag and its default, both followed by a NUL. `name.data` is NULL past the last. */
+SPFAST_API spfast_named_text spfast_train_flag(size_t index);
+
+SPFAST_API spfast_status spfast_trainer_new(const spfast_train_options *options, spfast_trainer **trainer,
+                                            spfast_error *error);
+SPFAST_API void spfast_trainer_free(spfast_trainer *trainer);
+/* Takes a file in parts, which may end anywhere; `is_last` ends the file. Each line is a sentence. A byte
+ * order mark and the CR of CRLF are dropped. */
+SPFAST_API spfast_status spfast_trainer_add(spfast_trainer *trainer, const char *text, size_t size,
+                                            bool is_last, spfast_error *error);
+/* Takes whole sentences as they are, line feeds included. */
+SPFAST_API spfast_status spfast_trainer_add_sentences(spfast_trainer *trainer, const spfast_text *sentences,
+                                                      size_t count, spfast_error *error);
+/* Ends the input and trains. The same sentences and flags give the same bytes with any number of threads. */
+SPFAST_API spfast_status spfast_trainer_finish(spfast_trainer *trainer, spfast_error *error);
+/* Does a part of that, for a caller that shows progress or may give up. Repeat until `*progress` is 1. */
+SPFAST_API spfast_status spfast_trainer_step(spfast_trainer *trainer, double *progress, spfast_error *error);
+/* The model, for spfast_load_memory or a file. It is borrowed from the trainer, and empty until that has
+ * finished. */
+SPFAST_API spfast_text spfast_trainer_model(const spfast_trainer *trainer);
+/* Writes PREFIX.model and PREFIX.vocab as spm_train does, and with the care of spfast_conversion_save. */
+SPFAST_API spfast_status spfast_trainer_save(const spfast_trainer *trainer, const char *prefix,
+                                             bool overwrite, spfast_error *error);
+/* What training skipped, one line each; NULL past the last. */
+SPFAST_API const char *spfast_trainer_warning(const spfast_trainer *trainer, size_t index);
+
 /* ---- For spfast's own Python package, and no one else ---- */
 
 SPFAST_API const void *spfast_python_binding(void);

@@ -24,6 +24,10 @@
 #define SPF_MAX_NBEST_TEXT_SIZE ((size_t)16 << 20) /* after normalization */
 #define SPF_MAX_NBEST_EDGES ((size_t)1 << 27)      /* occurrences of pieces in that text */
 
+/* The bytes of a training corpus times their counts, and the characters of its distinct words. */
+#define SPF_MAX_TRAINING_WEIGHT (1ULL << 52)
+#define SPF_MAX_TRAINING_CHARACTERS ((size_t)1 << (sizeof(size_t) < 8 ? 26 : 30))
+
 /* In one call, before and after normalization. A few ids for each of its bytes can be counted in a size_t. */
 #define SPF_MAX_DOCUMENT_SIZE ((size_t)1 << (sizeof(size_t) < 8 ? 28 : 30))
 

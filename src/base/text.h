@@ -55,6 +55,22 @@ static inline int spf_text_compare(spf_text a, spf_text b) {
   return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+/* Takes the text up to the first separator, and the separator, off `text`. Gives the former. */
+static inline spf_text spf_take_field(spf_text *text, char separator) {
+  const char *end = memchr(text->data, separator, text->size);
+  spf_text field = {text->data, end ? (size_t)(end - text->data) : text->size};
+  *text = spf_text_slice(*text, end ? field.size + 1 : field.size, text->size);
+  return field;
+}
+
+/* Takes the first line off `text`, and gives it without its LF or CRLF. */
+static inline spf_text spf_take_line(spf_text *text) {
+  size_t size = text->size;
+  spf_text line = spf_take_field(text, '\n');
+  if (line.size < size && spf_text_ends_with(line, SPF_LITERAL("\r"))) line.size--;
+  return line;
+}
+
 static inline bool spf_utf8_is_trail(char byte) {
   return ((uint8_t)byte & 0xC0) == 0x80;
 }

@@ -81,3 +81,46 @@ spfast_status spfast_conversion_save(const spfast_conversion *conversion, const 
                                      spfast_error *error) {
   return spf_refuse("convert", error);
 }
+
+spfast_named_text spfast_train_flag(size_t index) {
+  return (spfast_named_text){0};
+}
+
+spfast_status spfast_trainer_new(const spfast_train_options *options, spfast_trainer **trainer,
+                                 spfast_error *error) {
+  if (trainer) *trainer = NULL;
+  return spf_refuse("train", error);
+}
+
+void spfast_trainer_free(spfast_trainer *trainer) {}
+
+spfast_status spfast_trainer_add(spfast_trainer *trainer, const char *text, size_t size, bool is_last,
+                                 spfast_error *error) {
+  return spf_refuse("train", error);
+}
+
+spfast_status spfast_trainer_add_sentences(spfast_trainer *trainer, const spfast_text *sentences,
+                                           size_t count, spfast_error *error) {
+  return spf_refuse("train", error);
+}
+
+spfast_status spfast_trainer_finish(spfast_trainer *trainer, spfast_error *error) {
+  return spf_refuse("train", error);
+}
+
+spfast_status spfast_trainer_step(spfast_trainer *trainer, double *progress, spfast_error *error) {
+  return spf_refuse("train", error);
+}
+
+spfast_text spfast_trainer_model(const spfast_trainer *trainer) {
+  return (spfast_text){0};
+}
+
+spfast_status spfast_trainer_save(const spfast_trainer *trainer, const char *prefix, bool overwrite,
+                                  spfast_error *error) {
+  return spf_refuse("train", error);
+}
+
+const char *spfast_trainer_warning(const spfast_trainer *trainer, size_t index) {
+  return NULL;
+}

@@ -24,7 +24,9 @@ def run_commands(block):
         assert done.returncode == expected.startswith("spfast: "), command
 
 
-@pytest.mark.parametrize("name", ["cli.md", "python.md", "model-input.md", "sampling.md", "sentencepiece.md"])
+@pytest.mark.parametrize(
+    "name", ["cli.md", "python.md", "model-input.md", "sampling.md", "sentencepiece.md", "training.md"]
+)
 def test_examples(name, tmp_path, monkeypatch):
     (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
     monkeypatch.chdir(tmp_path)

@@ -279,5 +279,5 @@ def test_what_is_not_offered_says_so():
         spm.ImmutableSentencePieceText()
     with pytest.raises(NotImplementedError, match="does not offer conversion to FlatBuffers"):
         spm.convert_to_flatbuffer(model_file=MODEL)
-    with pytest.raises(NotImplementedError, match="does not offer training"):
-        spm.SentencePieceTrainer.train(input="corpus.txt")
+    with pytest.raises(NotImplementedError, match="does not offer a pretokenizer"):
+        spm.SentencePieceTrainer.train(input="corpus.txt", pretokenizer=str.split)

@@ -5,8 +5,10 @@
 #include "../fuzz/gguf.c"
 #include "../fuzz/json.c"
 #include "../fuzz/model.c"
+#include "../fuzz/rules.c"
 #include "../fuzz/snapshot.c"
 #include "../fuzz/text.c"
+#include "../fuzz/train.c"
 #ifndef _WIN32 /* the target needs mkdtemp */
 #include "../fuzz/folder.c"
 #endif
@@ -40,6 +42,8 @@ int main(void) {
   replay("tests/fuzz/kept/model", fuzz_model);
   replay("tests/fuzz/kept/snapshot", fuzz_snapshot);
   replay("tests/fuzz/kept/text", fuzz_text);
+  replay("tests/fuzz/kept/rules", fuzz_rules);
+  replay("tests/fuzz/kept/train", fuzz_train);
 #ifndef _WIN32
   replay("tests/fuzz/kept/folder", fuzz_folder);
 #endif

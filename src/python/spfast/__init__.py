@@ -23,6 +23,7 @@ from ._tokenizer import Tokenizer, convert
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._token_type import TokenType
+    from ._training import train
 
 __version__: str = _bind("version", _ctypes.c_char_p)().decode()
 
@@ -43,13 +44,18 @@ __all__ = [
     "Tokenizer",
     "UnsupportedError",
     "convert",
+    "train",
 ]
 
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        if name != "TokenType":
-            raise AttributeError(f"module 'spfast' has no attribute {name!r}")
-        from ._token_type import TokenType
+        if name == "TokenType":
+            from ._token_type import TokenType
 
-        return TokenType
+            return TokenType
+        if name == "train":
+            from ._training import train
+
+            return train
+        raise AttributeError(f"module 'spfast' has no attribute {name!r}")

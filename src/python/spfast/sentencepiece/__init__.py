@@ -4,7 +4,7 @@ from typing import NoReturn as _NoReturn
 
 from ._install import VERSION as _VERSION
 from ._install import install
-from ._missing import ConvertToFlatbuffer, SentencePieceTrainer, convert_to_flatbuffer
+from ._missing import ConvertToFlatbuffer, convert_to_flatbuffer
 from ._missing import no_such_name as _no_such_name
 from ._normalizer import SentencePieceNormalizer
 from ._processor import SentencePieceProcessor
@@ -19,6 +19,7 @@ from ._settings import (
     set_nbest_timeout,
     set_random_generator_seed,
 )
+from ._trainer import SentencePieceTrainer
 
 __version__: str = _VERSION
 

@@ -22,14 +22,6 @@ class ExplainsMissingNames:
         raise no_such_name(f"{type(self).__name__}.{name}")
 
 
-class SentencePieceTrainer:
-    @staticmethod
-    def Train(arg: object = None, logstream: object = None, **kwargs: object) -> NoReturn:
-        raise not_offered("training")
-
-    train = Train
-
-
 def ConvertToFlatbuffer(*args: object, **kwargs: object) -> NoReturn:
     raise not_offered("conversion to FlatBuffers")
 
