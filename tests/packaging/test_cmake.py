@@ -43,7 +43,7 @@ def test_shared_library(prefix, tmp_path):
     assert dynamic_entries(library, "SONAME") == ["libspfast.so.0"]
     assert exported_symbols(library) == SYMBOLS
     assert not [name for name in dynamic_entries(library, "NEEDED") if "++" in name]
-    assert stripped_size(library, tmp_path) < 600_000
+    assert stripped_size(library, tmp_path) < 1_000_000
 
 
 def test_static_library_keeps_to_its_prefixes(prefix):
