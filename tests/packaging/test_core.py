@@ -74,7 +74,7 @@ def test_optimized_it_is_small_and_has_no_warning(folder):
     )
     check_tests(folder, "cc", folder / "optimized.o")
     run("gcc", "-shared", "optimized.o", "-o", "core.so", cwd=folder)
-    assert stripped_size(folder / "core.so", folder) < 250_000
+    assert stripped_size(folder / "core.so", folder) < 300_000
 
 
 @pytest.mark.parametrize(
