@@ -11,11 +11,7 @@ spfast_status spfast_get_arrays(const spfast_tokenizer *tokenizer, spfast_text *
   SPF_TRY(spf_write_options(arrays, &ours, sizeof ours, error));
   SPF_TRY(spf_check_room(ours.count, capacity, error));
   SPF_REQUIRE(pieces && scores && types);
-  for (spfast_id id = 0; (size_t)id < ours.count; id++) {
-    pieces[id] = spf_id_text(&tokenizer->spec, id);
-    scores[id] = spfast_id_score(tokenizer, id);
-    types[id] = (int32_t)spf_id_type(&tokenizer->spec, id);
-  }
+  spf_write_array_entries(&tokenizer->spec, pieces, scores, types);
   arrays->pieces = pieces;
   arrays->scores = scores;
   arrays->types = types;

@@ -249,10 +249,16 @@ spfast_status spf_read_arrays(spf_spec *spec, const spfast_arrays *arrays, const
 
 /* ---- The other way ---- */
 
+static const spf_spec *model_of(const spf_spec *spec) {
+  return spec->model ? spec->model : spec;
+}
+
 /* What would make the arrays give other ids than the tokenizer does on plain text; NULL if nothing. */
 static const char *obstacle_to_arrays(const spf_spec *spec) {
-  if (spec->merges || spec->runs_hf_steps) return "the steps of another converter's tokenizer.json";
-  if (spec->family.steps) return "this family's text steps";
+  const spf_spec *model = model_of(spec);
+  if (model->merges || model->runs_hf_steps) return "the steps of another converter's tokenizer.json";
+  if (model->family.steps) return "this family's text steps";
+  if (spec->model) return NULL;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     int type = spf_piece_at(spec, piece)->type;
     bool is_found_in_text = type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
@@ -265,11 +271,13 @@ static const char *obstacle_to_arrays(const spf_spec *spec) {
 /* Whether restore_space_marks would change one of the model's own pieces. The field that prevents it lies in
  * what was padding in the first release, so that its programs carry it from one call to the other too. */
 static bool has_literal_spaces(const spf_spec *spec) {
-  for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
-    spf_text text = spf_piece_text(spec, piece);
-    bool is_token = spec->id_sources[spf_piece_id(spec, piece)].token >= 0;
-    if (spf_piece_at(spec, piece)->type != SPFAST_TOKEN_USER_DEFINED || is_token) continue;
-    if (memchr(text.data, ' ', text.size)) return true;
+  const spf_spec *model = model_of(spec);
+  for (int32_t piece = 0; piece < spf_piece_count(model); piece++) {
+    spfast_id id = spf_piece_id(model, piece);
+    if (spf_piece_at(model, piece)->type != SPFAST_TOKEN_USER_DEFINED || (size_t)id >= spec->id_count)
+      continue;
+    spf_text text = spf_piece_text(model, piece);
+    if (spec->id_sources[id].token < 0 && memchr(text.data, ' ', text.size)) return true;
   }
   return false;
 }
@@ -279,22 +287,25 @@ spfast_status spf_write_array_settings(const spf_spec *spec, spfast_arrays *arra
   if (obstacle)
     return spf_fail(error, SPFAST_ERROR_UNSUPPORTED, "arrays cannot express %s; load the bare .model file",
                     obstacle);
+  const spf_spec *model = model_of(spec);
+  /* Steps that add a suffix are not told from any others. */
+  spfast_prefix_space prefix_space = model->whitespace_as_suffix ? model->prefix_space : spec->prefix_space;
   const spf_template *single = &spec->family.single;
   spfast_id bos = spec->roles[SPFAST_ROLE_BOS], eos = spec->roles[SPFAST_ROLE_EOS];
   *arrays = (spfast_arrays){.count = spec->id_count,
-                            .character_map = spec->normalizer.map_bytes,
-                            .unknown_surface = spec->unknown_surface,
-                            .denormalizer_map = spec->denormalizer.map_bytes,
-                            .algorithm = spec->algorithm,
+                            .character_map = model->normalizer.map_bytes,
+                            .unknown_surface = model->unknown_surface,
+                            .denormalizer_map = model->denormalizer.map_bytes,
+                            .algorithm = model->algorithm,
                             .bos_id = bos,
                             .eos_id = eos,
                             .pad_id = spec->roles[SPFAST_ROLE_PAD],
                             .add_bos = bos != SPFAST_NO_ID && single->items[0].id == bos,
                             .add_eos = eos != SPFAST_NO_ID && single->items[single->count - 1].id == eos,
-                            .add_dummy_prefix = spec->prefix_space != SPFAST_PREFIX_NEVER,
-                            .remove_extra_whitespace = spec->normalizer.remove_extra_whitespace,
-                            .unescaped_whitespace = !spec->normalizer.escape_whitespace,
-                            .whitespace_as_suffix = spec->whitespace_as_suffix,
+                            .add_dummy_prefix = prefix_space != SPFAST_PREFIX_NEVER,
+                            .remove_extra_whitespace = model->normalizer.remove_extra_whitespace,
+                            .unescaped_whitespace = !model->normalizer.escape_whitespace,
+                            .whitespace_as_suffix = model->whitespace_as_suffix,
                             .literal_spaces = has_literal_spaces(spec),
                             .flags = spec->id_flags,
                             .chat_templates = SPF_ITEMS(const spfast_named_text, spec->chat_templates),
@@ -302,4 +313,28 @@ spfast_status spf_write_array_settings(const spf_spec *spec, spfast_arrays *arra
                             .unk_id = spec->roles[SPFAST_ROLE_UNK],
                             .has_unk_id = true};
   return SPFAST_OK;
+}
+
+/* A tokenizer.json has no piece types and no BPE scores, and respells some pieces. */
+static void write_pieces_of_model(const spf_spec *spec, spfast_text *pieces, float *scores, int32_t *types) {
+  const spf_spec *model = spec->model;
+  for (int32_t piece = 0; piece < spf_piece_count(model); piece++) {
+    spfast_id id = spf_piece_id(model, piece);
+    if ((size_t)id >= spec->id_count) continue;
+    scores[id] = spf_piece_at(model, piece)->score;
+    int32_t token = spec->id_sources[id].token;
+    if (token >= 0 && spf_token_at(spec, (size_t)token)->match != SPF_MATCH_NEVER) continue;
+    pieces[id] = spf_piece_text(model, piece);
+    types[id] = spf_piece_at(model, piece)->type;
+  }
+}
+
+void spf_write_array_entries(const spf_spec *spec, spfast_text *pieces, float *scores, int32_t *types) {
+  for (spfast_id id = 0; (size_t)id < spec->id_count; id++) {
+    int32_t piece = spec->id_sources[id].piece;
+    pieces[id] = spf_id_text(spec, id);
+    scores[id] = piece >= 0 ? spf_piece_at(spec, piece)->score : 0;
+    types[id] = (int32_t)spf_id_type(spec, id);
+  }
+  if (spec->model) write_pieces_of_model(spec, pieces, scores, types);
 }

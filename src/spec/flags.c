@@ -1,9 +1,15 @@
 /* The flags of each id as spfast_arrays has them, and the ids that end generation. */
 #include "spec/spec.h"
 
+/* Of the piece that arrays have at the token's id. */
+static int piece_type(const spf_spec *spec, const spf_token *token) {
+  const spf_spec *model = spec->model ? spec->model : spec;
+  int32_t piece = spec->model ? spf_find_piece(model, token->text) : spec->id_sources[token->id].piece;
+  return piece < 0 ? SPFAST_TOKEN_CONTROL : spf_piece_at(model, piece)->type;
+}
+
 static uint8_t flags_of_token(const spf_spec *spec, const spf_token *token) {
-  int32_t piece = spec->id_sources[token->id].piece;
-  int type = piece < 0 ? SPFAST_TOKEN_CONTROL : spf_piece_at(spec, piece)->type;
+  int type = piece_type(spec, token);
   if (token->match == SPF_MATCH_NEVER) return spf_is_reserved(type) ? SPFAST_NOT_IN_TEXT : 0;
   uint8_t flags = token->special ? 0 : SPFAST_ADDED_TOKEN;
   if (token->special && type == SPFAST_TOKEN_NORMAL) flags |= SPFAST_MADE_BY_MODEL;

@@ -106,6 +106,7 @@ static spfast_status check_template(const spf_spec *spec, spf_template *template
 
 spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
   spf_arena_free(&spec->scratch);
+  if (spec->model) spf_arena_free(&spec->model->scratch);
   if (spec->prefix_space == SPFAST_PREFIX_DEFAULT)
     spec->prefix_space = spec->normalizer.add_dummy_prefix ? SPFAST_PREFIX_EVERY : SPFAST_PREFIX_NEVER;
   if (spec->runs_hf_steps) SPF_TRY(spf_spec_finish_hf_steps(spec, error));

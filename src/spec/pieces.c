@@ -22,7 +22,7 @@ void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator) {
   for (int role = 0; role < SPF_ROLE_COUNT; role++) spec->roles[role] = SPFAST_NO_ID;
 }
 
-void spf_spec_free(spf_spec *spec) {
+static void free_members(spf_spec *spec) {
   spf_buffer_free(&spec->pieces);
   spf_buffer_free(&spec->piece_text);
   spf_buffer_free(&spec->extras.settings);
@@ -32,6 +32,24 @@ void spf_spec_free(spf_spec *spec) {
   spf_buffer_free(&spec->warnings);
   spf_arena_free(&spec->arena);
   spf_arena_free(&spec->scratch);
+}
+
+void spf_spec_free(spf_spec *spec) {
+  spf_spec_delete(spec->model);
+  free_members(spec);
+}
+
+spf_spec *spf_spec_new(const spfast_allocator *allocator) {
+  spf_spec *spec = spf_allocate_zeroed(allocator, 1, sizeof *spec);
+  if (spec) spf_spec_init(spec, allocator);
+  return spec;
+}
+
+void spf_spec_delete(spf_spec *spec) {
+  if (!spec) return;
+  spfast_allocator allocator = spec->allocator;
+  free_members(spec);
+  spf_release(&allocator, spec);
 }
 
 spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type,

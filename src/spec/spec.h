@@ -123,6 +123,9 @@ typedef struct spf_spec {
   spf_hf_steps hf;
   spf_decoding_spec decoding;
   spf_original original;
+  /* Under `runs_hf_steps`, the SentencePiece model that the steps stand for, with this spec's ids; NULL if
+   * none is known. It is owned and never finished, and serves only arrays, which cannot hold steps. */
+  struct spf_spec *model;
   spf_buffer warnings; /* spf_messages_add */
 
   /* Set by spf_spec_finish. */
@@ -135,6 +138,9 @@ typedef struct spf_spec {
 /* The defaults of the model format. The spec points into itself, so it must not move. */
 void spf_spec_init(spf_spec *spec, const spfast_allocator *allocator);
 void spf_spec_free(spf_spec *spec);
+/* The same for another spec's `model`. The first gives NULL on failure, and the second takes that. */
+spf_spec *spf_spec_new(const spfast_allocator *allocator);
+void spf_spec_delete(spf_spec *spec);
 
 /* Copies the text. Checks the limits and the type; spf_spec_check_model checks the rest. */
 spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int32_t type,

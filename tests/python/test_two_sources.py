@@ -6,6 +6,7 @@ import shutil
 import published_oracle
 import pytest
 import sentencepiece
+from arrays import arrays_of, from_arrays
 from conftest import FIXTURES
 from sentencepiece import sentencepiece_model_pb2 as schema
 from stand_ins import BPE, FAIRSEQ, LLAMA, SPIECE, STAND_INS, T5, UNIGRAM, StandIn
@@ -128,6 +129,17 @@ def test_version_5_keeps_bos_and_eos_in_the_json(bos, eos, saved):
         assert (ids_of(tok), warnings) == (expected, [])
 
 
+@pytest.mark.parametrize(("stand_in", "offset"), [(A_LLAMA, 0), (A_T5, 0), (AN_XLMR, 1)], ids=str)
+def test_a_folder_saved_by_version_5_gives_the_arrays_of_its_model(stand_in, offset, saved):
+    folder = saved(stand_in, "auto5")
+    (model,) = stand_in.files
+    again = from_arrays(arrays_of(load(folder)[0]))
+    assert again.encode_batch(TEXTS) == ids_of_model(folder / model, offset=offset)
+    edit_json(folder / JSON, lambda file: file.update(normalizer={"type": "Lowercase"}))
+    with pytest.raises(spfast.UnsupportedError, match="arrays cannot express"):
+        arrays_of(load(folder)[0])
+
+
 def test_yi_gains_a_prefix_in_the_json_that_transformers_writes(data, oracle_in, tmp_path):
     folder = copy_of(data / "folders/yi", tmp_path)
     of_model = ids_of_model(folder / LLAMA)
@@ -160,9 +172,10 @@ def test_a_language_can_be_chosen_after_version_5(saved, oracle_in):
     assert ids_of(load(folder, lang="zul_Latn")[0]) == ids_of(auto)
 
 
+@pytest.mark.parametrize("environment", ["auto457", "auto5"])
 @pytest.mark.parametrize(
-    ("stand_in", "before", "after", "environment"),
-    [(A_LLAMA, [1], [], "auto457"), (A_T5, [], [1], "auto457"), (A_T5, [], [1], "auto5")],
+    ("stand_in", "before", "after"),
+    [(A_LLAMA, [1], []), (A_T5, [], [1])],
     ids=str,
 )
 def test_a_retrained_folder_has_the_new_vocabulary(stand_in, before, after, environment, saved, oracle_in):

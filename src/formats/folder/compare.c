@@ -255,3 +255,46 @@ spfast_status spf_compare_pieces(const spf_spec *model, spf_spec *json, spf_diff
   compare_settings(model, json, difference);
   return SPFAST_OK;
 }
+
+/* The others are how converters write a family's text steps. */
+static bool has_only_steps_of_model(const spf_hf_steps *steps) {
+  for (size_t i = 0; i < steps->normalizer_count; i++) {
+    spf_normalizer_kind kind = steps->normalizers[i].kind;
+    bool is_strip = kind == SPF_NORMALIZER_STRIP_LEFT || kind == SPF_NORMALIZER_STRIP_RIGHT;
+    if (!is_strip && kind != SPF_NORMALIZER_MAP && kind != SPF_NORMALIZER_REPLACE &&
+        kind != SPF_NORMALIZER_PREPEND)
+      return false;
+  }
+  return true;
+}
+
+/* Whether the JSON has moved all the pieces that text gives by one offset, as every family does. */
+static bool find_offset(const spf_spec *model, const spf_spec *json, int32_t *offset) {
+  int32_t twin = -1;
+  for (int32_t piece = 0; piece < spf_piece_count(model); piece++) {
+    if (!is_found_in_text(model, piece)) continue;
+    bool is_first = twin < 0;
+    twin = find_piece_after(json, twin, spf_piece_text(model, piece));
+    if (twin < 0) return false;
+    if (is_first) *offset = spf_piece_id(json, twin) - piece;
+    if (spf_piece_id(json, twin) != piece + *offset) return false;
+  }
+  return true;
+}
+
+spfast_status spf_keep_model(spf_spec *json, spf_spec *model, spfast_error *error) {
+  int32_t offset = 0;
+  if (!json->runs_hf_steps || json->model || model->whitespace_as_suffix) return SPFAST_OK;
+  if (!has_only_steps_of_model(&json->hf) || !find_offset(model, json, &offset)) return SPFAST_OK;
+  model->piece_ids =
+      spf_arena_allocate(&model->arena, (size_t)spf_piece_count(model), sizeof *model->piece_ids);
+  if (!model->piece_ids) return spf_out_of_memory(error);
+  /* A family may put its own tokens in place of the control and unknown pieces. */
+  for (int32_t piece = 0; piece < spf_piece_count(model); piece++) {
+    int type = spf_piece_at(model, piece)->type;
+    bool may_be_replaced = offset != 0 && (type == SPFAST_TOKEN_CONTROL || type == SPFAST_TOKEN_UNKNOWN);
+    model->piece_ids[piece] = may_be_replaced ? SPFAST_NO_ID : piece + offset;
+  }
+  json->model = model;
+  return SPFAST_OK;
+}

@@ -25,4 +25,7 @@ spfast_status spf_compare_prefix(const spf_spec *model, spf_text json, spf_diffe
 spfast_status spf_compare_pieces(const spf_spec *model, spf_spec *json, spf_difference *difference,
                                  spfast_error *error);
 
+/* For two that do not differ so: makes the model `json->model`, if the JSON's steps can stand for it. */
+spfast_status spf_keep_model(spf_spec *json, spf_spec *model, spfast_error *error);
+
 #endif

@@ -119,18 +119,26 @@ static spfast_status prefer_model(spf_folder_reader *self) {
   return spf_apply_configs_to_json(self);
 }
 
+/* Whether the class does no more to a text than its model does. A generic one may do anything. */
+static bool follows_model(const spf_folder_reader *self) {
+  const spf_family *family = self->setup.family;
+  return !self->class.is_generic && !family->steps && !(family->traits & SPF_OWN_VOCABULARY);
+}
+
 /* Gives SPFAST_ERROR_MEMORY, or else another failure if the file is no model. */
 static spfast_status compare_model_with_spec(spf_folder_reader *self, const char *name,
                                              spf_difference *difference) {
   spf_spec *spec = self->setup.spec;
-  spf_spec model;
-  spf_spec_init(&model, &spec->allocator);
-  spfast_status status = spf_read_folder_model(&self->folder, name, &model);
+  spf_spec *model = spf_spec_new(&spec->allocator);
+  if (!model) return spf_out_of_memory(self->setup.error);
+  spfast_status status = spf_read_folder_model(&self->folder, name, model);
   /* The config may be why the JSON has no prefix. */
   if (spec->runs_hf_steps && cJSON_IsFalse(spf_json_get(self->config.keys, "add_prefix_space")))
-    model.normalizer.add_dummy_prefix = spec->normalizer.add_dummy_prefix;
-  if (status == SPFAST_OK) status = spf_compare_pieces(&model, spec, difference, self->setup.error);
-  spf_spec_free(&model);
+    model->normalizer.add_dummy_prefix = spec->normalizer.add_dummy_prefix;
+  if (status == SPFAST_OK) status = spf_compare_pieces(model, spec, difference, self->setup.error);
+  bool may_keep = status == SPFAST_OK && !difference->text[0] && follows_model(self);
+  if (may_keep) status = spf_keep_model(spec, model, self->setup.error);
+  if (spec->model != model) spf_spec_delete(model);
   return status;
 }
 

@@ -157,6 +157,7 @@
   X(T, hf, RECORD(21, spf_hf_steps)) \
   X(T, decoding, RECORD(22, spf_decoding_spec)) \
   X(T, original, RECORD(23, spf_original)) \
+  X(T, model, DERIVED) /* a restored tokenizer has none */ \
   X(T, warnings, DERIVED) /* they were given when the source was loaded */ \
   X(T, id_count, DERIVED) \
   X(T, id_sources, DERIVED) \
