@@ -1,5 +1,6 @@
 """Our own tokenizer.json, once it is edited or has lost its block, gives what `tokenizers` gives."""
 
+import functools
 import itertools
 import json
 import random
@@ -10,6 +11,7 @@ import pytest
 import sentencepiece
 import tiny_files as tiny
 import tokenizers
+from arrays import arrays_of, from_arrays
 from conftest import FIXTURE_MODELS, FIXTURES
 from hard_inputs import hard_texts
 from test_published import check_ids, has_long_graphemes, load
@@ -18,12 +20,11 @@ import spfast
 
 pytestmark = pytest.mark.filterwarnings("ignore::spfast.SpfastWarning")
 
-# The others take their ids from a vocab.json.
-FAMILIES = {path.stem for path in FIXTURES.glob("expected/families/*.txt")} - {
-    "m2m-100",
-    "marian",
-    "speech2text",
-}
+# One for each set of text steps, and for each way to move the ids.
+FAMILIES = [
+    *("albert", "camembert", "chatglm3", "code-llama", "deberta-v2", "fnet", "gpt-sw3", "mbart", "pegasus"),
+    *("seamless-m4t", "siglip", "t5", "xlm-roberta", "xlnet"),
+]
 
 
 def written(tmp_path, model, style="exact", **options):
@@ -70,13 +71,18 @@ def first_as_released(file):
     return {**without_block(file), "normalizer": steps["normalizer"], "pre_tokenizer": steps["pre_tokenizer"]}
 
 
+@functools.cache
+def released_with_regexes():
+    return json.loads((FIXTURES / "version1/unigram_suffix.json").read_bytes())
+
+
 def every_kind_of_file(tmp_path):
     for model, mode in itertools.product(FIXTURE_MODELS, ["every", "first", "never"]):
         yield from written(tmp_path, model, prefix_space=mode)
     # In the standard style, the user-defined pieces of these two make `tokenizers` panic.
     for model in sorted(set(FIXTURE_MODELS) - {FIXTURES / "bpe_user.model", FIXTURES / "char.model"}):
         yield from written(tmp_path, model, "standard")
-    for family, name in itertools.product(sorted(FAMILIES), ["unigram_nfkc", "bpe_bytes"]):
+    for family, name in itertools.product(FAMILIES, ["unigram_nfkc", "bpe_bytes"]):
         yield from written(tmp_path, FIXTURES / f"{name}.model", family=family)
     yield first_as_released(*written(tmp_path, FIXTURES / "bpe_bytes.model", prefix_space="never"))
     for path in sorted(FIXTURES.glob("version1/*.json")):
@@ -153,7 +159,8 @@ def texts_round_new_tokens(file):
 
 def test_added_tokens_with_any_flags(files, python_with):
     rng = random.Random(0)
-    check_files(python_with, [with_random_tokens(file, rng, 0.3) for file in files], texts_round_new_tokens)
+    edited = [with_random_tokens(file, rng, 0.3) for file in files if file != released_with_regexes()]
+    check_files(python_with, edited, texts_round_new_tokens)
 
 
 def test_added_tokens_without_flags(tmp_path, python_with):
@@ -163,6 +170,71 @@ def test_added_tokens_without_flags(tmp_path, python_with):
         for mode in ("every", "first"):
             files += written(tmp_path, FIXTURES / f"{name}.model", family=family, prefix_space=mode)
     check_files(python_with, [with_random_tokens(file, rng, 0) for file in files * 2], texts_round_new_tokens)
+
+
+def with_tokens(file, texts, **flags):
+    first = max(len(names_of(file)), *(token["id"] + 1 for token in file["added_tokens"]))
+    tokens = [tiny.added(text, number, **flags) for number, text in enumerate(texts, first)]
+    return {**file, "added_tokens": file["added_tokens"] + tokens}
+
+
+def keeps_block(tok):
+    """The steps of a file give no single normalized text."""
+    try:
+        return tok.normalize("a") != ""
+    except spfast.UnsupportedError:
+        return False
+
+
+@pytest.mark.parametrize(
+    ("token", "is_kept"),
+    [
+        ("<new>", True),
+        ("COVID", True),
+        ("{\n", True),
+        ("a b", False),
+        ("▁x9", False),
+        ("a<", False),
+        ("<s>!", False),
+    ],
+)
+def test_a_normalized_token_keeps_the_block_where_nothing_is_normalized(token, is_kept, tmp_path):
+    (file,) = written(tmp_path, FIXTURES / "bpe_bytes.model", prefix_space="never")
+    file = with_tokens(file, [token], normalized=True)
+    texts = [*texts_round_new_tokens(file), "a<s>!", "a▁b x9"]
+    check_ids(json.dumps(file), texts, oracle.ids_of(json.dumps(file), texts))
+    assert keeps_block(load(file)) == is_kept
+
+
+@pytest.mark.parametrize("family", ["albert", "code-llama", "gpt-sw3", "siglip"])
+def test_a_new_special_token_keeps_the_steps_of_the_family(family):
+    original = spfast.Tokenizer.from_file(FIXTURES / "unigram_nfkc.model", family=family)
+    file = with_tokens(json.loads(original.to_json()), ["[NEW]"], special=True)
+    texts = ["[NEW]", "The[NEW]text", " a [NEW] b [NEW]"]
+    check_ids(json.dumps(file), texts, oracle.ids_of(json.dumps(file), texts))
+    assert keeps_block(load(file))
+
+
+@pytest.mark.parametrize("other_flags", [{}, {"single_word": True}])
+def test_a_file_of_the_first_release_matches_a_normalized_token_as_spelled(other_flags):
+    """Under its steps `tokenizers` misses the brace inside a word, and panics on the line feed."""
+    file = with_tokens(released_with_regexes(), ["COVID"], **other_flags)
+    marked, unmarked = (with_tokens(file, ["{", "\n"], normalized=flag) for flag in (True, False))
+    texts = ["f(x){y}", "a\nb c", "about COVID"]
+    with pytest.warns(spfast.SpfastWarning, match="is matched as it is spelled"):
+        assert load(marked).encode_batch(texts) == oracle.ids_of(json.dumps(unmarked), texts)
+
+
+@pytest.mark.parametrize("family", [None, "xlm-roberta"])
+def test_an_edited_file_still_gives_arrays(fixture_model, family):
+    original = spfast.Tokenizer.from_file(fixture_model, family=family)
+    file = json.loads(original.to_json())
+    edited = load(with_tokens(file, ["<new>"], lstrip=True))
+    assert not keeps_block(edited)
+    again = from_arrays(arrays_of(edited))
+    texts = hard_texts(names_of(file), 50)
+    assert again.encode_batch(texts) == from_arrays(arrays_of(original)).encode_batch(texts)
+    assert again.encode(" <new>") == [original.vocab_size]
 
 
 def test_a_single_word_token_before_punctuation(data):
@@ -184,10 +256,14 @@ def test_an_added_token_costs_no_setting_and_no_warning():
     assert edited.encode("a <new>")[-1] == original.vocab_size
 
 
+def model_of_shortest_strings(letters, count):
+    strings = ("".join(s) for size in itertools.count(1) for s in itertools.product(letters, repeat=size))
+    pieces = [(text, -rank, tiny.NORMAL) for rank, text in enumerate(itertools.islice(strings, count))]
+    return tiny.model([*tiny.CONTROLS, ("▁", 0, tiny.NORMAL), *pieces], tiny.BPE)
+
+
 def test_a_model_with_millions_of_merges():
-    strings = ("".join(s) for size in itertools.count(1) for s in itertools.product("ACGT", repeat=size))
-    pieces = [(text, -rank, tiny.NORMAL) for rank, text in enumerate(itertools.islice(strings, 400_000))]
-    model = tiny.model([*tiny.CONTROLS, ("▁", 0, tiny.NORMAL), *pieces], tiny.BPE)
+    model = model_of_shortest_strings("ACGT", 400_000)
     text = "".join(random.Random(0).choices("ACGT", k=2000))
     written = spfast.Tokenizer.from_bytes(model).to_json()
     assert written.count("\n") > 400_000 + (1 << 21)

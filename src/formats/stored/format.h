@@ -10,6 +10,10 @@
 
 enum { SPF_BLOCK_VERSION = 1 };
 
+/* Of the steps round the block. Release 0.1 wrote none, and ignores it. */
+#define SPF_BLOCK_REVISION_KEY "revision"
+enum { SPF_BLOCK_REVISION = 2 };
+
 /* The block is the decoder's member with this key, or else the content of a decoder step with this pattern,
  * which starts with the noncharacter U+FDEF. */
 #define SPF_BLOCK_KEY "spfast"

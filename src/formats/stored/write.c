@@ -149,6 +149,7 @@ void spf_write_block(spf_buffer *out, const spf_spec *spec, spf_written_vocab vo
   block_writer self = {spec, vocab, json};
   spf_json_open_object(json, NULL, SPF_JSON_COMPACT);
   spf_json_put_integer(json, "version", SPF_BLOCK_VERSION);
+  spf_json_put_integer(json, SPF_BLOCK_REVISION_KEY, SPF_BLOCK_REVISION);
   spf_json_put_integer(json, "algorithm", spec->algorithm);
   spf_json_put_integer(json, "prefix_space", spec->prefix_space);
   spf_json_put_integer(json, "id_count", (int64_t)spec->id_count);
