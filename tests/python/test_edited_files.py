@@ -268,3 +268,8 @@ def test_a_model_with_millions_of_merges():
     written = spfast.Tokenizer.from_bytes(model).to_json()
     assert written.count("\n") > 400_000 + (1 << 21)
     assert load(written).encode(text) == sentencepiece.SentencePieceProcessor(model_proto=model).encode(text)
+
+
+def test_a_file_with_more_merges_than_can_be_loaded_gets_a_warning():
+    tok = spfast.Tokenizer.from_bytes(model_of_shortest_strings("ab", 290_000))
+    assert any("limit of 4194304 merges" in warning for warning in tok.describe()["conversion_warnings"])

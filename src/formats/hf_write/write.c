@@ -8,6 +8,7 @@
 #include "formats/hf_write/pre_tokenizer.h"
 #include "formats/hf_write/spaces.h"
 #include "formats/hf_write/vocabulary/merges.h"
+#include "formats/hf_write/vocabulary/simulate.h"
 #include "formats/stored/write.h"
 
 static spfast_status check_merge_work(const spf_spec *spec, spfast_error *error) {
@@ -112,6 +113,11 @@ static spfast_status write_file(spf_writer *self, const spf_file_vocab *vocab, s
   spf_json_close(&file);
   spf_json_close(&file);
   spf_buffer_append_string(out, "\n");
+  if (SPF_ITEM_COUNT(spf_piece_merge, merges.items) > SPF_MAX_MERGES || out->size > SPF_MAX_FILE_SIZE)
+    spf_messages_add(self->warnings,
+                     "the file is over spfast's limit of %zu merges or %zu MB, so only `tokenizers` can load "
+                     "it; keep the model",
+                     SPF_MAX_MERGES, SPF_MAX_FILE_SIZE >> 20);
   spf_writer_release(self, &block);
   spf_writer_release(self, &merges.items);
   return SPFAST_OK;
