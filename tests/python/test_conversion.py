@@ -7,6 +7,7 @@ import random
 import re
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 
 import json_reader
@@ -289,8 +290,9 @@ def test_strict_fails_and_writes_nothing(fixtures, tmp_path):
     with pytest.warns(spfast.SpfastWarning, match="equal score") as caught:
         tokenizer.save(tmp_path / "out.json")
     assert caught[0].filename == __file__
-    with pytest.warns(spfast.SpfastWarning, match="equal score"):
-        assert tokenizer.to_json().encode() == (tmp_path / "out.json").read_bytes()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert tokenizer._json_bytes() == (tmp_path / "out.json").read_bytes()
 
 
 def test_save(fixtures, tmp_path, capsysbinary):

@@ -32,12 +32,6 @@ def load(text):
         return spfast.Tokenizer.from_bytes(text if isinstance(text, bytes) else text.encode())
 
 
-def quiet_json(tokenizer):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", spfast.SpfastWarning)
-        return tokenizer.to_json()
-
-
 def check_is_model(tokenizer, path):
     oracle = sentencepiece.SentencePieceProcessor(str(path))
     pieces = oracle.id_to_piece(list(range(len(oracle))))
@@ -45,7 +39,7 @@ def check_is_model(tokenizer, path):
     texts, sequences = hard_texts(pieces, 100), hard_id_sequences(len(pieces), 100)
     assert tokenizer.encode_batch(texts) == oracle.encode(texts)
     assert tokenizer.decode_batch(sequences) == [oracle.decode(ids) for ids in sequences]
-    assert quiet_json(tokenizer) == quiet_json(spfast.Tokenizer.from_file(path))
+    assert tokenizer._json_bytes() == spfast.Tokenizer.from_file(path)._json_bytes()
 
 
 @pytest.mark.parametrize("style", ["exact", "standard"])
@@ -62,7 +56,7 @@ def test_a_real_file_loads_back_as_its_model(data, name):
 @pytest.mark.parametrize("name", ["chatglm3", "internlm2", "marian_fr_en", "mistral", "t5_flux"])
 def test_a_folder_loads_back_with_all_its_settings(data, tmp_path, name):
     original = spfast.Tokenizer.from_file(data / "folders" / name)
-    again = load(original.to_json())
+    again = load(original._json_bytes())
     assert again(TEXTS, TEXTS[::-1]) == original(TEXTS, TEXTS[::-1])
     for tokenizer, folder in ((original, "a"), (again, "b")):
         tokenizer.save(tmp_path / folder)
@@ -105,7 +99,7 @@ def test_a_file_whose_only_regexes_are_its_familys_survives_being_saved_again(fi
     tokenizer = load(saved)
     expected, _ = json_reader.run(saved.decode(), TEXTS, True)
     assert tokenizer.encode_batch(TEXTS, add_special_tokens=True, parse_special=True) == expected
-    assert quiet_json(tokenizer) == written
+    assert tokenizer._json_bytes() == written.encode()
 
 
 def add_token(file, content="<new>", **flags):

@@ -111,6 +111,10 @@ class Conversions(TokenizerBase):
         else:
             call(_save, conversion, path, force)
 
+    def _json_bytes(self) -> bytes:
+        """The file that loads back as this tokenizer, with no warnings."""
+        return _bytes_of(self._convert("exact", False))
+
     def _convert(self, style: str, strict: bool, to: Format | None = None) -> Handle:
         if style not in _STYLES:
             raise _errors.InvalidError(f"style must be 'exact' or 'standard', not {style!r}")
