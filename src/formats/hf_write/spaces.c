@@ -110,7 +110,8 @@ static void put_map_for_first_prefix(spf_writer *self, const spf_file_vocab *voc
   /* One leading space then stays in any stretch, and is all the prefix that it needs. */
   bool keeps_space = trims && spec->keeps_leading_space;
   if (keeps_space) spf_buffer_append_string(&self->regex, has_markers ? "|(?:" MAP_MARKER ")* " : "| ");
-  spf_put_replace(self, has_markers ? ")|" MAP_MARKER : ")", "");
+  spf_put_replace(self, ")", "");
+  if (has_markers) spf_put_replace(self, MAP_MARKER, "");
   if (trims) collapse_runs(self);
   if (marks_empty_stretch(self)) spf_put_replace(self, "\\A" SPF_MARKER_ODD_START " \\z", EMPTY_STRETCH);
   /* The split would take a space and the marker's own character from the text, so it gets a pair to take. */
@@ -170,20 +171,27 @@ static const char *prepend_scheme(const spf_writer *self) {
   return prefixes_first_only(self) ? "first" : "always";
 }
 
-/* Builds the pattern of what is removed from the ends, after Metaspace; nothing if the ends are right. */
-static void build_ends_regex(spf_writer *self) {
+static bool has_odd_starts(const spf_writer *self) {
+  return self->is_exact && prefixes_first_only(self);
+}
+
+/* Each end has a split of its own, since a pattern for both would be tried at every place in the text. */
+static void remove_ends(spf_writer *self) {
   const char *space = spf_space_of(self->spec);
-  bool trims = self->trimming == SPF_TRIM_BY_SPLIT;
-  if (self->is_exact && prefixes_first_only(self)) {
-    if (marks_empty_stretch(self)) spf_buffer_format(&self->regex, "\\A%s?%s\\z|", space, EMPTY_STRETCH);
-    spf_buffer_format(&self->regex, "\\A(?:%s%s|%s%s)%s", space, SPF_MARKER_ODD_START, SPF_MARKER_ODD_START,
-                      space, trims ? "|" : "");
+  if (has_odd_starts(self)) {
+    spf_buffer_append_string(&self->regex, "\\A(?:");
+    if (marks_empty_stretch(self)) spf_buffer_format(&self->regex, "%s?%s\\z|", space, EMPTY_STRETCH);
+    spf_buffer_format(&self->regex, "%s%s|%s%s", space, SPF_MARKER_ODD_START, SPF_MARKER_ODD_START, space);
+    spf_put_split(self, ")", "Removed");
   }
-  if (!trims) return;
-  if (self->prefixing == SPF_NO_PREFIX && !self->spec->keeps_leading_space)
-    spf_buffer_format(&self->regex, "\\A%s|", space);
+  if (self->trimming != SPF_TRIM_BY_SPLIT) return;
+  if (self->prefixing == SPF_NO_PREFIX && !self->spec->keeps_leading_space) {
+    spf_buffer_append_string(&self->regex, "\\A");
+    spf_put_split(self, space, "Removed");
+  }
   /* SentencePiece also trims a literal U+2581 from the end. */
-  spf_buffer_format(&self->regex, "%s+\\z", space);
+  spf_buffer_append_string(&self->regex, space);
+  spf_put_split(self, "+\\z", "Removed");
 }
 
 void spf_put_space_splits(spf_writer *self, bool wants_words) {
@@ -192,13 +200,13 @@ void spf_put_space_splits(spf_writer *self, bool wants_words) {
     put_metaspace(self, "always", true);
     return;
   }
-  build_ends_regex(self);
-  bool has_ends = self->regex.size > 0, escapes = self->spec->normalizer.escape_whitespace;
+  bool removes_ends = has_odd_starts(self) || self->trimming == SPF_TRIM_BY_SPLIT;
+  bool escapes = self->spec->normalizer.escape_whitespace;
   /* Metaspace is the faster way to split, but the ends must be removed first. */
-  bool metaspace_splits = wants_words && escapes && !has_ends;
+  bool metaspace_splits = wants_words && escapes && !removes_ends;
   if (metaspace_splits || self->prefixing == SPF_PREFIX_BY_METASPACE || (escapes && spf_escapes_late(self)))
     put_metaspace(self, prepend_scheme(self), metaspace_splits);
-  if (has_ends) spf_put_split(self, "", "Removed");
+  remove_ends(self);
   if (wants_words && !metaspace_splits)
     spf_put_split(self, SPF_SPACE_MARK "[^" SPF_SPACE_MARK "]*", "Isolated");
 }

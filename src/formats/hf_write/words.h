@@ -5,8 +5,9 @@
 
 #include "formats/hf_write/steps/writer.h"
 
-/* For a model that trims. The exact style also needs a character map that leaves no white space but spaces
- * and U+0085; if it leaves that, this sets the writer's `replaces_next_line`. */
+/* For a model that trims. The exact style uses it only for Unigram, where it costs no speed, and needs a
+ * character map that leaves no white space but spaces and U+0085; if it leaves that, this sets the writer's
+ * `replaces_next_line`. */
 bool spf_may_split_at_white_space(spf_writer *self);
 
 #endif
