@@ -180,6 +180,15 @@ def test_the_standard_style_does_not_match_a_piece_with_a_plain_space(tmp_path):
     assert ("standard", "alone.json") in check(Case(model, ["a<br />b", "<br▁/><p>"]), tmp_path)
 
 
+@pytest.mark.filterwarnings("ignore::spfast.SpfastWarning")
+@pytest.mark.parametrize("rules", [{}, {"\n": " "}], ids=["trimmed", "mapped"])
+def test_the_standard_style_does_not_normalize_a_piece_away(rules, python_with):
+    model = make_model(rules, ["\n", "\tx"], letters="x", remove_extra_whitespaces=True).SerializeToString()
+    file, texts = spfast.Tokenizer.from_bytes(model).to_json(style="standard"), ["a é x", "a\n a"]
+    ids, _ = json_reader.run_in(python_with("tokenizers023"), file, texts)
+    assert ids == sentencepiece.SentencePieceProcessor(model_proto=model).encode(texts)
+
+
 @pytest.mark.parametrize(
     ("rules", "users", "cause"),
     [

@@ -1,5 +1,7 @@
 #include "formats/hf_write/vocabulary/vocabulary.h"
 
+#include "spec/characters.h"
+
 /* The token that added_tokens lists for the id, or NULL. */
 static const spf_token *listed_token(const spf_spec *spec, size_t id) {
   int32_t index = spec->id_sources[id].token;
@@ -134,6 +136,16 @@ static bool is_changed_by_map(const spf_spec *spec, spf_text text) {
   return false;
 }
 
+/* Whether the Strip step may take something from the text. A token that it empties makes `tokenizers` panic.
+ */
+static bool may_be_stripped(const spf_writer *writer, spf_text text) {
+  if (writer->trimming != SPF_TRIM_BY_NORMALIZER) return false;
+  size_t last = 0;
+  for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at])) last = at;
+  return spf_is_python_space(spf_code_point_at(text, 0)) ||
+         spf_is_python_space(spf_code_point_at(text, last));
+}
+
 void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
   const spf_spec *spec = self->spec;
   /* The standard style has no Split, so only an added token can keep a user-defined piece whole. */
@@ -150,9 +162,11 @@ void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
     if (token) {
       spf_write_added_token(file, token, false);
     } else if (lists_user_pieces && is_matched_user_piece(self, id)) {
-      spf_write_added_token(file, &(spf_token){.text = self->names[id], .id = (spfast_id)id},
-                            is_normalized && !is_changed_by_map(spec, self->names[id]));
-      if (!first_piece.size) first_piece = self->names[id];
+      spf_text name = self->names[id];
+      bool is_changed = is_changed_by_map(spec, name) || may_be_stripped(self->writer, name);
+      spf_write_added_token(file, &(spf_token){.text = name, .id = (spfast_id)id},
+                            is_normalized && !is_changed);
+      if (!first_piece.size) first_piece = name;
     }
   }
   spf_json_close(file);
