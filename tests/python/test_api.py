@@ -1,6 +1,7 @@
 """The Python interface: argument types, errors, threads, processes and lifetimes."""
 
 import copy
+import ctypes
 import gc
 import itertools
 import multiprocessing
@@ -41,6 +42,14 @@ def test_from_bytes(model, oracle, wrap, cache_bytes):
     assert [tokenizer.encode(wrap(text.encode())) for text in TEXTS] == oracle.encode(TEXTS)
 
 
+def test_from_bytes_beside_another_user_of_the_python_api(model, oracle, monkeypatch):
+    for name in ("PyObject_GetBuffer", "PyBuffer_Release"):
+        theirs = ctypes.pythonapi[name]
+        theirs.argtypes = [ctypes.c_double]
+        monkeypatch.setattr(ctypes.pythonapi, name, theirs)
+    assert spfast.Tokenizer.from_bytes(model.read_bytes()).encode("hello") == oracle.encode("hello")
+
+
 def test_flat_buffers_outlive_the_tokenizer(model, oracle):
     texts = TEXTS * 40
     ids, starts = map(numpy.asarray, spfast.Tokenizer.from_file(model).encode_flat(iter(texts)))
@@ -71,6 +80,12 @@ def test_empty_batches(tokenizer):
 def test_ids_of_any_type(tokenizer, oracle, wrap):
     ids = oracle.encode("hello wörld 🦙")
     assert tokenizer.decode(wrap(ids)) == tokenizer.decode_batch([wrap(ids)])[0] == oracle.decode(ids)
+
+
+def test_each_row_of_an_iterator_is_decoded_before_the_next(tokenizer, oracle):
+    ids = [*oracle.encode("hello world"), oracle.eos_id(), *oracle.encode("the day")]
+    groups = itertools.groupby(ids, lambda id: id == oracle.eos_id())
+    assert tokenizer.decode_batch(row for is_eos, row in groups if not is_eos) == ["hello world", "the day"]
 
 
 def test_continuation_keeps_the_first_space(tokenizer, oracle):

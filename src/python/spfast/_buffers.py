@@ -51,9 +51,10 @@ class Borrowed:
         self._fields = (ctypes.c_void_p * 11)()  # a Py_buffer, which starts with the address, owner and size
 
     def __enter__(self) -> tuple[int | None, int]:
-        ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(self._data), self._fields, 0)
+        # Indexing gives a function of our own. The attribute is shared, and any library may set its argtypes.
+        ctypes.pythonapi["PyObject_GetBuffer"](ctypes.py_object(self._data), self._fields, 0)
         return self._fields[0], self._fields[2] or 0
 
     def __exit__(self, *_exception: object) -> None:
-        ctypes.pythonapi.PyBuffer_Release(self._fields)
+        ctypes.pythonapi["PyBuffer_Release"](self._fields)
         self._data = None

@@ -102,7 +102,11 @@ class Decoding(TokenizerBase):
 
     def decode_batch(self, sequences: Iterable[Iterable[int]], skip_special_tokens: bool = True) -> list[str]:
         """The text of each sequence of ids."""
-        texts: list[str] = self._binding.decode_batch(tuple(sequences), _flags(skip_special_tokens))
+        flags = _flags(skip_special_tokens)
+        if not isinstance(sequences, (list, tuple)):
+            # A row of an iterator, such as a group of groupby, may last only until the next is asked for.
+            return [self._binding.decode(ids, flags) for ids in sequences]
+        texts: list[str] = self._binding.decode_batch(tuple(sequences), flags)
         return texts
 
     def decode_stream(self, skip_special_tokens: bool = True, *, continuation: bool = False) -> DecodeStream:
