@@ -48,6 +48,8 @@ enum {
   X(PyObject *, PyType_GenericAlloc, (PyObject *, Py_ssize_t))                     \
   X(unsigned long, PyType_GetFlags, (PyObject *))                                  \
   X(PyObject *, PyObject_Type, (PyObject *))                                       \
+  X(void, PyObject_GC_Track, (void *))                                             \
+  X(void, PyObject_GC_UnTrack, (void *))                                           \
   X(void, PyObject_Free, (void *))                                                 \
   X(PyObject *, PyObject_CallFunction, (PyObject *, const char *, ...))            \
   X(PyObject *, PyObject_CallFunctionObjArgs, (PyObject *, ...))                   \
@@ -59,6 +61,7 @@ enum {
   X(Py_ssize_t, PyLong_AsSsize_t, (PyObject *))                                    \
   X(void *, PyLong_AsVoidPtr, (PyObject *))                                        \
   X(PyObject *, PyFloat_FromDouble, (double))                                      \
+  X(PyObject *, PyBytes_FromStringAndSize, (const char *, Py_ssize_t))             \
   X(int, PyBytes_AsStringAndSize, (PyObject *, const char **, Py_ssize_t *))       \
   X(Py_ssize_t, PyUnicode_GetLength, (PyObject *))                                 \
   X(const char *, PyUnicode_AsUTF8AndSize, (PyObject *, Py_ssize_t *))             \

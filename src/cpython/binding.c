@@ -21,6 +21,7 @@ static void free_binding(spf_binding *self) {
   spf_py_free_caches(self);
   spf_py_shrink_results(self, 0);
   for (size_t i = 0; i < SPF_HELPER_COUNT; i++) self->py.Py_DecRef(self->helpers[i]);
+  self->py.Py_DecRef(self->owner);
   void (*release)(PyObject *) = self->py.Py_DecRef;
   PyObject *type = self->type;
   self->py.PyObject_Free(self);
@@ -30,19 +31,14 @@ static void free_binding(spf_binding *self) {
 #define METHOD(name)                                                                                         \
   { #name, (void (*)(void))spf_py_##name, METH_FASTCALL }
 
-static const PyMethodDef methods[] = {METHOD(encode),
-                                      METHOD(encode_batch),
-                                      METHOD(encode_flat),
-                                      METHOD(nbest),
-                                      METHOD(add_inputs),
-                                      METHOD(input_column),
-                                      METHOD(decode),
-                                      METHOD(decode_batch),
-                                      METHOD(decode_step),
-                                      METHOD(id_to_token),
-                                      METHOD(decode_pieces),
-                                      METHOD(token_to_id),
-                                      {0}};
+/* clang-format off */
+static const PyMethodDef methods[] = {
+    METHOD(encode), METHOD(encode_batch), METHOD(encode_flat), METHOD(nbest),
+    METHOD(add_inputs), METHOD(input_column),
+    METHOD(decode), METHOD(decode_batch), METHOD(decode_pieces), METHOD(decode_step),
+    METHOD(id_to_token), METHOD(id_to_bytes), METHOD(id_score), METHOD(id_type), METHOD(token_to_id),
+    {0}};
+/* clang-format on */
 
 static PyObject *new_type(const spf_python *py) {
   const PyType_Slot slots[] = {{Py_tp_dealloc, (const void *)free_binding}, {Py_tp_methods, methods}, {0}};
@@ -50,8 +46,8 @@ static PyObject *new_type(const spf_python *py) {
   return py->PyType_FromSpec(&(PyType_Spec){"spfast._binding.Binding", sizeof(spf_binding), 0, flags, slots});
 }
 
-/* The package keeps the tokenizer and the encoder, which may be NULL, alive during each call. */
-static PyObject *new_binding(const spf_python *py, PyObject *type, PyObject *helpers,
+/* The package keeps the encoder, which may be NULL, alive during each call. */
+static PyObject *new_binding(const spf_python *py, PyObject *type, PyObject *helpers, PyObject *owner,
                              const spfast_tokenizer *tokenizer, spfast_encoder *encoder) {
   spf_binding *self = (spf_binding *)py->PyType_GenericAlloc(type, 0); /* zeroed, and it holds the type */
   if (!self) return NULL;
@@ -60,6 +56,7 @@ static PyObject *new_binding(const spf_python *py, PyObject *type, PyObject *hel
   for (Py_ssize_t i = 0; i < SPF_HELPER_COUNT; i++)
     self->helpers[i] = spf_py_share(self, py->PyTuple_GetItem(helpers, i));
   self->tokenizer = tokenizer;
+  self->owner = spf_py_share(self, owner);
   self->encoder = encoder;
   self->ids = self->pieces = self->spans = self->starts = (spf_buffer){.allocator = &self->allocator};
   if (!encoder || spf_py_make_caches(self)) return (PyObject *)self;
@@ -74,7 +71,7 @@ static const struct {
   const char *function_names; /* of spf_python's members, in their order */
   size_t largest_object_header;
   PyObject *(*new_type)(const spf_python *);
-  PyObject *(*new_binding)(const spf_python *, PyObject *, PyObject *, const spfast_tokenizer *,
+  PyObject *(*new_binding)(const spf_python *, PyObject *, PyObject *, PyObject *, const spfast_tokenizer *,
                            spfast_encoder *);
 } entry = {SPF_PYTHON_FUNCTIONS(NAME), SPF_LARGEST_OBJECT_HEADER, new_type, new_binding};
 

@@ -34,6 +34,7 @@ typedef struct spf_binding {
   spf_python py;
   PyObject *type, *helpers[SPF_HELPER_COUNT];
   const spfast_tokenizer *tokenizer;
+  PyObject *owner; /* of the tokenizer */
   spfast_allocator allocator; /* malloc */
 
   spfast_encoder *encoder;
@@ -48,11 +49,15 @@ typedef PyObject *spf_method(spf_binding *self, PyObject *const *arguments, Py_s
 spf_method spf_py_encode, spf_py_encode_batch, spf_py_encode_flat, spf_py_nbest;
 spf_method spf_py_add_inputs, spf_py_input_column;
 spf_method spf_py_decode, spf_py_decode_batch, spf_py_decode_pieces, spf_py_decode_step;
-spf_method spf_py_id_to_token, spf_py_token_to_id;
+spf_method spf_py_id_to_token, spf_py_id_to_bytes, spf_py_id_score, spf_py_id_type, spf_py_token_to_id;
 
 static inline PyObject *spf_py_share(const spf_binding *self, PyObject *object) {
   self->py.Py_IncRef(object);
   return object;
+}
+
+static inline PyObject *spf_py_none(const spf_binding *self) {
+  return spf_py_share(self, self->helpers[SPF_NONE]);
 }
 
 static inline size_t spf_py_size(const spf_binding *self, PyObject *number) {

@@ -1,4 +1,4 @@
-/* Decoding, and look-ups. None of these needs an encoder or changes the binding. */
+/* Decoding. None of these needs an encoder or changes the binding. */
 #include "cpython/results.h"
 #include "cpython/texts.h"
 
@@ -138,25 +138,4 @@ PyObject *spf_py_decode_pieces(spf_binding *self, PyObject *const *arguments, Py
   }
   spf_py_free_texts(self, &list);
   return free_scratch(&memory, text);
-}
-
-/* (an int) gives None if no token has it as its id. */
-PyObject *spf_py_id_to_token(spf_binding *self, PyObject *const *arguments, Py_ssize_t count) {
-  (void)count;
-  size_t id = spf_py_size(self, arguments[0]);
-  if (id > INT32_MAX) self->py.PyErr_Clear();
-  spf_text token = spfast_id_to_token(self->tokenizer, id > INT32_MAX ? SPFAST_NO_ID : (spfast_id)id);
-  if (token.size == 0) return spf_py_share(self, self->helpers[SPF_NONE]);
-  return self->py.PyUnicode_DecodeUTF8(token.data, (Py_ssize_t)token.size, NULL);
-}
-
-/* (a text) gives None if it is no token. */
-PyObject *spf_py_token_to_id(spf_binding *self, PyObject *const *arguments, Py_ssize_t count) {
-  (void)count;
-  spf_text token;
-  PyObject *copy, *id = NULL;
-  if (spf_py_read_text(self, arguments[0], SPF_NO_INDEX, &token, &copy))
-    id = spf_py_number(self, spfast_token_to_id(self->tokenizer, token.data, token.size));
-  self->py.Py_DecRef(copy);
-  return id;
 }

@@ -33,6 +33,8 @@ static spfast_status encode_into(spfast_encoder *encoder, spf_text text, const r
                          out->spans, out->capacity, count, error);
   if (out->form == SPF_FORM_IDS)
     return spfast_encode(encoder, text.data, text.size, asked->flags, out->ids, out->capacity, count, error);
+  if (!out->spans)
+    return spfast_encode_pieces(encoder, text.data, text.size, asked->flags, out->ids, out->pieces, out->capacity, count, error);
   uint64_t starts[2] = {0};
   spfast_status status = spfast_encode_batch_details(encoder, &text, 1, asked->flags, out->ids, out->pieces,
                                                      out->spans, out->capacity, starts, error);
@@ -184,22 +186,34 @@ static const char *counted_text_at(const spf_binding *self, const spf_results *r
   return counted_text(self, results, self->py.PyTuple_GetItem(work->objects, (Py_ssize_t)index), text);
 }
 
+static bool is_one_list(const spf_results *results) {
+  return results->form == SPF_FORM_IDS || results->form == SPF_FORM_PIECES;
+}
+
+/* Python 3.11 and earlier look for cycles whenever some hundred lists have been made, and would go through
+ * these again and again. So each is hidden from that search until the batch is done. */
+static bool list_round(spf_binding *self, const batch *work, spf_results *results, PyObject *list) {
+  const uint64_t *starts = encode_round(self, work, results);
+  for (size_t i = work->first; starts && i < work->end; i++, starts++) {
+    const char *text = counted_text_at(self, results, work, i);
+    PyObject *result = spf_py_result(self, results, (size_t)starts[0], (size_t)starts[1], text);
+    if (!result) return false;
+    if (is_one_list(results)) self->py.PyObject_GC_UnTrack(result);
+    self->py.PyList_SetItem(list, (Py_ssize_t)i, result);
+  }
+  return starts != NULL;
+}
+
 static PyObject *encode_as_lists(spf_binding *self, batch *work, PyObject *form) {
   spf_results results = {spf_py_size(self, form)};
   PyObject *list = self->py.PyList_New((Py_ssize_t)work->count);
   while (list && next_round(work)) {
-    const uint64_t *starts = encode_round(self, work, &results);
-    if (!starts) {
-      self->py.Py_DecRef(list);
-      return NULL;
-    }
-    for (size_t i = work->first; i < work->end; i++, starts++) {
-      const char *text = counted_text_at(self, &results, work, i);
-      if (!spf_py_set_item(self, list, i,
-                           spf_py_result(self, &results, (size_t)starts[0], (size_t)starts[1], text)))
-        return NULL;
-    }
+    if (list_round(self, work, &results, list)) continue;
+    self->py.Py_DecRef(list);
+    return NULL;
   }
+  for (size_t i = 0; list && is_one_list(&results) && i < work->count; i++)
+    self->py.PyObject_GC_Track(self->py.PyList_GetItem(list, (Py_ssize_t)i));
   return list;
 }
 

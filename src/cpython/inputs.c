@@ -80,7 +80,7 @@ PyObject *spf_py_add_inputs(spf_binding *self, PyObject *const *arguments, Py_ss
     spf_buffer_free(&round.inputs);
   }
   spf_py_set_threads(self, 1);
-  return is_well ? spf_py_share(self, self->helpers[SPF_NONE]) : NULL;
+  return is_well ? spf_py_none(self) : NULL;
 }
 
 /* Beside the values of spfast_column: one number for each row. */

@@ -42,7 +42,7 @@ PyObject *spf_py_tuple(const spf_binding *self, PyObject *const *items, size_t c
 }
 
 PyObject *spf_py_number(spf_binding *self, int64_t number) {
-  if (number < 0) return spf_py_share(self, self->helpers[SPF_NONE]);
+  if (number < 0) return spf_py_none(self);
   if ((uint64_t)number >= self->numbers.count) return self->py.PyLong_FromLongLong(number);
   PyObject **cached = &self->numbers.objects[number];
   if (!*cached) *cached = self->py.PyLong_FromLongLong(number);
@@ -92,7 +92,13 @@ void spf_py_shrink_results(spf_binding *self, size_t kept) {
   spf_buffer_shrink(&self->starts, kept);
 }
 
+/* The objects lie all over the heap, and each is about to have its count raised. */
+static void prefetch(const spf_object_cache *cache, const spfast_id *ids, size_t count) {
+  for (size_t i = 0; i < count; i++) SPF_PREFETCH(cache->objects[ids[i]]);
+}
+
 static PyObject *id_list(spf_binding *self, const spfast_id *ids, size_t count) {
+  prefetch(&self->numbers, ids, count);
   PyObject *list = self->py.PyList_New((Py_ssize_t)count);
   for (size_t i = 0; list && i < count; i++)
     if (!spf_py_set_item(self, list, i, spf_py_number(self, ids[i]))) return NULL;
@@ -100,6 +106,7 @@ static PyObject *id_list(spf_binding *self, const spfast_id *ids, size_t count) 
 }
 
 static PyObject *piece_list(spf_binding *self, const spfast_id *ids, const spf_text *pieces, size_t count) {
+  prefetch(&self->spellings, ids, count);
   PyObject *list = self->py.PyList_New((Py_ssize_t)count);
   for (size_t i = 0; list && i < count; i++)
     if (!spf_py_set_item(self, list, i, spelling(self, ids[i], pieces[i]))) return NULL;

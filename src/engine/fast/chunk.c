@@ -96,6 +96,9 @@ spfast_status spf_chunk_look_up(spf_chunk *chunk, const spf_fast_model *fast, sp
   spf_text taken;
   SPF_TRY(spf_chunk_cut(chunk, fast, &taken));
   SPF_TRY(spf_cache_prepare(cache, taken.size));
+  /* The kernel asks for lines only from this far ahead, which a short text never reaches. */
+  for (size_t i = 0; cache->table.lines && i < spf_min(chunk->words.count, SPF_LOOKAHEAD); i++)
+    SPF_PREFETCH(spf_home_line(&cache->table, chunk->words.hashes[i]));
   size_t lines_taken = 0;
   for (size_t index = 0;; index++) {
     if (cache->table.lines)

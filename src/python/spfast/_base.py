@@ -79,11 +79,15 @@ class TokenizerBase:
         return Encoder(self._handle, self._cache_bytes)
 
     def _encode(self, text: AnyText, flags: int, sampling: bytes | None, form: int) -> Any:
-        encoder = self._take_encoder()
+        idle = self._idle_encoders
+        try:
+            encoder = idle.pop()  # for a short line, one more Python call would be a tenth of the time
+        except IndexError:
+            encoder = self._take_encoder()
         try:
             return encoder.binding.encode(text, flags, sampling, form)
         finally:
-            self._idle_encoders.append(encoder)
+            idle.append(encoder)
 
     def _encode_batch(
         self, texts: Iterable[AnyText], flags: int, sampling: bytes | None, form: int, threads: int | None

@@ -58,7 +58,7 @@ class _Entry(ctypes.Structure):
         ("function_names", ctypes.c_char_p),
         ("largest_object_header", Size),
         ("new_type", ctypes.PYFUNCTYPE(_Object, Pointer)),
-        ("new_binding", ctypes.PYFUNCTYPE(_Object, Pointer, _Object, _Object, Pointer, Pointer)),
+        ("new_binding", ctypes.PYFUNCTYPE(_Object, Pointer, _Object, _Object, _Object, Pointer, Pointer)),
     )
 
 
@@ -76,5 +76,5 @@ _type = _entry.new_type(_functions)
 
 
 def new_binding(tokenizer: Handle, encoder: ctypes.c_void_p | None = None) -> Any:
-    """Its methods are listed in binding.c. The caller keeps the tokenizer and the encoder alive."""
-    return _entry.new_binding(_functions, _type, _HELPERS, tokenizer, encoder)
+    """Its methods are listed in binding.c. The caller keeps the encoder alive."""
+    return _entry.new_binding(_functions, _type, _HELPERS, tokenizer, tokenizer, encoder)

@@ -41,20 +41,11 @@ class Encoding(TokenizerBase):
         continuation: bool = False,
     ) -> list[int]:
         """The ids of one text. A continuation follows earlier text, so it gets no dummy prefix."""
-        # Written flat: for a prompt, each further Python call here would be a tenth of the time.
         flags = 0
         if add_special_tokens or parse_special or continuation:
             flags = encode_flags(add_special_tokens, parse_special, continuation)
-        idle = self._idle_encoders
-        try:
-            encoder = idle.pop()
-        except IndexError:
-            encoder = self._take_encoder()
-        try:
-            ids: list[int] = encoder.binding.encode(text, flags, None, IDS)
-            return ids
-        finally:
-            idle.append(encoder)
+        ids: list[int] = self._encode(text, flags, None, IDS)
+        return ids
 
     def encode_pieces(
         self, text: AnyText, add_special_tokens: bool = False, parse_special: bool = False

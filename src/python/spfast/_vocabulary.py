@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 _UNK, _BOS, _EOS, _PAD, _SEP, _CLS, _MASK = range(7)
 
 _vocab_size = bind("vocab_size", Size, Pointer)
-_id_to_bytes = bind("id_to_bytes", Text, Pointer, ctypes.c_int32)
-_id_score = bind("id_score", ctypes.c_float, Pointer, ctypes.c_int32)
-_id_type = bind("id_type", ctypes.c_int, Pointer, ctypes.c_int32)
 _special_id = bind("special_id", ctypes.c_int32, Pointer, ctypes.c_int)
 _end_of_generation_id = bind("end_of_generation_id", ctypes.c_int32, Pointer, Size)
 _chat_template = bind("chat_template", Text, Pointer, ctypes.c_char_p)
@@ -34,39 +31,50 @@ def _id_or_none(id: int) -> int | None:
     return id if id >= 0 else None
 
 
+_token_types: dict[int, TokenType] = {}  # filled by the first call that needs them
+
+
 class Vocabulary(TokenizerBase):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._size: int = _vocab_size(self._handle)
+        self._special_ids = [_id_or_none(_special_id(self._handle, role)) for role in range(_MASK + 1)]
+
     @property
     def vocab_size(self) -> int:
         """Ids run from 0 to one less than this."""
-        return int(_vocab_size(self._handle))
+        return self._size
 
     def __len__(self) -> int:
-        return self.vocab_size
+        return self._size
 
     def id_to_token(self, id: int) -> str | None:
         """The stored spelling, such as "▁the" or "<0x0A>"; None if no token has the id."""
-        spelling: str | None = self._binding.id_to_token(operator.index(id))
+        spelling: str | None = self._binding.id_to_token(id) or self._binding.id_to_token(operator.index(id))
         return spelling
 
     def id_to_bytes(self, id: int) -> bytes:
         """What the id stands for: "▁" as a space, a byte piece as its byte, nothing for a control token."""
-        surface: bytes = _id_to_bytes(self._handle, self._checked(id)).copy()
-        return surface
+        surface: bytes | None = self._binding.id_to_bytes(id)
+        return self.id_to_bytes(self._checked(id)) if surface is None else surface
 
     def id_score(self, id: int) -> float:
         """The score of a piece; 0 for an id that is not one of the model's pieces."""
-        return float(_id_score(self._handle, self._checked(id)))
+        score: float | None = self._binding.id_score(id)
+        return self.id_score(self._checked(id)) if score is None else score
 
     def id_type(self, id: int) -> TokenType:
-        from ._token_type import TokenType
+        number = self._binding.id_type(id) or self._binding.id_type(self._checked(id))
+        if number not in _token_types:
+            from ._token_type import TokenType
 
-        return TokenType(_id_type(self._handle, self._checked(id)))
+            _token_types[number] = TokenType(number)
+        return _token_types[number]
 
     def _checked(self, id: int) -> int:
-        if not 0 <= operator.index(id) < self.vocab_size:
-            raise _errors.IdError(
-                f"the id {id} is out of range: this tokenizer has the ids 0 to {self.vocab_size - 1}"
-            )
+        """As an int, which alone the binding takes."""
+        if not 0 <= operator.index(id) < self._size:
+            raise _errors.IdError(f"the id {id} is out of range: this tokenizer has the ids 0 to {self._size - 1}")
         return operator.index(id)
 
     def token_to_id(self, token: AnyText) -> int | None:
@@ -76,31 +84,31 @@ class Vocabulary(TokenizerBase):
 
     @property
     def unk_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _UNK))
+        return self._special_ids[_UNK]
 
     @property
     def bos_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _BOS))
+        return self._special_ids[_BOS]
 
     @property
     def eos_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _EOS))
+        return self._special_ids[_EOS]
 
     @property
     def pad_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _PAD))
+        return self._special_ids[_PAD]
 
     @property
     def sep_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _SEP))
+        return self._special_ids[_SEP]
 
     @property
     def cls_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _CLS))
+        return self._special_ids[_CLS]
 
     @property
     def mask_id(self) -> int | None:
-        return _id_or_none(_special_id(self._handle, _MASK))
+        return self._special_ids[_MASK]
 
     @property
     def end_of_generation_ids(self) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from .._binding import IDS, PIECES
 from .._errors import Error
 from . import _paths
 from ._base import ProcessorBase, chosen_type
@@ -67,10 +68,13 @@ class Encoding(ProcessorBase):
         samples = self._enable_sampling if enable_sampling is None else enable_sampling
         is_batch = isinstance(input, list)
         try:
-            # The commonest call skips the rest, which would take as long as encoding a line does.
-            if return_type is int and not (is_batch or samples or add_bos or add_eos or reverse):
-                if not (self._add_bos or self._add_eos or self._reverse or num_threads):
-                    return model.tokenizer.encode(input)
+            # The commonest calls skip the rest, which would take as long as encoding a line does.
+            edits = add_bos or add_eos or reverse or self._add_bos or self._add_eos or self._reverse
+            if not (is_batch or samples or edits or num_threads):
+                if return_type is int:
+                    return model.tokenizer._encode(input, 0, None, IDS)
+                if return_type is str and not (emit_unk_piece or self._emit_unk_piece):
+                    return model.tokenizer._encode(input, 0, None, PIECES)
             if return_bytes is None:
                 return_bytes = isinstance(input[0] if is_batch and input else input, bytes)
             form = _form(self, return_type, add_bos, add_eos, reverse, emit_unk_piece, return_bytes)

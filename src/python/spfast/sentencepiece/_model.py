@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
-from functools import lru_cache, partial
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NoReturn
 
 from .._errors import Error, IdError, OutOfMemoryError
@@ -44,15 +44,17 @@ def message_bytes(message: Any) -> bytes:
     return data
 
 
-def _find_id(tokenizer: Tokenizer, piece: AnyText) -> int | None:
-    id = tokenizer.token_to_id(piece)
+def _id_finder(tokenizer: Tokenizer) -> Callable[[AnyText], int | None]:
+    find: Callable[[AnyText], int | None] = tokenizer._binding.token_to_id
     # sentencepiece 0.2.3 does not find the NUL piece that it sets aside under byte fallback.
-    is_set_aside = id is not None and piece in ("\0", b"\0") and tokenizer.id_type(id) == TokenType.UNUSED
-    return None if is_set_aside else id
+    nul = find("\0")
+    if nul is None or tokenizer.id_type(nul) != TokenType.UNUSED:
+        return find
+    return lambda piece: None if (id := find(piece)) == nul else id
 
 
 class Model:
-    """A tokenizer, with look-ups that remember their answers: callers make them once for each token."""
+    """A tokenizer, with look-ups that go straight to C: callers make them once for each token."""
 
     def __init__(self, data: bytes) -> None:
         if _OTHER_SOURCE.match(data):
@@ -66,10 +68,11 @@ class Model:
         self.data, self.tokenizer, self.size = data, tokenizer, len(tokenizer)
         roles = (tokenizer.unk_id, tokenizer.bos_id, tokenizer.eos_id, tokenizer.pad_id)
         self.unk_id, self.bos_id, self.eos_id, self.pad_id = (-1 if id is None else id for id in roles)
-        remembered = lru_cache(self.size)
-        self.find_id = remembered(partial(_find_id, tokenizer))
-        self.piece: Callable[[int], Any] = remembered(tokenizer.id_to_token)
-        self.type = remembered(tokenizer.id_type)
+        self.find_id = _id_finder(tokenizer)
+        self.found_ids: dict[Any, int] = {}  # a str knows its hash, so this is quicker still
+        # Each gives None for anything but an int that is an id.
+        binding = tokenizer._binding
+        self.piece, self.type, self.score = binding.id_to_token, binding.id_type, binding.id_score
 
 
 class NoModel:
@@ -77,7 +80,9 @@ class NoModel:
 
     data = b""
     size = 0
+    found_ids: Mapping[Any, int] = MappingProxyType({})
     unk_id = bos_id = eos_id = pad_id = -1
+    piece = type = score = staticmethod(lambda _id: None)
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):  # Python's own questions, as when copying

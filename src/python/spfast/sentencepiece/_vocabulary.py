@@ -10,6 +10,10 @@ from .._token_type import TokenType
 from ._base import ProcessorBase
 from ._model import Model
 
+# Finding a member of an enum takes longer than the look-up itself.
+_UNKNOWN, _CONTROL = int(TokenType.UNKNOWN), int(TokenType.CONTROL)
+_UNUSED, _BYTE = int(TokenType.UNUSED), int(TokenType.BYTE)
+
 
 def checked_id(model: Model, id: Any) -> int:
     number = operator.index(id)
@@ -26,7 +30,7 @@ def _checked_ids(model: Model, ids: Any) -> int | list[int]:
     return checked_id(model, ids)
 
 
-def _have_type(model: Model, given: Any, wanted: TokenType) -> Any:
+def _have_type(model: Model, given: Any, wanted: int) -> Any:
     ids = _checked_ids(model, given)
     return [model.type(id) == wanted for id in ids] if isinstance(ids, list) else model.type(ids) == wanted
 
@@ -34,7 +38,11 @@ def _have_type(model: Model, given: Any, wanted: TokenType) -> Any:
 def id_of(model: Model, piece: Any) -> int:
     """The unknown id for text that is no piece."""
     id = model.find_id(bytes(piece) if isinstance(piece, bytearray) else piece)
-    return model.unk_id if id is None else id
+    if id is None:
+        return model.unk_id
+    if type(piece) is str:
+        model.found_ids[piece] = id
+    return id
 
 
 class Vocabulary(ProcessorBase):
@@ -42,35 +50,44 @@ class Vocabulary(ProcessorBase):
         return self._processor.size
 
     def PieceToId(self, piece: Any) -> Any:
-        if type(piece) is str and (id := self._processor.find_id(piece)) is not None:
-            return id
+        try:
+            if (id := self._processor.found_ids.get(piece)) is not None:
+                return id
+        except TypeError:  # a list
+            pass
         if isinstance(piece, (str, bytes, bytearray)):
             return id_of(self._processor, piece)
         return [id_of(self._processor, one) for one in piece]
 
     def IdToPiece(self, id: Any) -> Any:
         model = self._processor
-        if type(id) is int and 0 <= id < model.size:
-            return model.piece(id)
+        if piece := model.piece(id):
+            return piece
         ids = _checked_ids(model, id)
         return list(map(model.piece, ids)) if isinstance(ids, list) else model.piece(ids)
 
     def GetScore(self, id: Any) -> Any:
-        ids = _checked_ids(self._processor, id)
-        score = self._processor.tokenizer.id_score
-        return list(map(score, ids)) if isinstance(ids, list) else score(ids)
+        model = self._processor
+        if (score := model.score(id)) is not None:
+            return score
+        ids = _checked_ids(model, id)
+        return list(map(model.score, ids)) if isinstance(ids, list) else model.score(ids)
 
     def IsUnknown(self, id: Any) -> Any:
-        return _have_type(self._processor, id, TokenType.UNKNOWN)
+        found = self._processor.type(id)
+        return found == _UNKNOWN if found else _have_type(self._processor, id, _UNKNOWN)
 
     def IsControl(self, id: Any) -> Any:
-        return _have_type(self._processor, id, TokenType.CONTROL)
+        found = self._processor.type(id)
+        return found == _CONTROL if found else _have_type(self._processor, id, _CONTROL)
 
     def IsUnused(self, id: Any) -> Any:
-        return _have_type(self._processor, id, TokenType.UNUSED)
+        found = self._processor.type(id)
+        return found == _UNUSED if found else _have_type(self._processor, id, _UNUSED)
 
     def IsByte(self, id: Any) -> Any:
-        return _have_type(self._processor, id, TokenType.BYTE)
+        found = self._processor.type(id)
+        return found == _BYTE if found else _have_type(self._processor, id, _BYTE)
 
     def unk_id(self) -> int:
         return self._processor.unk_id
