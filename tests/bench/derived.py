@@ -16,7 +16,7 @@ def read(model):
 def download(repository):
     from huggingface_hub import snapshot_download
 
-    return snapshot_download(repository, allow_patterns=["*.model", "tokenizer.json"])
+    return snapshot_download(repository, allow_patterns=["*.model", "*token*.json", "config.json"])
 
 
 def flatbuffer(model, output):

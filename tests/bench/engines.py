@@ -277,7 +277,7 @@ class LlamaCpp(NativeEngine):
 
 
 class Transformers(Engine):
-    """Takes part only in conversion."""
+    """Takes part only in conversion and model input."""
 
     packages = ("transformers",)
     module = "transformers"

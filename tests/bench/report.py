@@ -149,6 +149,19 @@ class Report:
     def nbest(self):
         return by_peer(self.groups("nbest", ("model", "text")), ("Model", "Text"), speed)
 
+    def per_item(self, row, by, reference):
+        """Microseconds for each item, and how many times faster than `reference` that is."""
+        cells = self.groups(row, (by, "model"))
+        libraries = list(dict.fromkeys(library for cell in cells.values() for library in cell))
+
+        def show(cell, library):
+            time = f"{seconds(cell[library]) * 1e6:.2f}{marks(cell[library])}"
+            ratio = seconds(cell[reference]) / seconds(cell[library])
+            return time if library == reference else f"{time} ({times(ratio)})"
+
+        rows = [[*key, *(show(cell, library) for library in libraries)] for key, cell in cells.items()]
+        return rows and table([by.capitalize(), "Model", *libraries], rows)
+
     def start_up(self):
         rows = {}
         for task, row, show in (
@@ -175,6 +188,12 @@ class Report:
             "How many times better spfast is, over all models and texts": self.summary(),
             "Encoding on one thread, in MB/s": self.encode(1),
             "One 100-byte prompt from Python, in µs": self.prompts(),
+            "Short lines from Python, in µs for each line or id": self.per_item(
+                "calls", "call", "sentencepiece"
+            ),
+            "Padded and truncated batches of 256, in µs for each line": self.per_item(
+                "inputs", "form", "transformers"
+            ),
             "Loading and converting": self.start_up(),
             "Hard texts at 1 MB → 10 MB: time, and the peak memory of the Python process": self.hard(),
             "The file that each peer was given, and the documents whose ids differ": self.files(),

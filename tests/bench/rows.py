@@ -3,6 +3,7 @@
 import subprocess
 import time
 
+import calls
 import inputs
 from engines import ENGINES
 from session import PeerError, Process, pinned
@@ -157,6 +158,38 @@ def nbest(session, model):
         nbest_text(session, model, name, text)
 
 
+def against_first(session, model, row, labels, peers, method, **arguments):
+    """`peers` gives the worker of each library. The first library's results are the expected ones."""
+    records = {library: session.record(row, model, library, **labels) for library in peers}
+    arguments.update(text=next(iter(session.texts.values())), limit=session.options.limit)
+    for _ in range(session.options.runs):
+        answers = [
+            session.process(peers[library]).call(method, library=library, **arguments) for library in peers
+        ]
+        expected = answers[0]["digests"]
+        for record, answer in zip(records.values(), answers, strict=True):
+            add_pass(record, answer, expected)
+
+
+def short_calls(session, model):
+    peers = {"sentencepiece": "sentencepiece", calls.NATIVE: "spfast", calls.STAND_IN: "spfast"}
+    for name in calls.CALLS:
+        against_first(
+            session, model, "calls", {"call": name}, peers, "short_call", name=name, path=model.path
+        )
+
+
+def model_input(session, model):
+    if "transformers" not in session.versions or not model.published:
+        return
+    peers = {"transformers": "transformers", calls.NATIVE: "spfast"}
+    lines = {"text": next(iter(session.texts.values())), "limit": session.options.limit}
+    left_out = session.process("transformers").call("disputed_lines", path=model.path, **lines)
+    for form, tensors in ("lists", None), ("numpy", "np"):
+        arguments = {"folder": model.path.parent, "tensors": tensors, "left_out": left_out}
+        against_first(session, model, "inputs", {"form": form}, peers, "model_input", **arguments)
+
+
 def time_command(command, threads):
     with pinned(threads):
         started = time.perf_counter()
@@ -248,6 +281,8 @@ ROWS = {
     "decode": decode,
     "sample": sample,
     "nbest": nbest,
+    "calls": short_calls,
+    "inputs": model_input,
     "load": load,
     "json": load_json,
     "convert": convert,

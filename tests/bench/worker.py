@@ -10,6 +10,7 @@ import zlib
 from functools import lru_cache
 from pathlib import Path
 
+import calls
 import inputs
 import numpy as np
 from engines import ENGINES
@@ -23,6 +24,14 @@ def timed(function, *arguments, **options):
     seconds = time.perf_counter() - started
     gc.enable()
     return seconds, result
+
+
+def timed_with_collections(function):
+    """For calls that make many objects, whose users pay for the garbage collector too."""
+    gc.collect()
+    started = time.perf_counter()
+    result = function()
+    return time.perf_counter() - started, result
 
 
 def memory(field):
@@ -99,6 +108,32 @@ class Worker:
         seconds, texts = timed(self.engine.decode, self.tokenizer, self.sequences[form])
         texts = [text.encode() for text in texts]
         return {"seconds": seconds, "bytes": sum(map(len, texts)), "digests": list(map(zlib.crc32, texts))}
+
+    def short_call(self, name, library, path, text, limit):
+        kind, ours, theirs, to_our_form = calls.CALLS[name]
+        items = calls.short_lines(text, limit) if kind == "lines" else calls.items_of(kind, text, limit, path)
+        tokenizer, call = calls.load(library, path), ours if library == calls.NATIVE else theirs
+        seconds, results = timed_with_collections(lambda: call(tokenizer, items))
+        results = results if library == calls.NATIVE else to_our_form(results)
+        return {"seconds": seconds / len(items), "digests": calls.digests(results)}
+
+    def disputed_lines(self, path, text, limit):
+        return calls.disputed_lines(path, calls.short_lines(text, limit))
+
+    def model_input(self, library, folder, text, limit, tensors, left_out):
+        lines = [line for line in calls.short_lines(text, limit) if line not in left_out]
+        call = calls.load_folder(library, folder)
+        batches = [lines[at : at + calls.BATCH_SIZE] for at in range(0, len(lines), calls.BATCH_SIZE)]
+        digests = []
+        seconds = 0
+        for batch in batches:  # each result is dropped before the next call, as in a training loop
+            started = time.perf_counter()
+            result = call(batch, return_tensors=tensors)
+            seconds += time.perf_counter() - started
+            columns = np.array([result["input_ids"], result["attention_mask"]], np.int64)
+            digests.append(zlib.crc32(columns))
+            del result
+        return {"seconds": seconds / len(lines), "digests": digests}
 
     def start(self, path):
         """The first thing that a process does."""
