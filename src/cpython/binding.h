@@ -34,7 +34,7 @@ typedef struct spf_binding {
   spf_python py;
   PyObject *type, *helpers[SPF_HELPER_COUNT];
   const spfast_tokenizer *tokenizer;
-  PyObject *owner; /* of the tokenizer */
+  PyObject *owner;            /* of the tokenizer */
   spfast_allocator allocator; /* malloc */
 
   spfast_encoder *encoder;

@@ -34,7 +34,8 @@ static spfast_status encode_into(spfast_encoder *encoder, spf_text text, const r
   if (out->form == SPF_FORM_IDS)
     return spfast_encode(encoder, text.data, text.size, asked->flags, out->ids, out->capacity, count, error);
   if (!out->spans)
-    return spfast_encode_pieces(encoder, text.data, text.size, asked->flags, out->ids, out->pieces, out->capacity, count, error);
+    return spfast_encode_pieces(encoder, text.data, text.size, asked->flags, out->ids, out->pieces,
+                                out->capacity, count, error);
   uint64_t starts[2] = {0};
   spfast_status status = spfast_encode_batch_details(encoder, &text, 1, asked->flags, out->ids, out->pieces,
                                                      out->spans, out->capacity, starts, error);

@@ -2,7 +2,6 @@
 
 import ctypes as _ctypes
 
-from ._decoding import DecodeStream
 from ._errors import (
     Error,
     ExistsError,
@@ -16,16 +15,27 @@ from ._errors import (
     SpfastWarning,
     UnsupportedError,
 )
-from ._model_input import ModelInput
-from ._native import bind as _bind
-from ._tokenizer import Tokenizer, convert
+from ._library import library as _c_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._decoding import DecodeStream
+    from ._model_input import ModelInput
     from ._token_type import TokenType
+    from ._tokenizer import Tokenizer, convert
     from ._training import train
 
-__version__: str = _bind("version", _ctypes.c_char_p)().decode()
+# Imported at their first use, so that a program that may never tokenize starts at once.
+_MODULE_OF = {
+    "DecodeStream": "_decoding",
+    "ModelInput": "_model_input",
+    "TokenType": "_token_type",
+    "Tokenizer": "_tokenizer",
+    "convert": "_tokenizer",
+    "train": "_training",
+}
+
+__version__: str = _ctypes.CFUNCTYPE(_ctypes.c_char_p)(("spfast_version", _c_library))().decode()
 
 __all__ = [
     "DecodeStream",
@@ -47,15 +57,13 @@ __all__ = [
     "train",
 ]
 
-if not TYPE_CHECKING:
+if not TYPE_CHECKING:  # a checker would take any name for valid
 
     def __getattr__(name):
-        if name == "TokenType":
-            from ._token_type import TokenType
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'spfast' has no attribute {name!r}")
+        globals()[name] = getattr(__import__(_MODULE_OF[name], globals(), level=1), name)
+        return globals()[name]
 
-            return TokenType
-        if name == "train":
-            from ._training import train
-
-            return train
-        raise AttributeError(f"module 'spfast' has no attribute {name!r}")
+    def __dir__():
+        return sorted({*globals(), *__all__} - {"TYPE_CHECKING"})

@@ -74,7 +74,9 @@ class Vocabulary(TokenizerBase):
     def _checked(self, id: int) -> int:
         """As an int, which alone the binding takes."""
         if not 0 <= operator.index(id) < self._size:
-            raise _errors.IdError(f"the id {id} is out of range: this tokenizer has the ids 0 to {self._size - 1}")
+            raise _errors.IdError(
+                f"the id {id} is out of range: this tokenizer has the ids 0 to {self._size - 1}"
+            )
         return operator.index(id)
 
     def token_to_id(self, token: AnyText) -> int | None:
