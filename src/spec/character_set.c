@@ -173,7 +173,7 @@ static uint8_t first_byte_of(int32_t c) {
   return bytes[0];
 }
 
-void spf_mark_first_bytes(const spf_character_set *set, bool starts[static 256]) {
+void spf_mark_first_bytes(const spf_character_set *set, bool starts[256]) {
   enum { FIRST_LEAD = 0xC2 };
   for (int32_t c = 0; c < 0x80; c++) starts[c] |= spf_set_has(set, c);
   if (set->categories || set->has_spaces || set->has_non_spaces || set->is_negated)

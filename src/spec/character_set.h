@@ -30,7 +30,7 @@ spfast_status spf_take_set(spf_text *rest, spf_arena *arena, const spf_character
 /* NULL if memory runs out. */
 const spf_character_set *spf_set_of_one(spf_arena *arena, int32_t c);
 /* Sets the entries of those bytes that one of its characters may start with. */
-void spf_mark_first_bytes(const spf_character_set *set, bool starts[static 256]);
+void spf_mark_first_bytes(const spf_character_set *set, bool starts[256]);
 
 bool spf_set_search(const spf_character_set *set, int32_t c);
 

@@ -214,6 +214,7 @@ CAUSES = {
     "albert": "normalizer Lowercase",
     "barthez": "normalizer Strip",
     "digits": "pre_tokenizer",
+    "regexes": "pre_tokenizer",
 }
 
 
@@ -233,7 +234,7 @@ def test_each_shape_is_exact_or_warned_of(tokenizers_ids):
         assert bool(causes) == (name not in EXACT_SHAPES), name
         assert CAUSES.get(name, "") in causes, name
         texts = ["the he a", "abc ab the"] if causes else plain_texts(model, 1000)
-        if not name.startswith(("split_", "special_", "whole_words")):  # even plain words differ there
+        if not name.startswith(("split_", "special_", "whole_words", "regexes")):  # even plain words differ
             jobs.append((without_template(file), texts))
             ours.append(processor(model).encode(texts))
     assert ours == tokenizers_ids(jobs)

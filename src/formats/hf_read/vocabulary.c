@@ -86,7 +86,7 @@ static spfast_status find_unknown(reader *self) {
   return spf_refuse_step("model", self->model, "without an unknown token in its vocabulary", self->error);
 }
 
-static spf_text byte_spelling(unsigned byte, char room[static 6]) {
+static spf_text byte_spelling(unsigned byte, char room[6]) {
   static const char digits[] = "0123456789ABCDEF";
   const char spelling[] = {'<', '0', 'x', digits[byte >> 4], digits[byte & 15], '>'};
   return (spf_text){memcpy(room, spelling, sizeof spelling), sizeof spelling};
