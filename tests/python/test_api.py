@@ -70,6 +70,18 @@ def test_more_ids_than_bytes_over_several_rounds(tokenizer, oracle, fixtures):
     assert tokenizer.encode_batch(TEXTS) == oracle.encode(TEXTS)
 
 
+def test_a_subclass_may_give_its_helpers_the_obvious_names(model, oracle):
+    class Lowering(spfast.Tokenizer):
+        def _encode(self, text):
+            return self.encode(text.lower())
+
+        def _encode_batch(self, texts):
+            return self.encode_batch(map(str.lower, texts))
+
+    tokenizer = Lowering.from_file(model)
+    assert [tokenizer._encode("Hello")] == tokenizer._encode_batch(["Hello"]) == oracle.encode(["hello"])
+
+
 def test_empty_batches(tokenizer):
     assert tokenizer.encode_batch([]) == tokenizer.decode_batch([]) == []
     assert (tokenizer.encode_batch(["", b""]), tokenizer.decode_batch([[]])) == ([[], []], [""])

@@ -78,7 +78,7 @@ class TokenizerBase:
             pass
         return Encoder(self._handle, self._cache_bytes)
 
-    def _encode(self, text: AnyText, flags: int, sampling: bytes | None, form: int) -> Any:
+    def _text_result(self, text: AnyText, flags: int, sampling: bytes | None, form: int) -> Any:
         idle = self._idle_encoders
         try:
             encoder = idle.pop()  # for a short line, one more Python call would be a tenth of the time
@@ -89,7 +89,7 @@ class TokenizerBase:
         finally:
             idle.append(encoder)
 
-    def _encode_batch(
+    def _batch_results(
         self, texts: Iterable[AnyText], flags: int, sampling: bytes | None, form: int, threads: int | None
     ) -> list[Any]:
         """A sample comes only as ids."""
@@ -104,7 +104,7 @@ class TokenizerBase:
         finally:
             self._idle_encoders.append(encoder)
 
-    def _encode_flat(
+    def _flat_results(
         self, texts: Iterable[AnyText], flags: int, sampling: bytes | None, threads: int | None
     ) -> tuple[memoryview, memoryview]:
         encoder = self._take_encoder()

@@ -44,7 +44,7 @@ class Encoding(TokenizerBase):
         flags = 0
         if add_special_tokens or parse_special or continuation:
             flags = encode_flags(add_special_tokens, parse_special, continuation)
-        ids: list[int] = self._encode(text, flags, None, IDS)
+        ids: list[int] = self._text_result(text, flags, None, IDS)
         return ids
 
     def encode_pieces(
@@ -52,7 +52,7 @@ class Encoding(TokenizerBase):
     ) -> list[str]:
         """The spelling of each token; for unknown text, the normalized text itself."""
         flags = encode_flags(add_special_tokens, parse_special) if add_special_tokens or parse_special else 0
-        pieces: list[str] = self._encode(text, flags, None, PIECES)
+        pieces: list[str] = self._text_result(text, flags, None, PIECES)
         return pieces
 
     def encode_with_offsets(
@@ -60,7 +60,7 @@ class Encoding(TokenizerBase):
     ) -> tuple[list[int], list[tuple[int, int]]]:
         """The ids, and the (start, end) of each in the text: in characters for str, in bytes for bytes."""
         flags = encode_flags(add_special_tokens, parse_special) if add_special_tokens or parse_special else 0
-        result: tuple[list[int], list[tuple[int, int]]] = self._encode(text, flags, None, IDS + OFFSETS)
+        result: tuple[list[int], list[tuple[int, int]]] = self._text_result(text, flags, None, IDS + OFFSETS)
         return result
 
     def encode_segments(
@@ -94,7 +94,7 @@ class Encoding(TokenizerBase):
 
         numpy.asarray wraps both without a copy. The threads default to the processors we may run on.
         """
-        return self._encode_flat(texts, encode_flags(add_special_tokens, parse_special), None, threads)
+        return self._flat_results(texts, encode_flags(add_special_tokens, parse_special), None, threads)
 
     def encode_batch(
         self,
@@ -104,7 +104,7 @@ class Encoding(TokenizerBase):
         parse_special: bool = False,
     ) -> list[list[int]]:
         """The ids of each text."""
-        return self._encode_batch(texts, encode_flags(add_special_tokens, parse_special), None, IDS, threads)
+        return self._batch_results(texts, encode_flags(add_special_tokens, parse_special), None, IDS, threads)
 
     def encode_pieces_batch(
         self,
@@ -114,7 +114,7 @@ class Encoding(TokenizerBase):
         parse_special: bool = False,
     ) -> list[list[str]]:
         """What encode_pieces gives for each text."""
-        return self._encode_batch(
+        return self._batch_results(
             texts, encode_flags(add_special_tokens, parse_special), None, PIECES, threads
         )
 
@@ -127,4 +127,4 @@ class Encoding(TokenizerBase):
     ) -> list[tuple[list[int], list[tuple[int, int]]]]:
         """What encode_with_offsets gives for each text."""
         flags = encode_flags(add_special_tokens, parse_special)
-        return self._encode_batch(texts, flags, None, IDS + OFFSETS, threads)
+        return self._batch_results(texts, flags, None, IDS + OFFSETS, threads)

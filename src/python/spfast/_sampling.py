@@ -55,7 +55,7 @@ class Sampling(TokenizerBase):
         BPE drops each merge with the chance `alpha`.
         """
         flags = encode_flags(add_special_tokens, parse_special) if add_special_tokens or parse_special else 0
-        ids: list[int] = self._encode(text, flags, sample_options(alpha, nbest_size, seed), IDS)
+        ids: list[int] = self._text_result(text, flags, sample_options(alpha, nbest_size, seed), IDS)
         return ids
 
     def sample_pieces(
@@ -70,7 +70,7 @@ class Sampling(TokenizerBase):
     ) -> list[str]:
         """The spellings of a sample, as encode_pieces gives them."""
         flags = encode_flags(add_special_tokens, parse_special)
-        pieces: list[str] = self._encode(text, flags, sample_options(alpha, nbest_size, seed), PIECES)
+        pieces: list[str] = self._text_result(text, flags, sample_options(alpha, nbest_size, seed), PIECES)
         return pieces
 
     def sample_with_offsets(
@@ -86,7 +86,9 @@ class Sampling(TokenizerBase):
         """The ids of a sample and the (start, end) of each, as encode_with_offsets gives them."""
         flags = encode_flags(add_special_tokens, parse_special)
         options = sample_options(alpha, nbest_size, seed)
-        result: tuple[list[int], list[tuple[int, int]]] = self._encode(text, flags, options, IDS + OFFSETS)
+        result: tuple[list[int], list[tuple[int, int]]] = self._text_result(
+            text, flags, options, IDS + OFFSETS
+        )
         return result
 
     def sample_flat(
@@ -102,7 +104,7 @@ class Sampling(TokenizerBase):
     ) -> tuple[memoryview, memoryview]:
         """A sample of each text, laid out as by encode_flat. Equal texts are drawn independently."""
         flags = encode_flags(add_special_tokens, parse_special)
-        return self._encode_flat(texts, flags, sample_options(alpha, nbest_size, seed), threads)
+        return self._flat_results(texts, flags, sample_options(alpha, nbest_size, seed), threads)
 
     def sample_batch(
         self,
@@ -117,7 +119,7 @@ class Sampling(TokenizerBase):
     ) -> list[list[int]]:
         """The ids of a sample of each text."""
         flags = encode_flags(add_special_tokens, parse_special)
-        return self._encode_batch(texts, flags, sample_options(alpha, nbest_size, seed), IDS, threads)
+        return self._batch_results(texts, flags, sample_options(alpha, nbest_size, seed), IDS, threads)
 
     def nbest(
         self, text: AnyText, n: int, *, add_special_tokens: bool = False, parse_special: bool = False

@@ -72,9 +72,9 @@ class Encoding(ProcessorBase):
             edits = add_bos or add_eos or reverse or self._add_bos or self._add_eos or self._reverse
             if not (is_batch or samples or edits or num_threads):
                 if return_type is int:
-                    return model.tokenizer._encode(input, 0, None, IDS)
+                    return model.tokenizer._text_result(input, 0, None, IDS)
                 if return_type is str and not (emit_unk_piece or self._emit_unk_piece):
-                    return model.tokenizer._encode(input, 0, None, PIECES)
+                    return model.tokenizer._text_result(input, 0, None, PIECES)
             if return_bytes is None:
                 return_bytes = isinstance(input[0] if is_batch and input else input, bytes)
             form = _form(self, return_type, add_bos, add_eos, reverse, emit_unk_piece, return_bytes)

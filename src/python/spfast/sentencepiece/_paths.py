@@ -14,14 +14,14 @@ from ._settings import next_seed
 
 
 def _one(model: Model, form: Form, text: AnyText, sampling: bytes | None) -> Any:
-    lists = model.tokenizer._encode(for_binding(form, text), 0, sampling, form.lists)
+    lists = model.tokenizer._text_result(for_binding(form, text), 0, sampling, form.lists)
     return from_lists(model, form, text, lists)
 
 
 def _each(model: Model, form: Form, texts: list[Any], sampling: bytes | None, threads: int) -> list[Any]:
     if form.needs_spans and not form.counts_characters:
         texts = [for_binding(form, text) for text in texts]
-    rows = model.tokenizer._encode_batch(texts, 0, sampling, form.lists, threads)
+    rows = model.tokenizer._batch_results(texts, 0, sampling, form.lists, threads)
     if form.is_plain:
         return rows
     if form.counts_characters and set(map(type, texts)) == {str}:
