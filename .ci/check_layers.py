@@ -15,7 +15,7 @@ MAY_INCLUDE = {
     "api": {"base", "simd", "spec", "engine", "formats", "train", "api"},
     "core": {"base", "spec", "engine", "formats", "core"},
     "cpython": {"base", "cpython"},
-    "cli": {"base", "formats/json", "cli"},
+    "cli": {"base", "formats/json", "formats/text", "cli"},
 }
 # Every folder, lowest first. A file includes only from its own folder and earlier ones, so there is no cycle.
 ORDER = [
@@ -31,6 +31,7 @@ ORDER = [
     "formats/gguf",
     "formats/rules",
     "formats/json",
+    "formats/text",
     "formats/hf_read",
     "formats/stored",
     "formats/hf_write/steps",

@@ -19,8 +19,7 @@ static bool is_at_end(spf_scanner *row) {
   return row->next == row->end;
 }
 
-/* Gives NULL data for a blank row. */
-static spf_text read_row(spf_text line, const char *field, bad_row *bad) {
+spf_text read_row(spf_text line, const char *field, bad_row *bad) {
   spf_text value = {0};
   spf_scanner row = spf_scanner_of(line, NULL);
   /* Files that were joined have one in the middle. */
@@ -45,15 +44,6 @@ static void add_document(section *self, spf_text document, spf_buffer *documents
   self->document_count++;
 }
 
-/* Takes the first line off `text`, and gives it without its LF or CRLF. */
-static spf_text take_line(spf_text *text) {
-  const char *line_feed = memchr(text->data, '\n', text->size);
-  spf_text line = {text->data, line_feed ? (size_t)(line_feed - text->data) : text->size};
-  *text = spf_text_slice(*text, line_feed ? line.size + 1 : line.size, text->size);
-  if (line_feed && line.size > 0 && line_feed[-1] == '\r') line.size--;
-  return line;
-}
-
 void split_section(const options *given, const batch *owner, section *self, spf_buffer *documents) {
   spf_text rest = spf_text_slice(spf_buffer_text(&owner->text), self->begin, self->end);
   if (given->whole || given->text || owner->is_part) {
@@ -61,7 +51,7 @@ void split_section(const options *given, const batch *owner, section *self, spf_
     return;
   }
   for (; rest.size > 0; self->line_count++) {
-    spf_text document = take_line(&rest);
+    spf_text document = spf_take_line(&rest);
     bad_row bad = {.detail = "", .lines_before = self->line_count};
     if (given->jsonl_field) document = read_row(document, given->jsonl_field, &bad);
     if (bad.problem) {

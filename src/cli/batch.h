@@ -51,6 +51,8 @@ static inline spfast_sample_options sampling_from(const options *given, const ba
   return sampling;
 }
 
+/* The string `field` of a row of JSON Lines, unescaped in place. Gives NULL data for a blank row. */
+spf_text read_row(spf_text line, const char *field, bad_row *bad);
 /* Appends the section's documents, and counts them in it. Strings of JSON Lines are unescaped in place. */
 void split_section(const options *given, const batch *owner, section *self, spf_buffer *documents);
 

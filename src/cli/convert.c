@@ -44,14 +44,15 @@ static void save(const spfast_conversion *conversion, const char *path, bool ove
   check_saving(status, &error);
 }
 
-void run_convert(const options *given) {
+/* The library's strict mode would cut the causes to fit one message. */
+spfast_convert_options conversion_settings(const options *given) {
+  return (spfast_convert_options){.struct_size = sizeof(spfast_convert_options),
+                                  .style = given->style,
+                                  .format = output_format(given, output_path(given))};
+}
+
+void write_conversion(const spfast_conversion *conversion, const options *given) {
   const char *path = output_path(given);
-  /* The library's strict mode would cut the causes to fit one message. */
-  spfast_convert_options settings = {
-      .struct_size = sizeof settings, .style = given->style, .format = output_format(given, path)};
-  spfast_conversion *conversion;
-  spfast_error error;
-  check(spfast_convert_file(given->source, &given->load, &settings, &conversion, &error), &error);
   for (size_t i = 0; spfast_conversion_load_warning(conversion, i); i++)
     warn("%s", spfast_conversion_load_warning(conversion, i));
   for (size_t i = 0; spfast_conversion_warning(conversion, i); i++)
@@ -65,5 +66,13 @@ void run_convert(const options *given) {
     if (given->to == SPFAST_FORMAT_BY_NAME) warn_of_folder_named_as_file(path);
     save(conversion, path, given->force);
   }
+}
+
+void run_convert(const options *given) {
+  spfast_convert_options settings = conversion_settings(given);
+  spfast_conversion *conversion;
+  spfast_error error;
+  check(spfast_convert_file(given->source, &given->load, &settings, &conversion, &error), &error);
+  write_conversion(conversion, given);
   spfast_conversion_free(conversion);
 }

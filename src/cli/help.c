@@ -63,6 +63,15 @@ static const struct {
                  "inspect reports the algorithm, sizes, special ids, normalization, family and template.\n"
                  "  --json               report as one JSON object\n",
                  "  spfast inspect tokenizer.model\n"},
+    [TRAIN] = {"  spfast train   [FILE...] -o OUT [--vocab-size N] [--model-type unigram|bpe|char|word]\n"
+               "                 [--jsonl FIELD] [--threads N] [--force] [FLAG...]\n",
+               "train learns a SentencePiece model from the lines of the files, or of standard input.\n"
+               "  -o, --output OUT     NAME.model, NAME.json, or any other name for a folder; --to, --style\n"
+               "                       and --strict are as for convert\n"
+               "  --model-prefix NAME  write NAME.model and NAME.vocab, as spm_train does\n"
+               "  --jsonl FIELD        as for encode, with --skip-bad-rows\n"
+               "  FLAG                 a flag of spm_train, spelled with - or _; train --help lists them\n",
+               "  spfast train corpus.jsonl --jsonl text --model-type char -o trained.model\n"},
 };
 
 static const char source_help[] =
@@ -92,6 +101,12 @@ static void append_families(spf_buffer *help) {
   spf_buffer_append_string(help, "\n");
 }
 
+static void append_training_flags(spf_buffer *help) {
+  spf_buffer_append_string(help, "\nThe flags, with their defaults:\n");
+  for (size_t i = 0; spfast_train_flag(i).name.data; i++)
+    spf_buffer_format(help, "  --%s=%s\n", spfast_train_flag(i).name.data, spfast_train_flag(i).text.data);
+}
+
 void print_help(command topic) {
   bool is_overview = topic == COMMAND_COUNT;
   size_t first = is_overview ? 0 : topic;
@@ -105,6 +120,7 @@ void print_help(command topic) {
   spf_buffer_append_string(&help, "\nExamples:\n");
   for (size_t i = first; i < end; i++) spf_buffer_append_string(&help, topics[i].examples);
   for (size_t i = first; i < end; i++) spf_buffer_format(&help, "\n%s", topics[i].details);
+  if (topic == TRAIN) append_training_flags(&help);
   spf_buffer_format(&help, "\n%s", source_help);
   append_families(&help);
   spf_buffer_append_string(&help, "\nExit status: 0 success, 1 bad input or a failed check, 2 bad usage.\n");

@@ -3,8 +3,9 @@
 #include <errno.h>
 
 #include "base/descriptors.h"
+#include "base/limits.h"
 #include "base/os.h"
-#include "not_text.h"
+#include "formats/text/not_text.h"
 #include "report.h"
 #include "system.h"
 
@@ -57,8 +58,9 @@ static void read_up_to(input *in, size_t size) {
 input input_open(const char *path, bool is_verbatim) {
   input in = input_open_binary(path);
   do read_up_to(&in, HEAD_SIZE);
-  while (!in.at_end && in.pending.size < SIGNATURE_SIZE && !memchr(in.pending.data, '\n', in.pending.size));
-  in.refusal = explain_if_not_text(spf_buffer_text(&in.pending));
+  while (!in.at_end && in.pending.size < SPF_SIGNATURE_SIZE &&
+         !memchr(in.pending.data, '\n', in.pending.size));
+  in.refusal = spf_explain_if_not_text(spf_buffer_text(&in.pending));
   if (!in.refusal) warn_of_old_conventions(&in, is_verbatim);
   if (!is_verbatim && spf_text_starts_with(spf_buffer_text(&in.pending), BYTE_ORDER_MARK))
     spf_buffer_drop_front(&in.pending, BYTE_ORDER_MARK.size);
@@ -77,6 +79,8 @@ bool input_read_line(input *in, spf_text *line) {
     spf_buffer_drop_front(&in->pending, in->taken);
     end -= in->taken;
     in->taken = 0;
+    if (end > SPF_MAX_DOCUMENT_SIZE)
+      fail("%s has a line of more than %zu MiB; split it", in->name, SPF_MAX_DOCUMENT_SIZE >> 20);
     input_read(in);
   }
   bool has_line_feed = end < in->pending.size;

@@ -31,7 +31,7 @@ static void run_on_tokenizer(const options *given) {
 
 int main(int count, char **arguments) {
   arguments = system_start(&count, arguments, output_discard_all);
-  if (count < 2) fail_usage("name a command: convert, encode, decode, normalize or inspect");
+  if (count < 2) fail_usage("name a command: convert, encode, decode, normalize, inspect or train");
   if (strcmp(arguments[1], "--version") == 0) {
     print_version();
   } else if (strcmp(arguments[1], "--help") == 0 || strcmp(arguments[1], "-h") == 0) {
@@ -42,9 +42,11 @@ int main(int count, char **arguments) {
       print_help(given.command);
     else if (given.command == CONVERT)
       run_convert(&given);
+    else if (given.command == TRAIN)
+      run_train(&given);
     else
       run_on_tokenizer(&given);
-    spf_buffer_free(&given.special_tokens);
+    free_options(&given);
   }
   return EXIT_SUCCESS;
 }

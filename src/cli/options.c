@@ -7,6 +7,7 @@
 
 #include "base/thread.h"
 #include "report.h"
+#include "train_options.h"
 
 enum { MAX_THREADS = 1024 };
 
@@ -71,13 +72,15 @@ static const option *find_option(const option *known, spf_text name) {
   for (; known->name; known++)
     if (spf_text_equal(name, spf_text_of(known->name)) || (name.size == 2 && name.data[1] == known->letter))
       return known;
-  fail_usage("unknown option '%.*s'", (int)name.size, name.data);
+  return NULL;
 }
 
 /* Applies arguments[at] and returns the position of the last argument that it took. */
-static size_t take_option(const option *known, const options *parsed, char **arguments, size_t at) {
+static size_t take_option(const option *known, options *parsed, char **arguments, size_t at) {
   spf_text name = {arguments[at], strcspn(arguments[at], "=")};
   const option *found = find_option(known, name);
+  if (!found && parsed->command == TRAIN) return take_training_flag(parsed, arguments, at);
+  if (!found) fail_usage("unknown option '%.*s'", (int)name.size, name.data);
   if (!(found->commands & 1 << parsed->command)) fail_usage("%s takes no %s", arguments[0], found->name);
   bool has_equals_sign = name.data[name.size] == '=';
   if (found->is_given) {
@@ -114,17 +117,17 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
                           {"--prefix-space", IN_ALL, .value = &prefix_space},
                           {"--output", IN_WRITERS, .value = &parsed->output, .letter = 'o'},
                           {"--force", IN_WRITERS, &parsed->force},
-                          {"--to", 1 << CONVERT, .value = &to},
-                          {"--strict", 1 << CONVERT, &parsed->strict},
-                          {"--style", 1 << CONVERT, .value = &style},
+                          {"--to", 1 << CONVERT | 1 << TRAIN, .value = &to},
+                          {"--strict", 1 << CONVERT | 1 << TRAIN, &parsed->strict},
+                          {"--style", 1 << CONVERT | 1 << TRAIN, .value = &style},
                           {"--text", 1 << ENCODE | 1 << NORMALIZE, .value = &parsed->text},
                           {"--whole", 1 << ENCODE | 1 << DECODE | 1 << NORMALIZE, &parsed->whole},
-                          {"--skip-bad-rows", 1 << ENCODE, &parsed->skips_bad_rows},
-                          {"--jsonl", 1 << ENCODE | 1 << DECODE, .value = &parsed->jsonl_field},
+                          {"--skip-bad-rows", 1 << ENCODE | 1 << TRAIN, &parsed->skips_bad_rows},
+                          {"--jsonl", 1 << ENCODE | 1 << DECODE | 1 << TRAIN, .value = &parsed->jsonl_field},
                           {"--format", 1 << ENCODE | 1 << DECODE, .value = &format},
                           {"--add-special", 1 << ENCODE, &add_special},
                           {"--parse-special", 1 << ENCODE, &parse_special},
-                          {"--threads", 1 << ENCODE, .value = &threads},
+                          {"--threads", 1 << ENCODE | 1 << TRAIN, .value = &threads},
                           {"--sample", 1 << ENCODE, .value = &alpha},
                           {"--nbest-size", 1 << ENCODE, .value = &nbest_size},
                           {"--seed", 1 << ENCODE, .value = &seed},
@@ -155,6 +158,7 @@ static size_t take_options(options *parsed, char **arguments, size_t count) {
   parsed->threads =
       spf_min(threads ? parse_number("--threads", threads, 1, MAX_THREADS) : spfast_default_threads(),
               SPF_MAX_THREADS);
+  if (threads && parsed->command == TRAIN) add_training_flag(parsed, SPF_LITERAL("num_threads"), threads);
   parse_sampling(parsed, alpha, nbest_size, seed);
   if (add_special) parsed->flags |= SPFAST_ADD_SPECIAL;
   if (parse_special) parsed->flags |= SPFAST_PARSE_SPECIAL;
@@ -181,19 +185,32 @@ static void check_combination(const options *parsed, const char *name) {
 
 options parse_options(char **arguments, size_t count) {
   static char dash[] = "-", *standard_input[] = {dash};
-  options parsed = {.command = choose("command", arguments[0], "convert, encode, decode, normalize, inspect"),
+  options parsed = {.command =
+                        choose("command", arguments[0], "convert, encode, decode, normalize, inspect, train"),
                     .load = {.struct_size = sizeof parsed.load},
-                    .special_tokens = new_buffer()};
+                    .special_tokens = new_buffer(),
+                    .training_flags = new_buffer(),
+                    .training_files = new_buffer()};
   size_t operands = take_options(&parsed, arguments, count);
   if (parsed.help) return parsed;
-  if (operands == 0) fail_usage("%s needs a source: a model, a tokenizer.json or a folder", arguments[0]);
-  parsed.source = arguments[1];
-  parsed.files = arguments + 2;
-  parsed.file_count = operands - 1;
+  if (parsed.command == TRAIN) {
+    settle_training_files(&parsed, arguments + 1, operands);
+  } else {
+    if (operands == 0) fail_usage("%s needs a source: a model, a tokenizer.json or a folder", arguments[0]);
+    parsed.source = arguments[1];
+    parsed.files = arguments + 2;
+    parsed.file_count = operands - 1;
+  }
   check_combination(&parsed, arguments[0]);
   if (parsed.file_count == 0) {
     parsed.files = standard_input;
     parsed.file_count = 1;
   }
   return parsed;
+}
+
+void free_options(options *parsed) {
+  spf_buffer_free(&parsed->special_tokens);
+  spf_buffer_free(&parsed->training_flags);
+  spf_buffer_free(&parsed->training_files);
 }

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-typedef enum command { CONVERT, ENCODE, DECODE, NORMALIZE, INSPECT, COMMAND_COUNT } command;
+typedef enum command { CONVERT, ENCODE, DECODE, NORMALIZE, INSPECT, TRAIN, COMMAND_COUNT } command;
 
 typedef enum id_format {
   FORMAT_IDS,
@@ -22,7 +22,10 @@ typedef struct options {
   char **files; /* "-" if none is named */
   size_t file_count;
   spfast_load_options load;
-  spf_buffer special_tokens; /* which `load` points into; the caller frees it */
+  spf_buffer special_tokens; /* which `load` points into */
+  spf_buffer training_flags; /* spfast_named_text */
+  spf_buffer training_files; /* which `files` then points into */
+  const char *model_prefix;
 
   const char *output;
   const char *text;
@@ -44,5 +47,6 @@ static inline bool prints_pieces(const options *given) {
 
 /* Takes the arguments after the program's name, and reorders them. Bad usage ends the program. */
 options parse_options(char **arguments, size_t count);
+void free_options(options *parsed);
 
 #endif

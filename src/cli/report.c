@@ -83,16 +83,24 @@ progress progress_start(bool is_wanted) {
   return (progress){.started = now, .shown = now, .is_visible = is_visible};
 }
 
-void progress_show(progress *state, bool is_final) {
+void progress_say(progress *state, bool is_final, const char *format, ...) {
   if (!state->is_visible) return;
   double now = system_seconds();
   if (!is_final && now - state->shown < 0.2) return;
   state->shown = now;
-  double megabytes = (double)state->bytes / 1e6;
-  double speed = now > state->started ? megabytes / (now - state->started) : 0;
-  char line[200];
-  snprintf(line, sizeof line, "\r%.1f MB, %" PRIu64 " documents, %" PRIu64 " tokens, %.1f MB/s   %s",
-           megabytes, state->documents, state->tokens, speed, is_final ? "\n" : "");
+  char words[160], line[200];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(words, sizeof words, format, arguments);
+  va_end(arguments);
+  snprintf(line, sizeof line, "\r%s   %s", words, is_final ? "\n" : "");
   atomic_store(&progress_line_is_open, !is_final);
   print(spf_text_of(line));
+}
+
+void progress_show(progress *state, bool is_final) {
+  double megabytes = (double)state->bytes / 1e6;
+  double seconds = system_seconds() - state->started;
+  progress_say(state, is_final, "%.1f MB, %" PRIu64 " documents, %" PRIu64 " tokens, %.1f MB/s", megabytes,
+               state->documents, state->tokens, seconds > 0 ? megabytes / seconds : 0);
 }

@@ -29,6 +29,9 @@ typedef struct progress {
 } progress;
 
 progress progress_start(bool is_wanted);
+/* Unless it is final, the line changes at most five times a second. */
+void progress_say(progress *state, bool is_final, const char *format, ...) SPF_PRINTF(3, 4);
+/* Says the counts. */
 void progress_show(progress *state, bool is_final);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "formats/text/not_text.h"
+
 enum { MOST_EXTRA_BYTES = 64 }; /* of a line beside its sentence: a byte order mark, a count and CR */
 
 typedef struct sampled_sentence {
@@ -13,7 +15,7 @@ typedef struct sampled_sentence {
 spf_line_reader spf_line_reader_for(spf_counter *counter) {
   const spf_train_flags *flags = counter->grammar->flags;
   const spf_buffer empty = {.allocator = &counter->spec->allocator};
-  return (spf_line_reader){flags, counter, empty, .sample = empty,
+  return (spf_line_reader){flags, counter, .partial = empty, .sample = empty,
                            spf_random_stream((uint64_t)flags->random_seed, 0)};
 }
 
@@ -117,16 +119,24 @@ static spfast_status end_line(spf_line_reader *self, spf_text last_part, spfast_
   return read_line(self, line, error);
 }
 
+static spfast_status start_file(spf_line_reader *self, spf_text part, spfast_error *error) {
+  enum { HEAD_SIZE = 64 << 10 };
+  self->is_in_file = true;
+  self->line_number = 0;
+  const char *refusal = spf_explain_if_not_text(spf_text_slice(part, 0, spf_min(part.size, HEAD_SIZE)));
+  return refusal ? spf_fail(error, SPFAST_ERROR_INVALID, "the input %s", refusal) : SPFAST_OK;
+}
+
 spfast_status spf_read_part(spf_line_reader *self, spf_text part, bool is_last, spfast_error *error) {
+  if (!self->is_in_file) SPF_TRY(start_file(self, part, error));
   for (const char *line_feed; (line_feed = memchr(part.data, '\n', part.size));) {
     size_t size = (size_t)(line_feed - part.data) + 1;
     SPF_TRY(end_line(self, spf_text_slice(part, 0, size), error));
     part = spf_text_slice(part, size, part.size);
   }
   if (!is_last) return hold(self, part, error);
-  SPF_TRY(end_line(self, part, error));
-  self->line_number = 0;
-  return SPFAST_OK;
+  self->is_in_file = false;
+  return end_line(self, part, error);
 }
 
 spfast_status spf_finish_lines(spf_line_reader *self, spf_buffer *warnings, spfast_error *error) {

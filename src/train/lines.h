@@ -9,6 +9,7 @@
 typedef struct spf_line_reader {
   const spf_train_flags *flags;
   spf_counter *counter;
+  bool is_in_file;
   spf_buffer partial;               /* the start of a line that the next part continues */
   bool is_overlong;                 /* that line is too long to be used, so the rest of it is not kept */
   uint64_t line_number;             /* of lines that have ended in this file */

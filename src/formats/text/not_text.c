@@ -1,4 +1,4 @@
-#include "not_text.h"
+#include "formats/text/not_text.h"
 
 #define BYTES(literal)                                                                                       \
   { literal, sizeof(literal) - 1 }
@@ -49,7 +49,7 @@ static bool looks_binary(spf_text head) {
   return head.size >= SMALLEST_SAMPLE && invalid > 0 && (invalid + controls) * 5 > head.size;
 }
 
-const char *explain_if_not_text(spf_text head) {
+const char *spf_explain_if_not_text(spf_text head) {
   for (size_t i = 0; i < SPF_COUNT(formats); i++) {
     spf_text rest = spf_text_slice(head, spf_min(formats[i].offset, head.size), head.size);
     if (spf_text_starts_with(rest, formats[i].signature)) return formats[i].explanation;
