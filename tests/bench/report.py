@@ -183,6 +183,18 @@ class Report:
             )
         return by_model(["Text"], rows)
 
+    def training(self):
+        rows = []
+        for (model_type, size, threads), cell in self.groups("train", ("model", "bytes", "threads")).items():
+            for peer, record in cell.items():
+                costs = [seconds(record), record["peak"] / 1e6]
+                ours = [seconds(cell["spfast"]), cell["spfast"]["peak"] / 1e6]
+                shown = [
+                    f"{number(cost)} ({times(cost / own)})" for cost, own in zip(costs, ours, strict=True)
+                ]
+                rows.append([model_type, number(size / 1e6), threads, peer + marks(record), *shown])
+        return rows and table(["Type", "Text, MB", "Threads", "Trainer", "Seconds", "Peak memory, MB"], rows)
+
     def main_sections(self):
         return {
             "How many times better spfast is, over all models and texts": self.summary(),
@@ -195,6 +207,7 @@ class Report:
                 "inputs", "form", "transformers"
             ),
             "Loading and converting": self.start_up(),
+            "Training 32,000 pieces, with each cost as a multiple of spfast's": self.training(),
             "Hard texts at 1 MB → 10 MB: time, and the peak memory of the Python process": self.hard(),
             "The file that each peer was given, and the documents whose ids differ": self.files(),
         }
