@@ -1,8 +1,8 @@
 #include "engine/pipeline/alignment.h"
 
 /* The families whose fast class splits at white space first, so that no token covers any. */
-static const char *const families_without_spaces[] = {"albert", "camembert", "mbart", "mluke",      "rembert",
-                                                      "t5",     "udop",      "xlnet", "xlm-roberta"};
+static const char *const families_without_spaces[] = {"albert", "camembert", "mbart",      "t5",
+                                                      "udop",   "xlnet",     "xlm-roberta"};
 
 spf_span_rule spf_covering_rule(const spf_spec *spec) {
   if (spec->runs_hf_steps) {
