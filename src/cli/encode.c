@@ -99,7 +99,7 @@ static size_t encode_part(encoding *run, batch *self) {
   return count;
 }
 
-/* The library has no batch call for pieces, so those are encoded as they are printed. */
+/* Pieces are encoded as they are printed, since their spellings last only until the encoder's next call. */
 static void encode_batch(encoding *run, batch *self) {
   if (section_count(self) == 0 || prints_pieces(run->given)) return;
   size_t count = SPF_ITEM_COUNT(spf_text, self->documents);

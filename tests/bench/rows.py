@@ -182,7 +182,7 @@ def short_calls(session, model):
 def model_input(session, model):
     if "transformers" not in session.versions or not model.published:
         return
-    peers = {"transformers": "transformers", calls.NATIVE: "spfast"}
+    peers = {"transformers": "transformers", calls.NATIVE: "spfast", "spfast.transformers": "spfast"}
     lines = {"text": next(iter(session.texts.values())), "limit": session.options.limit}
     left_out = session.process("transformers").call("disputed_lines", path=model.path, **lines)
     for form, tensors in ("lists", None), ("numpy", "np"):
