@@ -28,7 +28,7 @@ ODD = [
 
 def compare(ours, theirs, *arguments, **options):
     expected = theirs(*arguments, **options)
-    found = ours(*arguments, **options)
+    found = ours(*arguments, **{"as_fast": True, **options})
     assert list(found) == list(expected), options
     for name, value in expected.items():
         if "return_tensors" not in options:

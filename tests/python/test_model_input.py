@@ -47,7 +47,7 @@ assert list(lists) == list(tensors)
 for name, tensor in tensors.items():
     assert tensor.dtype == torch.int64 and torch.equal(tensor, torch.tensor(lists[name])), name
 assert tensors.to("meta") is tensors and tensors.input_ids.device.type == "meta"
-assert tok("a", return_tensors="pt").input_ids.tolist() == [tok("a").input_ids]
+assert tok("a", return_tensors="pt").input_ids.tolist() == [tok("a")["input_ids"]]
 assert tok([], return_tensors="pt").input_ids.shape == (0, 0)
 try:
     tok(texts, return_tensors="pt")
@@ -69,7 +69,8 @@ def test_torch_tensors_out_and_in(python_with):
 
 def test_the_result_is_a_dict(tok, oracle):
     expected = {"input_ids": [*oracle.encode("a"), oracle.eos_id()], "attention_mask": [1, 1]}
-    result = tok("a")
+    assert type(tok("a")) is dict and tok("a") == expected  # which yaml and marshal insist on
+    result = tok("a", as_fast=False)
     assert isinstance(result, dict) and result == dict(**result) == json.loads(json.dumps(result)) == expected
     assert result.input_ids is result["input_ids"] and not hasattr(result, "labels")
     assert type(result)(expected) == copy.deepcopy(result) == expected

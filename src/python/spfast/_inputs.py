@@ -152,7 +152,7 @@ class Inputs(TokenizerBase):
         return_length: bool = False,
         as_fast: bool | None = None,
         threads: int | None = None,
-    ) -> ModelInput:
+    ) -> Any:
         """The inputs of a model: lists for one text, lists of lists for several, or tensors.
 
         As in transformers, special tokens are added and parsed by default; pass parse_special=False for text
@@ -162,8 +162,10 @@ class Inputs(TokenizerBase):
         defaults = self._input_defaults()
         pads_to = _choice("padding", padding, _PADDINGS)
         max_length = _length("max_length", max_length) or defaults.max_length
+        tells_origins = return_offsets_mapping or is_split_into_words or return_overflowing_tokens
+        is_plain_dict = not tells_origins and as_fast is None and return_tensors is None
         if as_fast is None:
-            as_fast = return_offsets_mapping or is_split_into_words or return_overflowing_tokens
+            as_fast = tells_origins
         each = InputOptions(
             ctypes.sizeof(InputOptions),
             max_length,
@@ -207,4 +209,4 @@ class Inputs(TokenizerBase):
         columns = batch.columns([name for name in is_wanted if is_wanted[name]], tensor_kind)
         if not (is_batch or tensor_kind or return_overflowing_tokens):
             columns = {name: value if name == "length" else value[0] for name, value in columns.items()}
-        return ModelInput(columns, batch.column)
+        return columns if is_plain_dict else ModelInput(columns, batch.column)

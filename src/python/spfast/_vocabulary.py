@@ -37,16 +37,16 @@ _token_types: dict[int, TokenType] = {}  # filled by the first call that needs t
 class Vocabulary(TokenizerBase):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._size: int = _vocab_size(self._handle)
+        self.__size: int = _vocab_size(self._handle)
         self._special_ids = [_id_or_none(_special_id(self._handle, role)) for role in range(_MASK + 1)]
 
     @property
     def vocab_size(self) -> int:
         """Ids run from 0 to one less than this."""
-        return self._size
+        return self.__size
 
     def __len__(self) -> int:
-        return self._size
+        return self.__size
 
     def id_to_token(self, id: int) -> str | None:
         """The stored spelling, such as "▁the" or "<0x0A>"; None if no token has the id."""
@@ -73,9 +73,9 @@ class Vocabulary(TokenizerBase):
 
     def _checked(self, id: int) -> int:
         """As an int, which alone the binding takes."""
-        if not 0 <= operator.index(id) < self._size:
+        if not 0 <= operator.index(id) < self.__size:
             raise _errors.IdError(
-                f"the id {id} is out of range: this tokenizer has the ids 0 to {self._size - 1}"
+                f"the id {id} is out of range: this tokenizer has the ids 0 to {self.__size - 1}"
             )
         return operator.index(id)
 

@@ -92,7 +92,7 @@ class Encoding(Vocabulary):
             inputs,
             padding=padding_strategy,
             truncation=truncation_strategy,
-            max_length=max_length and min(max_length, _LONGEST),
+            max_length=min(max_length, _LONGEST) if max_length else None,
             add_special_tokens=add_special_tokens,
             parse_special=not split_special_tokens,
             padding_side=padding_side or self.padding_side,
