@@ -1,30 +1,12 @@
 /* Fails each allocation in turn. Every call must then report it or give the right result
  * anyway, and nothing may leak. */
-#include <stdatomic.h>
 #include <string.h>
 
 #include "api/objects.h"
 #include "check.h"
+#include "failing_allocator.h"
 
 enum { ROOM = 1 << 16 };
-
-static atomic_long made, live;
-static long doomed;
-
-static void *allocate(void *context, size_t size) {
-  (void)context;
-  if (made++ == doomed) return NULL;
-  live++;
-  return malloc(size);
-}
-
-static void release(void *context, void *memory) {
-  (void)context;
-  live -= memory != NULL;
-  free(memory);
-}
-
-static const spfast_allocator allocator = {allocate, release, NULL};
 
 typedef struct job {
   const char *path, *family;

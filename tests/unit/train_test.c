@@ -1,9 +1,9 @@
 /* The trainer's C API: parts, steps, threads, misuse and memory that runs out. */
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "check.h"
+#include "failing_allocator.h"
 #include "train/logarithm.h"
 
 enum { CORPUS_SIZE = 600000, MOST_FLAGS = 8 };
@@ -117,29 +117,13 @@ static void test_misuse(void) {
   spfast_trainer_free(NULL);
 }
 
-static atomic_long made, live;
-static long doomed;
-
-static void *allocate(void *context, size_t size) {
-  (void)context;
-  if (made++ == doomed) return NULL;
-  live++;
-  return malloc(size);
-}
-
-static void release(void *context, void *memory) {
-  (void)context;
-  live--;
-  free(memory);
-}
-
 /* Gives 0 if memory ran out. */
 static uint32_t train_while_failing(const char *const *flags, spf_text text, long to_fail) {
   made = 0;
   doomed = to_fail;
   spfast_trainer *trainer;
   spfast_error error;
-  spfast_status status = start(flags, &(spfast_allocator){allocate, release, NULL}, &trainer, &error);
+  spfast_status status = start(flags, &allocator, &trainer, &error);
   if (status == SPFAST_OK) status = spfast_trainer_add(trainer, text.data, text.size, false, &error);
   if (status == SPFAST_OK) status = spfast_trainer_finish(trainer, &error);
   if (status != SPFAST_OK && status != SPFAST_ERROR_MEMORY) (void)fprintf(stderr, "%s\n", error.message);
