@@ -32,13 +32,13 @@ static spf_text make_corpus(void) {
 }
 
 /* `flags` are names and values in turn, up to a NULL. */
-static spfast_status start(const char *const *flags, const spfast_allocator *allocator,
-                           spfast_trainer **trainer, spfast_error *error) {
+static spfast_status start(const char *const *flags, const spfast_allocator *memory, spfast_trainer **trainer,
+                           spfast_error *error) {
   spfast_named_text named[MOST_FLAGS] = {{SPF_LITERAL("normalization_rule_name"), SPF_LITERAL("identity")}};
   size_t count = 1;
   for (; *flags; flags += 2)
     named[count++] = (spfast_named_text){spf_text_of(flags[0]), spf_text_of(flags[1])};
-  return spfast_trainer_new(&(spfast_train_options){sizeof(spfast_train_options), allocator, named, count},
+  return spfast_trainer_new(&(spfast_train_options){sizeof(spfast_train_options), memory, named, count},
                             trainer, error);
 }
 
