@@ -83,7 +83,9 @@ def test_a_host_may_compile_with_fast_math(prefix, tmp_path, compiler):
         run(tmp_path / test, cwd=ROOT)
 
 
-@pytest.mark.parametrize("way", ["find_package", "add_subdirectory"])
+@pytest.mark.parametrize(
+    "way", ["find_package", pytest.param("add_subdirectory", marks=pytest.mark.extended)]
+)
 def test_cmake_project(prefix, tmp_path, way):
     setting = f"-DCMAKE_PREFIX_PATH={prefix}" if way == "find_package" else f"-DSPFAST_CHECKOUT={ROOT}"
     run("cmake", "-S", CONSUMER, "-B", tmp_path, setting)

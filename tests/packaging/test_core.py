@@ -84,7 +84,7 @@ def test_optimized_it_is_small_and_has_no_warning(folder):
         "clang -DSPFAST_NO_THREADS",
         "aarch64-linux-gnu-gcc",
         "i686-linux-gnu-gcc",
-        "x86_64-w64-mingw32-gcc-posix",
+        pytest.param("x86_64-w64-mingw32-gcc-posix", marks=pytest.mark.extended),
     ],
 )
 def test_other_compilers_have_no_warning(folder, compiler):

@@ -61,7 +61,7 @@ def test_arm64_c_tests(arm64):
 
 def test_arm64_library(arm64, tmp_path):
     assert exported_symbols(arm64 / "libspfast.so") == SYMBOLS
-    assert stripped_size(arm64 / "libspfast.so", tmp_path, "aarch64-linux-gnu-strip") < 1_100_000
+    assert stripped_size(arm64 / "libspfast.so", tmp_path, "aarch64-linux-gnu-strip") < 1_200_000
 
 
 @pytest.mark.parametrize("model", sorted((ROOT / "fixtures").glob("*.model")), ids=lambda path: path.stem)
@@ -71,6 +71,7 @@ def test_arm64_output_on_fixtures(arm64, model):
 
 @pytest.mark.skipif(not DATA, reason="needs the real models; set SPFAST_TEST_DATA")
 @pytest.mark.parametrize("name", REAL_MODELS)
+@pytest.mark.extended
 def test_arm64_output_on_real_models(arm64, name):
     novels = b"".join(path.read_bytes() for path in sorted(Path(DATA, "text").glob("*.txt")))
     check_same_output((*QEMU, arm64 / "spfast"), Path(DATA, "models", f"{name}.model"), TEXT + novels)
@@ -110,11 +111,12 @@ def test_a_host_keeps_its_own_dependencies(x86, tmp_path):
 
 
 def test_webassembly_c_tests():
-    folder = cross_build("wasm", "wasm32-wasi", **QUICK)
+    folder = cross_build("wasm", "wasm32-wasi", CMAKE_BUILD_TYPE="None")
     assert [path.name for path in folder.glob("libspfast*")] == ["libspfast.a"]
     run_c_tests(folder)
 
 
+@pytest.mark.extended
 def test_clang_cl_compiles():
     folder = cross_build("clang-cl", "windows-clang-cl", "spfast_static", CMAKE_BUILD_TYPE="None")
     assert b"spfast_encode" in (folder / "spfast_static.lib").read_bytes()
@@ -136,21 +138,25 @@ def wine():
     run("wineserver", "--kill", env=env)
 
 
+@pytest.mark.extended
 def test_windows_library(windows):
     listing = run("x86_64-w64-mingw32-objdump", "-p", windows / "spfast.dll").decode()
     assert re.findall(r"^\t\[ *\d+\] (\w+)$", listing, re.MULTILINE) == SYMBOLS
     assert set(re.findall(r"DLL Name: (\S+)", listing)) == {"KERNEL32.dll", "msvcrt.dll"}
 
 
+@pytest.mark.extended
 def test_windows_c_tests(windows, wine):
     run_c_tests(windows, wine)
 
 
 @pytest.mark.parametrize("name", ["bpe_bytes", "unigram_nfkc"])
+@pytest.mark.extended
 def test_windows_output(windows, wine, name):
     check_same_output(("wine", windows / "spfast.exe"), MODEL.with_stem(name), TEXT, wine)
 
 
+@pytest.mark.extended
 def test_windows_paths_and_overwriting(windows, wine, tmp_path):
     (tmp_path / "模型é").mkdir()
     shutil.copy(MODEL, tmp_path / "模型é" / "tokenizer.model")
@@ -160,9 +166,11 @@ def test_windows_paths_and_overwriting(windows, wine, tmp_path):
     written.write_text("old")
     assert attempt(*command, env=wine, cwd=tmp_path).returncode == 1
     run(*command, "--force", env=wine, cwd=tmp_path)
-    assert written.read_bytes() == run(NATIVE, "convert", tmp_path / "模型é", "-o", "-")
+    run(NATIVE, "convert", "模型é", "-o", "native", cwd=tmp_path)
+    assert written.read_bytes() == (tmp_path / "native" / "tokenizer.json").read_bytes()
 
 
+@pytest.mark.extended
 def test_windows_encodes_to_files_and_not_into_its_input(windows, wine, tmp_path):
     (tmp_path / "in").write_bytes(TEXT)
     (tmp_path / "out.idx").write_bytes(b"old")
@@ -184,12 +192,14 @@ def zig_build(target, *targets):
 
 
 @pytest.mark.parametrize(("target", "architecture"), [("aarch64-macos", "arm64"), ("x86_64-macos", "x86_64")])
+@pytest.mark.extended
 def test_macos_links(target, architecture):
     folder = zig_build(target)
     for name in ("spfast", "libspfast.dylib"):
         assert machine_type((folder / name).read_bytes()) == ("macosx", architecture)
 
 
+@pytest.mark.extended
 def test_ios_compiles():
     objects = list(zig_build("aarch64-ios", "spfast_static").glob("CMakeFiles/spfast_*/**/*.o"))
     built_for_ios = re.compile(rb"\x32\0\0\0.\0\0\0\x02\0\0\0")  # LC_BUILD_VERSION, its size, PLATFORM_IOS

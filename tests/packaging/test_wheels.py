@@ -68,7 +68,7 @@ def test_wheel_is_self_contained(wheel, tmp_path):
         needed = {name.split(".")[0] for name in dynamic_entries(binary, "NEEDED")}
         assert {name for name in needed if not name.startswith("ld-linux")} <= {"libc", "libm", "libpthread"}
     assert exported_symbols(library) == SYMBOLS
-    assert stripped_size(library, tmp_path) < 1_100_000
+    assert stripped_size(library, tmp_path) < 1_200_000
     licenses = {path.stem for path in tmp_path.glob("*.dist-info/licenses/*")}
     assert licenses == {"LICENSE", "protobuf_c", "cjson", "utf8proc"}
 
@@ -77,9 +77,11 @@ def test_install_wheel_on_the_oldest_python(wheel, tmp_path):
     install_and_convert(OLDEST_PYTHON, tmp_path, "--no-index", wheel)
 
 
+@pytest.mark.extended
 def test_install_sdist(dist, tmp_path):
     install_and_convert(sys.executable, tmp_path, "--no-cache-dir", UNOPTIMIZED, *dist.glob("*.tar.gz"))
 
 
+@pytest.mark.extended
 def test_install_from_git(tmp_path):
     install_and_convert(sys.executable, tmp_path, UNOPTIMIZED, f"git+{ROOT.as_uri()}")

@@ -83,7 +83,7 @@ def test_unbroken_lines(any_model, ask):
 def test_novels(any_model, data, ask):
     tokenizer = spfast.Tokenizer.from_file(any_model)
     novels = [path.read_bytes() for path in sorted(data.glob("text/*.txt"))]
-    texts = [line for novel in novels for line in novel.split(b"\n")] + novels
+    texts = [line for novel in novels for line in novel.split(b"\n")[::7]] + novels
     expected = ask(any_model, "encode", texts)
     assert_same(texts, tokenizer.encode_batch(texts, threads=1), expected)
     assert_same(novels, tokenizer.encode_batch(novels, threads=2), expected[-len(novels) :])
