@@ -124,3 +124,7 @@ spfast_status spfast_trainer_save(const spfast_trainer *trainer, const char *pre
 const char *spfast_trainer_warning(const spfast_trainer *trainer, size_t index) {
   return NULL;
 }
+
+const void *spfast_python_binding(void) {
+  return NULL;
+}

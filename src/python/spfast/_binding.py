@@ -70,7 +70,10 @@ def _find_functions(entry: _Entry) -> ctypes.Array[ctypes.c_void_p]:
     return (Pointer * len(names))(*addresses)
 
 
-_entry = _Entry.from_address(bind("python_binding", Pointer)())
+_address = bind("python_binding", Pointer)()
+if not _address:
+    raise ImportError("this library is the core build of spfast; Python needs the full one")
+_entry = _Entry.from_address(_address)
 _functions = _find_functions(_entry)
 _type = _entry.new_type(_functions)
 
