@@ -112,7 +112,7 @@ def test_llama_cpp_gives_the_same_ids(data, python_with, tmp_path, name):
 
 
 def test_the_example_in_the_docs(fixtures, tmp_path):
-    source, _ = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "c-api.md").read_text("utf-8"), re.DOTALL)
+    source, *_ = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "c-api.md").read_text("utf-8"), re.DOTALL)
     (tmp_path / "chat.c").write_text(source, "utf-8")
     library = Path(os.environ["SPFAST_LIBRARY"]).resolve()
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'src'}", f"-Wl,-rpath,{library.parent}"]
