@@ -69,8 +69,8 @@ typedef struct spfast_allocator {
 SPFAST_API const char *spfast_version(void);
 /* "x86_64", "arm64", "x86", "arm", "wasm32" or "other". */
 SPFAST_API const char *spfast_architecture(void);
-/* The vector kernel that a tokenizer loaded now would use: "avx2", "neon" or "portable". NULL if the
- * SPFAST_KERNEL environment variable names one that this machine cannot run. */
+/* The vector kernel that a tokenizer loaded now would use: "avx512", "avx2", "neon" or "portable". NULL if
+ * the SPFAST_KERNEL environment variable names one that this machine cannot run. */
 SPFAST_API const char *spfast_kernel(void);
 /* The processors that this process may run on. */
 SPFAST_API size_t spfast_default_threads(void);

@@ -23,7 +23,8 @@ spfast_status spfast_encoder_new(const spfast_tokenizer *tokenizer, const spfast
                            .untrusted = {.allocator = allocator},
                            .batch_memory = {.allocator = allocator},
                            .results = {spf_sink_storage_empty(allocator), spf_sink_storage_empty(allocator)}};
-  spf_cache_init(&made->cache, allocator, options.cache_bytes ? options.cache_bytes : DEFAULT_CACHE_BYTES);
+  spf_cache_init(&made->cache, allocator, options.cache_bytes ? options.cache_bytes : DEFAULT_CACHE_BYTES,
+                 (uint32_t)spf_piece_count(&tokenizer->spec));
   spfast_encoder_set_threads(made, options.threads);
   *encoder = made;
   return SPFAST_OK;

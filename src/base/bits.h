@@ -2,6 +2,7 @@
 #ifndef SPF_BASE_BITS_H
 #define SPF_BASE_BITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -44,6 +45,23 @@ SPF_INLINE unsigned spf_highest_bit(uint64_t bits) {
   return 63 - (unsigned)__builtin_clzll(bits);
 }
 #endif
+
+SPF_INLINE bool spf_is_ascii(const char eight_bytes[8]) {
+  return !(spf_load64(eight_bytes) & SPF_EACH_BYTE(0x80));
+}
+
+/* The top bit of each of eight bytes that is from `first` to `last`, which are ASCII. */
+SPF_INLINE uint64_t spf_bytes_in_range(uint64_t bytes, char first, char last) {
+  uint64_t ascii = bytes & SPF_EACH_BYTE(0x7F);
+  uint64_t from_first = ascii + SPF_EACH_BYTE(0x80 - first);
+  uint64_t past_last = ascii + SPF_EACH_BYTE(0x7F - last);
+  return from_first & ~past_last & ~bytes & SPF_EACH_BYTE(0x80);
+}
+
+/* The same for ASCII letters. */
+SPF_INLINE uint64_t spf_letter_bytes(uint64_t bytes) {
+  return spf_bytes_in_range(bytes | SPF_EACH_BYTE('a' - 'A'), 'a', 'z');
+}
 
 /* The lowest `count` bits, for a count below 64. */
 SPF_INLINE uint64_t spf_low_bits(size_t count) {

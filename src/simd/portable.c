@@ -5,6 +5,8 @@
 
 typedef const char *block;
 
+enum { GROUP = 8 };
+
 /* Packs the top bit of each byte, and puts the eight at `place`. */
 KERNEL uint64_t top_bits(uint64_t bytes, unsigned place) {
   return ((bytes & SPF_EACH_BYTE(0x80)) * 0x0002040810204081U) >> 56 << place;
@@ -37,27 +39,48 @@ KERNEL uint64_t at_least_bits(block bytes, uint8_t byte) {
 
 KERNEL uint64_t letter_bits(block bytes) {
   uint64_t bits = 0;
-  for (unsigned at = 0; at < 64; at += 8) {
-    uint64_t lower = spf_load64(bytes + at) | SPF_EACH_BYTE(32);
-    bits |= top_bits(~lower & low_bits_from(lower, 'a') & ~low_bits_from(lower, 'z' + 1), at);
-  }
+  for (unsigned at = 0; at < 64; at += 8) bits |= top_bits(spf_letter_bytes(spf_load64(bytes + at)), at);
   return bits;
 }
 
-KERNEL uint64_t set_bits(block bytes, const uint8_t set[16]) {
+KERNEL uint64_t set_bits(block bytes, const spf_ascii_set *set) {
   uint64_t bits = 0;
-  for (unsigned at = 0; at < 64; at++)
-    bits |= (uint64_t)((set[bytes[at] & 15] >> ((uint8_t)bytes[at] >> 4)) & 1) << at;
+  for (unsigned at = 0; at < 64; at++) bits |= (uint64_t)spf_ascii_set_has(set, bytes[at]) << at;
   return bits;
 }
 
-KERNEL bool key_equals(const char *key, const char *word, const char *filler) {
-  uint64_t difference = 0;
-  for (size_t at = 0; at < SPF_KEY_SIZE; at += 8)
-    difference |= spf_load64(key + at) ^ (spf_load64(word + at) | spf_load64(filler + at));
-  return difference == 0;
+KERNEL uint32_t *list_bits(const spf_cut_table *table, uint64_t bits, uint32_t first, uint32_t *list) {
+  (void)table;
+  for (; bits; bits &= bits - 1) *list++ = first + spf_lowest_bit(bits);
+  return list;
+}
+
+KERNEL void locate_group(const char *text, const uint32_t *ends, uint32_t entry_count, spf_key *keys,
+                         uint32_t *homes) {
+  static const uint64_t zeros_then_ones[] = {0, 0, UINT64_MAX, UINT64_MAX};
+  for (int i = 0; i < GROUP; i++) {
+    const char *word = text + ends[i - 1];
+    size_t size = spf_min(ends[i] - ends[i - 1], SPF_KEY_SIZE);
+    const char *filler = (const char *)zeros_then_ones + SPF_KEY_SIZE - size;
+    uint64_t halves[] = {spf_load64(word) | spf_load64(filler),
+                         spf_load64(word + 8) | spf_load64(filler + 8)};
+    memcpy(keys + i, halves, sizeof halves);
+    homes[i] = spf_home_of(entry_count, keys + i);
+  }
+}
+
+KERNEL bool key_equals(const spf_key *a, const spf_key *b) {
+  return memcmp(a, b, sizeof *a) == 0;
+}
+
+KERNEL void unpack(const spf_cache_table *table, const spf_cache_entry *entry, size_t count,
+                   int32_t *pieces) {
+  /* Any entry has room for these, and few words have more, so the second loop is foreseen. */
+  const size_t usual_count = SPF_PACKED_SIZE / sizeof *pieces;
+  for (size_t i = 0; i < usual_count; i++) pieces[i] = spf_packed_piece(table, entry, i);
+  for (size_t i = usual_count; i < count; i++) pieces[i] = spf_packed_piece(table, entry, i);
 }
 
 #include "simd/loops.h"
 
-const spf_kernel spf_kernel_portable = {"portable", copy_plain, find_words, copy_cached};
+const spf_kernel spf_kernel_portable = {"portable", copy_plain, find_words, locate_words, copy_cached};

@@ -10,23 +10,33 @@
 enum {
   SPF_PADDING =
       128, /* readable bytes on each side of a *padded* text, so that loops need not mind its ends */
-  SPF_LOOKAHEAD = 40 /* words between asking for a cache line and reading it */
+  SPF_LOOKAHEAD = 64 /* words between asking for an entry of the cache and reading it */
 };
+
+/* By the low four bits of a byte, a bit for each value of the high three. */
+typedef struct spf_ascii_set {
+  uint8_t rows[16];
+} spf_ascii_set;
+
+SPF_INLINE bool spf_ascii_set_has(const spf_ascii_set *set, char byte) {
+  return (set->rows[byte & 15] >> ((uint8_t)byte >> 4)) & 1;
+}
+
+/* Does nothing for a byte that is not ASCII. */
+SPF_INLINE void spf_ascii_set_add(spf_ascii_set *set, char byte) {
+  set->rows[byte & 15] |= (uint8_t)(1U << ((uint8_t)byte >> 4));
+}
 
 /* ---- Triggers: the characters at which normalization is more than a copy ---- */
 
 typedef struct spf_triggers {
-  uint8_t ascii[16];   /* by the low four bits, a bit for each value of the high three */
+  spf_ascii_set ascii;
   bool double_space;   /* a space before a space triggers too */
   uint64_t wide[4096]; /* by the first two bytes, a bit for each third; all bits for a character of two */
 } spf_triggers;
 
 SPF_INLINE size_t spf_wide_index(const char *character) {
   return (size_t)(character[0] & 63) << 6 | (size_t)(character[1] & 63);
-}
-
-SPF_INLINE bool spf_is_ascii_trigger(const spf_triggers *triggers, char byte) {
-  return (triggers->ascii[byte & 15] >> ((uint8_t)byte >> 4)) & 1;
 }
 
 /* Reads three bytes. Overlong forms, surrogates and bad lead bytes always trigger. */
@@ -44,6 +54,10 @@ typedef struct spf_cut_table {
   bool space_is_last;  /* pieces end in a space instead of starting with one */
   bool spaces_join;    /* some piece holds two in a row */
   uint64_t masks[256]; /* by a character's first byte, its bytes in the window of spf_join_bit */
+  /* The ASCII characters that are joined to a letter, and to anything else, where spf_may_cut holds. Nearly
+   * every cut in ASCII text is known by these alone. */
+  spf_ascii_set joins_letter, joins_other;
+  uint8_t bit_places[256][8]; /* of the set bits of each byte, for kernels that cannot list them faster */
   /* Where pieces are whole phrases, every letter joins a space. Then this is a Bloom filter of the bytes, up
    * to four on each side, that such pieces have round an inner space; else it is NULL. */
   uint64_t *phrases;
@@ -106,45 +120,64 @@ SPF_INLINE bool spf_is_inside_phrase(const spf_cut_table *table, const char *pla
 /* ---- The word cache ---- */
 
 enum {
-  SPF_KEY_SIZE = 32,
-  SPF_LINE_PIECES = 7,
-  SPF_STATE_COUNT_MASK = 7, /* the bits of a line's state that count its pieces */
-  SPF_PROBES = 8
+  SPF_KEY_SIZE = 16,
+  SPF_PACKED_SIZE = 12,
+  SPF_COPIED_PIECES = 8,    /* a kernel may write so many for a word, whatever it has */
+  SPF_STATE_COUNT_MASK = 7, /* the bits of an entry's state that count its pieces */
+  SPF_LOG_PAIR_SIZE = 6,
+  SPF_PROBES = 16 /* entries in which a word may lie, from its home on */
 };
 
-/* A line is written once, and its state last, so threads share lines without a lock. A state that counts no
- * pieces is an empty line's, or means something that only the engine knows. */
-typedef struct spf_cache_line {
-  char key[SPF_KEY_SIZE]; /* the word, then 0xFF, which UTF-8 never has */
-  int32_t pieces[SPF_LINE_PIECES];
-  _Atomic uint32_t state;
-} spf_cache_line;
+/* A word, then bytes of 0xFF, which UTF-8 never has; or the start of a word that leaves no room for one. */
+typedef struct spf_key {
+  uint32_t parts[SPF_KEY_SIZE / 4];
+} spf_key;
 
-_Static_assert(sizeof(spf_cache_line) == 64, "a line is one of the processor's");
+/* An entry is written once, and its state last, so threads share entries without a lock. A state that counts
+ * no pieces is an empty entry's, or means something that only the engine knows; it is always so where the
+ * key is not the whole word. */
+typedef struct spf_cache_entry {
+  spf_key key;
+  uint8_t packed[SPF_PACKED_SIZE]; /* its pieces, in `piece_size` bytes each */
+  _Atomic uint32_t state;
+} spf_cache_entry;
+
+_Static_assert(2 * sizeof(spf_cache_entry) == 1 << SPF_LOG_PAIR_SIZE,
+               "a pair fills one of the processor's cache lines");
 _Static_assert((int)SPF_KEY_SIZE <= (int)SPF_PADDING, "a key is read whole from the start of any word");
 
+/* A word's *home* is the first entry of a pair, and is given as its offset in bytes. */
 typedef struct spf_cache_table {
-  spf_cache_line *lines; /* SPF_PROBES more than `count` */
-  size_t count;
+  spf_cache_entry *entries; /* SPF_PROBES more than `count` */
+  uint32_t count;
+  uint32_t piece_size; /* 2 to 4 */
+  /* For each byte of the pieces as int32_t, its place in `packed`; 0xFF for a zero. */
+  uint8_t unpacking[SPF_COPIED_PIECES * sizeof(int32_t)];
 } spf_cache_table;
 
-/* SPF_KEY_SIZE bytes that, or-ed into a word and whatever follows it, give its key. */
-SPF_INLINE const char *spf_key_filler(size_t size) {
-  static const _Alignas(64) uint64_t fillers[] = {0, 0, 0, 0, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-  return (const char *)fillers + SPF_KEY_SIZE - size;
+SPF_INLINE uint32_t spf_home_at_hash(uint32_t entry_count, uint32_t hash) {
+  uint32_t pair = (uint32_t)(((uint64_t)hash * (entry_count / 2)) >> 32);
+  return pair << SPF_LOG_PAIR_SIZE;
 }
 
-SPF_INLINE spf_cache_line *spf_home_line(const spf_cache_table *table, uint32_t hash) {
-  return table->lines + (((uint64_t)hash * table->count) >> 32);
+/* A key's hash is the sum of its parts times these, which vectors can work out for many keys at once. Words
+ * that collide cost SPF_PROBES comparisons and a miss, no more. */
+static const spf_key spf_hash_factors = {{0x9E3779B1U, 0x85EBCA6BU, 0xC2B2AE35U, 0x27D4EB2FU}};
+
+SPF_INLINE uint32_t spf_home_of(uint32_t entry_count, const spf_key *key) {
+  uint32_t hash = 0;
+  for (size_t i = 0; i < SPF_KEY_SIZE / 4; i++) hash += key->parts[i] * spf_hash_factors.parts[i];
+  return spf_home_at_hash(entry_count, hash);
 }
 
-/* Of the first and last eight bytes and the size; reads eight bytes from each end. Words that collide cost
- * SPF_PROBES comparisons and a miss, no more. */
-SPF_INLINE uint32_t spf_word_hash(const char *word, size_t size) {
-  unsigned unused_bits = 64 - 8 * (unsigned)spf_min(size, 8);
-  uint64_t head = spf_load64(word) << unused_bits;
-  uint64_t tail = spf_load64(word + size - 8) >> unused_bits;
-  return (uint32_t)(((head + size) * SPF_GOLDEN + tail * 0xD6E8FEB86659FD93U) >> 32);
+SPF_INLINE spf_cache_entry *spf_entry_at(const spf_cache_table *table, uint32_t home) {
+  return (spf_cache_entry *)((char *)table->entries + home);
+}
+
+SPF_INLINE int32_t spf_packed_piece(const spf_cache_table *table, const spf_cache_entry *entry,
+                                    size_t index) {
+  uint32_t mask = UINT32_MAX >> 8 * (sizeof mask - table->piece_size);
+  return (int32_t)(spf_load32((const char *)entry + SPF_KEY_SIZE + index * table->piece_size) & mask);
 }
 
 #endif

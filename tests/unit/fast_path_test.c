@@ -39,14 +39,14 @@ static void check_model(size_t fixture, const spf_kernel *kernel) {
   for (size_t at = 0; at < size; at += 3) memcpy(triggers + at, parts[random_below(&random, 3)], 3);
   check_text(encoders, (spf_text){triggers, size}, SPF_DUMMY_PREFIX);
   free(triggers);
-  CHECK(encoders[0]->cache.lines_used > 0 && encoders[1]->cache.table.count < 32 &&
-        !encoders[2]->cache.table.lines);
+  CHECK(encoders[0]->cache.words_added > 0 && encoders[1]->cache.sweeps > 0 &&
+        !encoders[2]->cache.table.entries);
   for (size_t i = 0; i < 3; i++) spfast_encoder_free(encoders[i]);
   spfast_free(tokenizer);
 }
 
 int main(void) {
-  const char *const names[] = {"portable", "avx2", "neon"};
+  const char *const names[] = {"portable", "avx2", "avx512", "neon"};
   CHECK(spf_kernel_named("portable") && !spf_kernel_named("no such kernel"));
   for (size_t i = 0; i < SPF_COUNT(names); i++) {
     const spf_kernel *kernel = spf_kernel_named(names[i]);

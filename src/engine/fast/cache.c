@@ -1,140 +1,230 @@
 #include "engine/fast/cache.h"
 
 enum {
-  FEWEST_LINES = 256,
-  TEXT_PER_LINE = 32, /* bytes of ordinary text for which one more line is in order */
-  SPILL_PER_LINE = 2, /* int32_t */
-  BYTES_PER_LINE = sizeof(spf_cache_line) + SPILL_PER_LINE * sizeof(int32_t)
+  SPILL_PER_ENTRY = 2, /* int32_t */
+  BYTES_PER_ENTRY = sizeof(spf_cache_entry) + SPILL_PER_ENTRY * sizeof(int32_t),
+  GROWTH = 4,
+  FEWEST_ENTRIES = 128,
+  TEXT_PER_ENTRY = 32, /* bytes of ordinary text for which one more entry is in order */
+  SWEEPS_PER_CYCLE = 4
 };
 
-/* A line's state is its word's tolerance and count of pieces, or one of these, which count none. */
-enum { EMPTY = 0, BEING_FILLED = SPF_STATE_COUNT_MASK + 1, SPILLED = 2 * BEING_FILLED };
-/* What the `pieces` of a spilled line hold. In the spill, the word follows its pieces. */
-enum { SPILL_OFFSET, SPILL_COUNT, SPILL_WORD_SIZE, SPILL_TOLERANCE };
+_Static_assert(sizeof(spf_cache_entry) / GROWTH <= SPILL_PER_ENTRY * sizeof(int32_t),
+               "while it grows, the old entries take no more memory than the spill will");
 
-void spf_cache_init(spf_cache *cache, const spfast_allocator *allocator, size_t most_bytes) {
-  size_t lines = spf_min(most_bytes, (size_t)1 << 30) / BYTES_PER_LINE;
-  *cache =
-      (spf_cache){.allocator = allocator, .most_lines = lines > SPF_PROBES + 1 ? lines - SPF_PROBES - 1 : 0};
+/* An entry's state is its word's tolerance and count of pieces, or one of these, which count none. */
+enum { EMPTY = 0, BEING_FILLED = SPF_STATE_COUNT_MASK + 1, SPILLED = 2 * BEING_FILLED };
+
+/* What a spilled entry holds in place of pieces. In the spill, the pieces are followed by the part of the
+ * word that is not in the key. */
+typedef struct spilled {
+  uint32_t offset;
+  uint16_t count, word_size;
+  spf_tolerance tolerance;
+} spilled;
+
+_Static_assert(sizeof(spilled) == SPF_PACKED_SIZE, "it takes their place");
+
+void spf_cache_init(spf_cache *cache, const spfast_allocator *allocator, size_t most_bytes,
+                    uint32_t piece_limit) {
+  uint32_t piece_size = (uint32_t)spf_max((spf_log2_above(piece_limit) + 7) / 8, 2);
+  *cache = (spf_cache){allocator, spf_min(most_bytes, (size_t)1 << 30), .table.piece_size = piece_size};
+  for (size_t at = 0; at < sizeof cache->table.unpacking; at++) {
+    size_t byte = at % sizeof(int32_t);
+    size_t from = at / sizeof(int32_t) * piece_size + byte;
+    cache->table.unpacking[at] = byte < piece_size && from < SPF_PACKED_SIZE ? (uint8_t)from : 0xFF;
+  }
+}
+
+static void free_spill(spf_cache *cache) {
+  spf_release(cache->allocator, cache->spill);
+  cache->spill = NULL;
+  cache->spill_used = 0;
 }
 
 void spf_cache_free(spf_cache *cache) {
   spf_pages_free(&cache->pages, cache->allocator);
+  free_spill(cache);
+  cache->table.entries = NULL;
+  cache->table.count = 0;
+  cache->words_added = 0;
 }
 
-static spf_cached entry_of(const spf_cache *cache, const spf_cache_line *line, uint32_t state) {
-  if (state != SPILLED)
-    return (spf_cached){line->pieces, state & SPF_STATE_COUNT_MASK, state & ~(uint32_t)SPF_STATE_COUNT_MASK};
-  return (spf_cached){cache->spill + line->pieces[SPILL_OFFSET], (size_t)line->pieces[SPILL_COUNT],
-                      (uint32_t)line->pieces[SPILL_TOLERANCE]};
+static size_t spill_capacity(const spf_cache *cache) {
+  return cache->spill ? cache->table.count * SPILL_PER_ENTRY : 0;
 }
 
-static spf_text spilled_word(const spf_cache *cache, const spf_cache_line *line) {
-  return (spf_text){(const char *)(cache->spill + line->pieces[SPILL_OFFSET] + line->pieces[SPILL_COUNT]),
-                    (size_t)line->pieces[SPILL_WORD_SIZE]};
+/* ---- Finding and adding words ---- */
+
+static bool fits_key(spf_text word) {
+  return word.size < SPF_KEY_SIZE;
 }
 
-/* A long word's key is its start. */
-static void make_key(spf_text word, uint64_t key[SPF_KEY_SIZE / 8]) {
-  const char *filler = spf_key_filler(spf_min(word.size, SPF_KEY_SIZE));
-  for (size_t i = 0; i < SPF_KEY_SIZE / 8; i++)
-    key[i] = spf_load64(word.data + 8 * i) | spf_load64(filler + 8 * i);
+/* Many long words start alike, so theirs is by the whole text. */
+static uint32_t home_of_word(const spf_cache *cache, const spf_words *words, size_t index) {
+  spf_text word = spf_word_at(words, index);
+  if (fits_key(word)) return words->homes[index];
+  return spf_home_at_hash(cache->table.count, (uint32_t)(spf_hash(word.data, word.size, SPF_GOLDEN) >> 32));
 }
 
-bool spf_cache_find(const spf_cache *cache, spf_text word, uint32_t hash, spf_cached *found,
-                    spf_cache_line **vacancy) {
+static spf_text past_key(spf_text word) {
+  return spf_text_slice(word, spf_min(word.size, SPF_KEY_SIZE), word.size);
+}
+
+/* In these two, the entry has the word's key. */
+
+static bool read_spilled(const spf_cache *cache, const spf_cache_entry *entry, spf_text word,
+                         spf_cached *found) {
+  spilled record;
+  memcpy(&record, entry->packed, sizeof record);
+  const int32_t *pieces = cache->spill + record.offset;
+  spf_text rest = past_key(word);
+  if (record.word_size != word.size || memcmp(pieces + record.count, rest.data, rest.size) != 0) return false;
+  memcpy(found->pieces, pieces, record.count * sizeof *pieces);
+  found->count = record.count;
+  found->tolerance = record.tolerance;
+  return true;
+}
+
+static void read_packed(const spf_cache *cache, const spf_cache_entry *entry, uint32_t state,
+                        spf_cached *found) {
+  found->count = state & SPF_STATE_COUNT_MASK;
+  found->tolerance = state & ~(uint32_t)SPF_STATE_COUNT_MASK;
+  for (size_t i = 0; i < found->count; i++) found->pieces[i] = spf_packed_piece(&cache->table, entry, i);
+}
+
+bool spf_cache_find(const spf_cache *cache, const spf_words *words, size_t index, spf_cached *found,
+                    spf_cache_entry **vacancy) {
   *vacancy = NULL;
-  if (!cache->table.lines || word.size > SPF_LONGEST_CACHED_WORD) return false;
-  uint64_t key[SPF_KEY_SIZE / 8];
-  make_key(word, key);
-  spf_cache_line *line = spf_home_line(&cache->table, hash);
-  for (int probe = 0; probe < SPF_PROBES; probe++, line++) {
-    uint32_t state = atomic_load_explicit(&line->state, memory_order_acquire);
+  spf_text word = spf_word_at(words, index);
+  if (!cache->table.entries || word.size > SPF_LONGEST_CACHED_WORD) return false;
+  spf_cache_entry *entry = spf_entry_at(&cache->table, home_of_word(cache, words, index));
+  for (int probe = 0; probe < SPF_PROBES; probe++, entry++) {
+    uint32_t state = atomic_load_explicit(&entry->state, memory_order_acquire);
     if (state == EMPTY) {
-      *vacancy = line;
+      *vacancy = entry;
       return false;
     }
-    if (state == BEING_FILLED || memcmp(line->key, key, sizeof key) != 0) continue;
-    if (state == SPILLED ? !spf_text_equal(spilled_word(cache, line), word) : word.size > SPF_KEY_SIZE)
-      continue;
-    *found = entry_of(cache, line, state);
-    return true;
+    if (state == BEING_FILLED || memcmp(&entry->key, &words->keys[index], sizeof entry->key) != 0) continue;
+    if (state != SPILLED) read_packed(cache, entry, state, found);
+    if (state != SPILLED || read_spilled(cache, entry, word, found)) return true;
   }
   return false;
 }
 
-static bool claim(const spf_cache *cache, spf_cache_line *line) {
+/* In these two, `packed` has room for an int32_t more. They return the entry's state; EMPTY if there is no
+ * room. */
+
+static uint32_t pack(const spf_cache *cache, spf_cached cached, uint8_t *packed) {
+  for (size_t i = 0; i < cached.count; i++)
+    memcpy(packed + i * cache->table.piece_size, &cached.pieces[i], sizeof *cached.pieces);
+  return cached.tolerance | (uint32_t)cached.count;
+}
+
+static uint32_t spill(spf_cache *cache, spf_text word, spf_cached cached, uint8_t *packed) {
+  spf_text rest = past_key(word);
+  size_t needed = cached.count + (rest.size + 3) / 4;
+  size_t offset = atomic_fetch_add(&cache->spill_used, needed);
+  if (offset + needed > spill_capacity(cache)) return EMPTY;
+  memcpy(cache->spill + offset, cached.pieces, cached.count * sizeof *cached.pieces);
+  memcpy(cache->spill + offset + cached.count, rest.data, rest.size);
+  spilled record = {(uint32_t)offset, (uint16_t)cached.count, (uint16_t)word.size, cached.tolerance};
+  memcpy(packed, &record, sizeof record);
+  return SPILLED;
+}
+
+static bool claim(const spf_cache *cache, spf_cache_entry *entry) {
   uint32_t expected = EMPTY;
-  return !cache->is_shared || atomic_compare_exchange_strong(&line->state, &expected, BEING_FILLED);
+  return !cache->is_shared || atomic_compare_exchange_strong(&entry->state, &expected, BEING_FILLED);
 }
 
-bool spf_cache_fill(spf_cache *cache, spf_cache_line *line, spf_text word, spf_cached entry) {
-  uint32_t state = entry.tolerance | (uint32_t)entry.count;
-  int32_t pieces[SPF_LINE_PIECES] = {0};
-  if (word.size > SPF_KEY_SIZE || entry.count > SPF_LINE_PIECES) {
-    size_t needed = entry.count + (word.size + 3) / 4;
-    size_t offset = atomic_fetch_add(&cache->spill_used, needed);
-    if (offset + needed > cache->spill_capacity) return false;
-    memcpy(cache->spill + offset, entry.pieces, entry.count * sizeof *entry.pieces);
-    memcpy(cache->spill + offset + entry.count, word.data, word.size);
-    pieces[SPILL_OFFSET] = (int32_t)offset;
-    pieces[SPILL_COUNT] = (int32_t)entry.count;
-    pieces[SPILL_WORD_SIZE] = (int32_t)word.size;
-    pieces[SPILL_TOLERANCE] = (int32_t)entry.tolerance;
-    entry.pieces = pieces;
-    state = SPILLED;
+void spf_cache_fill(spf_cache *cache, spf_cache_entry *vacancy, const spf_words *words, size_t index,
+                    spf_cached cached) {
+  spf_text word = spf_word_at(words, index);
+  uint8_t packed[SPF_PACKED_SIZE + sizeof(int32_t)] = {0};
+  bool fits = fits_key(word) && cached.count * cache->table.piece_size <= SPF_PACKED_SIZE;
+  uint32_t state = fits ? pack(cache, cached, packed) : spill(cache, word, cached, packed);
+  if (state == EMPTY || !claim(cache, vacancy)) return;
+  vacancy->key = words->keys[index];
+  memcpy(vacancy->packed, packed, sizeof vacancy->packed);
+  atomic_store_explicit(&vacancy->state, state, memory_order_release);
+}
+
+void spf_cache_count_added(spf_cache *cache, size_t words) {
+  if (words > 0) atomic_fetch_add_explicit(&cache->words_added, words, memory_order_relaxed);
+}
+
+/* ---- Making room, while no other thread looks. Spilled words are rare ones, and are forgotten. ---- */
+
+static uint32_t state_of(spf_cache_entry *entry) {
+  return atomic_load_explicit(&entry->state, memory_order_relaxed);
+}
+
+static bool is_packed(spf_cache_entry *entry) {
+  return state_of(entry) & SPF_STATE_COUNT_MASK;
+}
+
+/* Returns how many it moved. */
+static size_t move_entries(const spf_cache_table *from, const spf_cache_table *to) {
+  size_t moved = 0;
+  for (size_t i = 0; from->entries && i < from->count + SPF_PROBES; i++) {
+    spf_cache_entry *entry = from->entries + i;
+    if (!is_packed(entry)) continue;
+    spf_cache_entry *place = spf_entry_at(to, spf_home_of(to->count, &entry->key));
+    const spf_cache_entry *last = place + SPF_PROBES - 1;
+    while (place < last && state_of(place) != EMPTY) place++;
+    memcpy(place, entry, sizeof *entry);
+    moved++;
   }
-  if (!claim(cache, line)) return false;
-  uint64_t key[SPF_KEY_SIZE / 8];
-  make_key(word, key);
-  memcpy(line->key, key, sizeof key);
-  memcpy(line->pieces, entry.pieces, sizeof line->pieces);
-  atomic_store_explicit(&line->state, state, memory_order_release);
-  return true;
-}
-
-static void move_line(spf_cache *to, const spf_cache *from, const spf_cache_line *line, uint32_t state) {
-  char padded[8 + SPF_LONGEST_CACHED_WORD]; /* the hash reads eight bytes back from a word's end */
-  spf_text word = {line->key, SPF_KEY_SIZE};
-  const char *filler = memchr(line->key, 0xFF, SPF_KEY_SIZE);
-  if (filler) word.size = (size_t)(filler - line->key);
-  if (state == SPILLED) word = spilled_word(from, line);
-  memset(padded, 0, 8 + SPF_KEY_SIZE);
-  word.data = memcpy(padded + 8, word.data, word.size);
-  spf_cached found;
-  spf_cache_line *vacancy;
-  spf_cache_find(to, word, spf_word_hash(word.data, word.size), &found, &vacancy);
-  if (vacancy && spf_cache_fill(to, vacancy, word, entry_of(from, line, state)))
-    atomic_store_explicit(&to->lines_used, to->lines_used + 1, memory_order_relaxed);
+  return moved;
 }
 
 static spfast_status grow(spf_cache *cache, size_t count) {
-  spf_cache grown = {.allocator = cache->allocator, .most_lines = cache->most_lines};
-  if (!spf_pages_allocate(&grown.pages, cache->allocator, (count + SPF_PROBES) * BYTES_PER_LINE))
+  free_spill(cache);
+  spf_pages pages;
+  if (!spf_pages_allocate(&pages, cache->allocator, (count + SPF_PROBES) * sizeof(spf_cache_entry))) {
+    spf_cache_free(cache);
     return SPFAST_ERROR_MEMORY;
-  grown.table = (spf_cache_table){grown.pages.data, count};
-  grown.spill = (int32_t *)(grown.table.lines + count + SPF_PROBES);
-  grown.spill_capacity = count * SPILL_PER_LINE;
-  for (size_t i = 0; cache->table.lines && i < cache->table.count + SPF_PROBES; i++) {
-    uint32_t state = cache->table.lines[i].state;
-    if (state != EMPTY) move_line(&grown, cache, &cache->table.lines[i], state);
   }
-  spf_cache_free(cache);
-  *cache = grown;
-  return SPFAST_OK;
+  spf_cache_table old = cache->table;
+  cache->table.entries = pages.data;
+  cache->table.count = (uint32_t)count;
+  cache->words_added = move_entries(&old, &cache->table);
+  spf_pages_free(&cache->pages, cache->allocator);
+  cache->pages = pages;
+  cache->spill = spf_allocate(cache->allocator, count * SPILL_PER_ENTRY, sizeof *cache->spill);
+  return cache->spill ? SPFAST_OK : SPFAST_ERROR_MEMORY;
+}
+
+/* One part after the other loses all its words, so that none stays for ever only because it came early. */
+static void sweep(spf_cache *cache) {
+  const spf_cache_table *table = &cache->table;
+  size_t kept = 0;
+  for (size_t i = 0; i < table->count + SPF_PROBES; i++) {
+    spf_cache_entry *entry = table->entries + i;
+    bool may_stay = i % 2 == 0 && (i / 2 + cache->sweeps) % SWEEPS_PER_CYCLE != 0;
+    if (may_stay && is_packed(entry) && spf_entry_at(table, spf_home_of(table->count, &entry->key)) == entry)
+      kept++;
+    else
+      atomic_store_explicit(&entry->state, EMPTY, memory_order_relaxed);
+  }
+  cache->sweeps++;
+  cache->words_added = kept;
+  cache->spill_used = 0;
 }
 
 spfast_status spf_cache_prepare(spf_cache *cache, size_t text_size) {
-  if (cache->is_shared) return SPFAST_OK;
+  const size_t spare_entries = 2 * (SPF_PROBES + 2); /* in an old table and a new; two align each */
+  if (cache->is_shared || cache->most_bytes / BYTES_PER_ENTRY <= spare_entries) return SPFAST_OK;
   size_t count = cache->table.count;
-  size_t wanted = spf_max(text_size / TEXT_PER_LINE, FEWEST_LINES);
-  bool is_crowded = cache->lines_used > count / 2 || cache->spill_used > cache->spill_capacity;
-  if (count < cache->most_lines && (is_crowded || wanted > count * 2))
-    return grow(cache, spf_min(spf_max(wanted, count * 8), cache->most_lines));
-  if (cache->lines_used > count / 4 * 3 || cache->spill_used > cache->spill_capacity * 4) {
-    memset(cache->table.lines, 0, (count + SPF_PROBES) * sizeof(spf_cache_line));
-    cache->lines_used = 0;
-    cache->spill_used = 0;
+  size_t most = cache->most_bytes / BYTES_PER_ENTRY - spare_entries;
+  bool is_crowded = cache->words_added > count / 3 || cache->spill_used > spill_capacity(cache);
+  size_t wanted = spf_max(text_size / TEXT_PER_ENTRY, is_crowded ? count + 1 : FEWEST_ENTRIES);
+  if (count < spf_min(wanted, most)) {
+    size_t grown = most;
+    while (grown / GROWTH >= wanted) grown /= GROWTH;
+    return grow(cache, grown);
   }
+  if (cache->words_added > count / 4 * 3 || cache->spill_used > spill_capacity(cache) * 4) sweep(cache);
   return SPFAST_OK;
 }

@@ -6,13 +6,17 @@ enum { USUAL_MOST_SIZE = 65536 };
 
 spf_chunk spf_chunk_empty(const spfast_allocator *allocator) {
   spf_buffer empty = {.allocator = allocator};
-  return (spf_chunk){spf_normalized_empty(allocator), .ends = empty, .hashes = empty, .notes = empty,
+  return (spf_chunk){spf_normalized_empty(allocator),
+                     .ends = empty,
+                     .keys = empty,
+                     .homes = empty,
+                     .notes = empty,
                      .pieces = empty};
 }
 
 void spf_chunk_shrink(spf_chunk *chunk, size_t kept) {
   spf_normalized_shrink(&chunk->normalized, kept);
-  spf_buffer *buffers[] = {&chunk->ends, &chunk->hashes, &chunk->notes, &chunk->pieces};
+  spf_buffer *buffers[] = {&chunk->ends, &chunk->keys, &chunk->homes, &chunk->notes, &chunk->pieces};
   for (size_t i = 0; i < SPF_COUNT(buffers); i++) spf_buffer_shrink(buffers[i], kept);
 }
 
@@ -28,28 +32,29 @@ spfast_status spf_chunk_normalize(spf_chunk *chunk, const spf_fast_model *fast, 
 /* A word model's words end at spaces alone, whatever its pieces hold. */
 static void find_whole_words(const spf_model *model, spf_text text, spf_words *words) {
   for (size_t at = 0; at < text.size; words->count++) {
-    size_t size = spf_unit_size(model, spf_text_slice(text, at, text.size));
-    words->hashes[words->count] = spf_word_hash(text.data + at, size);
-    at += size;
+    at += spf_unit_size(model, spf_text_slice(text, at, text.size));
     words->ends[words->count] = (uint32_t)at;
   }
-  memset(words->hashes + words->count, 0, SPF_LOOKAHEAD * sizeof *words->hashes);
 }
 
 static spfast_status cut_into_words(spf_chunk *chunk, const spf_fast_model *fast, spf_text text) {
   const spf_spec *spec = fast->model->spec;
   size_t room = spf_bytes_for(text.size + SPF_PADDING + 1, sizeof(uint32_t));
   uint32_t *ends = spf_buffer_scratch(&chunk->ends, room);
-  uint32_t *hashes = spf_buffer_scratch(&chunk->hashes, room);
-  if (!ends || !hashes) return SPFAST_ERROR_MEMORY;
+  if (!ends) return SPFAST_ERROR_MEMORY;
   ends[0] = 0;
-  chunk->words = (spf_words){text.data, ends + 1, hashes, 0};
+  chunk->words = (spf_words){text.data, ends + 1};
   if (spec->algorithm == SPFAST_WORD)
     find_whole_words(fast->model, text, &chunk->words);
   else
     fast->kernel->find_words(&fast->cuts, text.size, &chunk->words);
 
-  size_t most_pieces = spf_most_pieces(spec, text.size) + SPF_LINE_PIECES + 1;
+  size_t most_words = chunk->words.count + SPF_PADDING;
+  chunk->words.keys = spf_buffer_scratch(&chunk->keys, spf_bytes_for(most_words, sizeof(spf_key)));
+  chunk->words.homes = spf_buffer_scratch(&chunk->homes, spf_bytes_for(most_words, sizeof(uint32_t)));
+  if (!chunk->words.keys || !chunk->words.homes) return SPFAST_ERROR_MEMORY;
+
+  size_t most_pieces = spf_most_pieces(spec, text.size) + SPF_COPIED_PIECES;
   chunk->found = (spf_word_output){
       .pieces = spf_buffer_scratch(&chunk->pieces, spf_bytes_for(most_pieces, sizeof(int32_t)))};
   if (spec->algorithm == SPFAST_UNIGRAM)
@@ -60,22 +65,22 @@ static spfast_status cut_into_words(spf_chunk *chunk, const spf_fast_model *fast
 
 /* For a word that the kernel did not find at once. */
 static spfast_status look_up_word(spf_chunk *chunk, const spf_model *model, spf_cache *cache,
-                                  spf_scratch *scratch, size_t index, size_t *lines_taken) {
+                                  spf_scratch *scratch, size_t index, size_t *added) {
   spf_text word = spf_word_at(&chunk->words, index);
   spf_word_output *found = &chunk->found;
   int32_t *pieces = found->pieces + found->count;
   spf_cached entry = {pieces, 0, 0};
-  spf_cache_line *vacancy;
-  if (spf_cache_find(cache, word, chunk->words.hashes[index], &entry, &vacancy)) {
-    memcpy(pieces, entry.pieces, entry.count * sizeof *pieces);
-  } else if (!found->notes || word.size <= SPF_LONGEST_CACHED_WORD) {
-    /* A longer Unigram word is seldom certain, so it is left to the commit, which knows the running score. */
+  spf_cache_entry *vacancy;
+  /* A longer Unigram word is seldom certain, so it is left to the commit, which knows the running score. */
+  bool is_left = found->notes && word.size > SPF_LONGEST_CACHED_WORD;
+  if (!is_left && !spf_cache_find(cache, &chunk->words, index, &entry, &vacancy)) {
     spf_path path = {0};
     size_t count = spf_segment(model, word, scratch, &path);
     if (count == 0) return SPFAST_ERROR_MEMORY;
     entry.count = spf_list_pieces(model, word, SPF_ITEMS(spf_sized_piece, scratch->pieces), count, pieces);
-    if (found->notes) entry.tolerance = spf_tolerance_of(&model->unigram, path, word.size, count);
-    if (vacancy && spf_cache_fill(cache, vacancy, word, entry)) *lines_taken += 1;
+    if (found->notes) entry.tolerance = spf_tolerance_of(path, word.size, count);
+    if (vacancy) spf_cache_fill(cache, vacancy, &chunk->words, index, entry);
+    *added += word.size <= SPF_LONGEST_CACHED_WORD;
   }
   found->count += entry.count;
   if (found->notes) found->notes[index] = (spf_word_note){entry.tolerance, (uint32_t)found->count};
@@ -96,16 +101,14 @@ spfast_status spf_chunk_look_up(spf_chunk *chunk, const spf_fast_model *fast, sp
   spf_text taken;
   SPF_TRY(spf_chunk_cut(chunk, fast, &taken));
   SPF_TRY(spf_cache_prepare(cache, taken.size));
-  /* The kernel asks for lines only from this far ahead, which a short text never reaches. */
-  for (size_t i = 0; cache->table.lines && i < spf_min(chunk->words.count, SPF_LOOKAHEAD); i++)
-    SPF_PREFETCH(spf_home_line(&cache->table, chunk->words.hashes[i]));
-  size_t lines_taken = 0;
+  if (cache->table.entries) fast->kernel->locate_words(&cache->table, &chunk->words);
+  size_t added = 0;
   for (size_t index = 0;; index++) {
-    if (cache->table.lines)
+    if (cache->table.entries)
       index = fast->kernel->copy_cached(&cache->table, &chunk->words, index, &chunk->found);
     if (index == chunk->words.count) break;
-    SPF_TRY(look_up_word(chunk, fast->model, cache, scratch, index, &lines_taken));
+    SPF_TRY(look_up_word(chunk, fast->model, cache, scratch, index, &added));
   }
-  if (lines_taken) atomic_fetch_add_explicit(&cache->lines_used, lines_taken, memory_order_relaxed);
+  spf_cache_count_added(cache, added);
   return SPFAST_OK;
 }

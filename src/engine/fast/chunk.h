@@ -9,7 +9,7 @@
 
 typedef struct spf_chunk {
   spf_normalized normalized;
-  spf_buffer ends, hashes, notes, pieces;
+  spf_buffer ends, keys, homes, notes, pieces;
   spf_text rest; /* of the normalized text: not yet looked up */
   spf_words words;
   spf_word_output found; /* piece numbers; each unknown character has its own */

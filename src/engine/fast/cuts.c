@@ -12,12 +12,19 @@ static bool is_short_word(const spf_cut_table *table, spf_text piece) {
   size_t skipped = !table->space_is_last && piece.data[0] == ' ';
   size_t size = piece.size - skipped;
   if (size == 0 || size > 8) return false;
-  uint64_t lower = spf_load64(piece.data + skipped) | SPF_EACH_BYTE('a' - 'A');
-  uint64_t ascii = lower & SPF_EACH_BYTE(0x7F);
-  uint64_t from_a = ascii + SPF_EACH_BYTE(0x80 - 'a'); /* in each byte's top bit */
-  uint64_t past_z = ascii + SPF_EACH_BYTE(0x7F - 'z');
-  uint64_t others = (lower | ~from_a | past_z) & SPF_EACH_BYTE(0x80);
+  uint64_t others = spf_letter_bytes(spf_load64(piece.data + skipped)) ^ SPF_EACH_BYTE(0x80);
   return others << (64 - 8 * size) == 0;
+}
+
+static void add_kinds(spf_cut_table *table, char before, char after) {
+  if (before == ' ' && after == ' ') {
+    table->spaces_join = true;
+  } else if (spf_is_letter(before) || spf_is_letter(after)) {
+    spf_ascii_set_add(&table->joins_letter, spf_is_letter(before) ? after : before);
+  } else {
+    spf_ascii_set_add(&table->joins_other, before);
+    spf_ascii_set_add(&table->joins_other, after);
+  }
 }
 
 /* Returns how many of its joins are between a space and a word. */
@@ -26,7 +33,7 @@ static size_t add_piece(spf_cut_table *table, spf_text piece) {
   for (const char *place = piece.data + spf_utf8_size(piece.data[0]); place < piece.data + piece.size;
        place += spf_utf8_size(*place)) {
     if (!spf_may_cut(table, place[-1], place[0])) continue;
-    if (place[-1] == ' ' && place[0] == ' ') table->spaces_join = true;
+    add_kinds(table, place[-1], place[0]);
     phrase_joins += spf_is_at_space(place) && (uint8_t)(place[-1] == ' ' ? place[0] : place[-1]) > ' ';
     size_t bit = spf_join_bit(table, place);
     table->bits[bit / 8] |= (uint8_t)(1 << (bit % 8));
@@ -64,6 +71,10 @@ static spfast_status build_table(spf_cut_table *table, const spf_vocabulary *voc
   if (!table->bits) return SPFAST_ERROR_MEMORY;
   for (int lead = 0; lead < 256; lead++)
     table->masks[lead] = spf_low_bits(8 + 8 * spf_min(spf_utf8_size((char)lead), 3)) << 8;
+  for (unsigned byte = 0; byte < 256; byte++) {
+    uint8_t *place = table->bit_places[byte];
+    for (unsigned bits = byte; bits; bits &= bits - 1) *place++ = (uint8_t)spf_lowest_bit(bits);
+  }
   size_t phrase_joins = 0;
   for (int32_t piece = 0; piece < vocabulary->count; piece++) {
     spf_text text = spf_vocabulary_text(vocabulary, piece);

@@ -2,18 +2,20 @@
 
 #include "engine/model/dropout.h"
 
-enum { NO_RECORD = 0, RECORDS_AHEAD = 8 /* words between asking for a record and reading it */ };
+enum {
+  NO_RECORD = 0,
+  LONGEST_KEPT_WORD = 32,
+  RECORDS_AHEAD = 8 /* words between asking for a record and reading it */
+};
 
 spf_sampler spf_sampler_empty(const spfast_allocator *allocator) {
-  return (spf_sampler){.index = {.allocator = allocator},
-                       .records = {.allocator = allocator},
-                       .nbest = spf_nbest_empty(allocator)};
+  spf_sampler sampler = {.records = {.allocator = allocator}, .nbest = spf_nbest_empty(allocator)};
+  spf_cache_init(&sampler.index, allocator, 0, INT32_MAX);
+  return sampler;
 }
 
 static void forget_words(spf_sampler *sampler) {
   spf_cache_free(&sampler->index);
-  sampler->index =
-      (spf_cache){.allocator = sampler->index.allocator, .most_lines = sampler->index.most_lines};
   spf_buffer_clear(&sampler->records);
 }
 
@@ -28,8 +30,8 @@ void spf_sampler_start_drawing(spf_sampler *sampler, const spf_model *model, con
                                double alpha, spf_random random) {
   sampler->mode = SPF_SAMPLER_DRAWS;
   sampler->position.coins = (spf_coins){random, .chance = alpha < 1 ? alpha : 1};
-  sampler->index.most_lines = cache->most_lines / 4;
-  sampler->most_record_bytes = (cache->most_lines - sampler->index.most_lines) * sizeof(spf_cache_line);
+  sampler->index.most_bytes = cache->most_bytes / 4;
+  sampler->most_record_bytes = cache->most_bytes / 3 * 2;
   if (model->spec->algorithm != SPFAST_UNIGRAM || sampler->sharpness == spf_sharpness_of(alpha)) return;
   sampler->sharpness = spf_sharpness_of(alpha);
   forget_words(sampler);
@@ -42,18 +44,17 @@ static spfast_status find_record(spf_sampler *sampler, const spf_lattice *lattic
   int32_t *record = &chunk->found.pieces[index];
   *record = NO_RECORD;
   chunk->found.count++;
-  if (word.size > SPF_KEY_SIZE) return SPFAST_OK;
-  spf_cached found;
-  spf_cache_line *vacancy;
-  if (spf_cache_find(&sampler->index, word, chunk->words.hashes[index], &found, &vacancy))
-    *record = found.pieces[0];
+  if (word.size > LONGEST_KEPT_WORD) return SPFAST_OK;
+  spf_cached cached = {record, 1, 0};
+  spf_cache_entry *vacancy;
+  spf_cache_find(&sampler->index, &chunk->words, index, &cached, &vacancy);
   if (!vacancy) return SPFAST_OK;
   *record = (int32_t)(lattice->model->spec->algorithm == SPFAST_UNIGRAM
                           ? spf_lattice_keep(lattice, word, &sampler->records)
                           : spf_dropout_keep(&sampler->records));
   if (*record == NO_RECORD) return SPFAST_ERROR_MEMORY;
-  spf_cache_fill(&sampler->index, vacancy, word, (spf_cached){record, 1, 0});
-  atomic_store_explicit(&sampler->index.lines_used, sampler->index.lines_used + 1, memory_order_relaxed);
+  spf_cache_fill(&sampler->index, vacancy, &chunk->words, index, cached);
+  spf_cache_count_added(&sampler->index, 1);
   return SPFAST_OK;
 }
 
@@ -65,9 +66,10 @@ static spfast_status find_records(spf_sampler *sampler, const spf_fast_model *fa
   if (records->size == 0) spf_buffer_append(records, &(spf_choice){0}, sizeof(spf_choice)); /* NO_RECORD */
   if (records->failed) return SPFAST_ERROR_MEMORY;
   SPF_TRY(spf_cache_prepare(&sampler->index, text_size));
+  if (sampler->index.table.entries) fast->kernel->locate_words(&sampler->index.table, &chunk->words);
   chunk->found.notes = NULL;
   for (size_t index = 0;; index++) {
-    if (sampler->index.table.lines)
+    if (sampler->index.table.entries)
       index = fast->kernel->copy_cached(&sampler->index.table, &chunk->words, index, &chunk->found);
     if (index == chunk->words.count) return SPFAST_OK;
     SPF_TRY(find_record(sampler, lattice, chunk, index));

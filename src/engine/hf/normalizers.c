@@ -58,6 +58,7 @@ static void apply_map(const spf_hf_tables *tables, spf_editor *editor) {
 static void strip_marks(spf_editor *editor) {
   spf_text text = editor->input->text;
   for (size_t at = 0, size; at < text.size; at += size) {
+    while (at + 8 < text.size && spf_is_ascii(text.data + at)) at += 8;
     int32_t c;
     size = spf_character_at(text, at, &c);
     utf8proc_category_t category = c < 0x300 ? UTF8PROC_CATEGORY_CN : utf8proc_category(c);

@@ -36,6 +36,10 @@ static inline spf_ranked best_merge(const spf_ranked *merges, size_t count) {
 /* For text with no user-defined piece in it. Returns the end of the pieces. */
 SPF_INLINE spf_sized_piece *merge_symbols(const spf_piece_table *table, const char *text, size_t size,
                                           spf_coins *coins, spf_sized_piece *out) {
+  /* Each merge waits for the last, and mostly for memory. So we ask early for what later ones are likely to
+   * look up: the word's longer starts, and short runs everywhere. */
+  for (size_t start_size = 5; start_size <= SPF_SHORT_KEY; start_size++)
+    spf_piece_prefetch(table, text, start_size);
   short_word word;
   for (size_t at = 0, before = 0, end; at < size; before = at, at = end) {
     end = at + ((uint8_t)text[at] < 0x80 ? 1 : spf_utf8_size(text[at]));
@@ -43,6 +47,8 @@ SPF_INLINE spf_sized_piece *merge_symbols(const spf_piece_table *table, const ch
     word.symbols[at] = 0;
     word.next[at] = (uint8_t)end;
     word.previous[at] = (uint8_t)before;
+    spf_piece_prefetch(table, text + at, 3);
+    spf_piece_prefetch(table, text + at, 4);
     if (at > 0) word.merges[before] = merge_of(table, text, before, at, end);
   }
   memset(word.merges + size, 0, GROUP * sizeof *word.merges);

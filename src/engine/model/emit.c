@@ -2,9 +2,11 @@
 
 #include <assert.h>
 
+enum { STRIDE = 32 }; /* pieces that are searched at once */
+
 /* Returns how many pieces it kept. Without branches, since unknown text comes and goes at random. */
-static size_t copy_fusing(const int32_t *pieces, size_t count, int32_t unknown, bool after_unknown,
-                          int32_t *out) {
+static size_t fuse_unknowns(const int32_t *pieces, size_t count, int32_t unknown, bool after_unknown,
+                            int32_t *out) {
   size_t kept = 0;
   for (size_t i = 0; i < count; i++) {
     bool is_unknown = pieces[i] == unknown;
@@ -15,19 +17,38 @@ static size_t copy_fusing(const int32_t *pieces, size_t count, int32_t unknown, 
   return kept;
 }
 
+/* Whether one of the STRIDE pieces after the first is unknown, like the one before it. */
+static bool repeats_unknown(const int32_t *pieces, int32_t unknown) {
+  int32_t repeats = 0;
+  for (size_t i = 0; i < STRIDE; i++) repeats |= -(pieces[i] == unknown) & -(pieces[i + 1] == unknown);
+  return repeats;
+}
+
+/* The same, but most strides are simply copied. `count` is not 0. */
+static size_t copy_fusing(const int32_t *pieces, size_t count, int32_t unknown, bool after_unknown,
+                          int32_t *out) {
+  size_t kept = fuse_unknowns(pieces, 1, unknown, after_unknown, out);
+  size_t at = 1;
+  for (; count - at >= STRIDE; at += STRIDE) {
+    if (repeats_unknown(pieces + at - 1, unknown)) {
+      kept += fuse_unknowns(pieces + at, STRIDE, unknown, pieces[at - 1] == unknown, out + kept);
+    } else {
+      memcpy(out + kept, pieces + at, STRIDE * sizeof *out);
+      kept += STRIDE;
+    }
+  }
+  return kept + fuse_unknowns(pieces + at, count - at, unknown, pieces[at - 1] == unknown, out + kept);
+}
+
 static void emit_ids(spf_emitter *emitter, const int32_t *pieces, size_t count) {
   const spf_spec *spec = emitter->model->spec;
   spfast_id *out = emitter->sink->ids + emitter->sink->count;
-  int32_t unknown = spec->unknown_piece;
-  int32_t has_unknown = 0;
-  for (size_t i = 0; !spec->byte_fallback && !spec->hf.splits_unknown && i < count; i++)
-    has_unknown |= pieces[i] == unknown;
   size_t kept = count;
-  if (has_unknown)
-    kept = copy_fusing(pieces, count, unknown, emitter->state->after_unknown, out);
-  else
+  if (spec->byte_fallback || spec->hf.splits_unknown)
     memcpy(out, pieces, count * sizeof *out);
-  emitter->state->after_unknown = pieces[count - 1] == unknown;
+  else
+    kept = copy_fusing(pieces, count, spec->unknown_piece, emitter->state->after_unknown, out);
+  emitter->state->after_unknown = pieces[count - 1] == spec->unknown_piece;
   for (size_t i = 0; spec->piece_ids && i < kept; i++) out[i] = spec->piece_ids[out[i]];
   emitter->sink->count += kept;
 }

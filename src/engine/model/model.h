@@ -25,10 +25,10 @@ static inline const spf_normalizer *spf_normalizer_for(const spf_model *model, u
   return flags & SPF_VERBATIM ? model->verbatim : model->normalizer;
 }
 
-/* Whether a word model starts a word at `at` of normalized text. */
+/* Whether a word model starts a word at `at`, which is inside normalized text. */
 static inline bool spf_starts_word(const spf_model *model, spf_text text, size_t at) {
-  spf_text mark = model->normalizer->escapes ? SPF_LITERAL(" ") : SPF_LITERAL(SPF_SPACE_MARK);
-  return spf_text_starts_with(spf_text_slice(text, at, text.size), mark);
+  if (model->normalizer->escapes) return text.data[at] == ' ';
+  return spf_text_starts_with(spf_text_slice(text, at, text.size), SPF_LITERAL(SPF_SPACE_MARK));
 }
 
 /* One character of normalized text, as pieces and byte fallback spell it. */

@@ -78,6 +78,13 @@ SPF_INLINE uint32_t spf_matching_tags(uint32_t tags, size_t hash) {
   return ~(difference + 0x7F7F7F7FU) & 0x80808080U;
 }
 
+/* Asks for what spf_piece_find would read, for a size up to SPF_SHORT_KEY. */
+SPF_INLINE void spf_piece_prefetch(const spf_piece_table *table, const char *text, size_t size) {
+  size_t bucket = spf_key_hash(table, spf_short_key(text, size)) >> SPF_TAG_BITS;
+  SPF_PREFETCH(table->tags + bucket);
+  SPF_PREFETCH(table->slots + bucket * SPF_BUCKET_SIZE);
+}
+
 /* The whole search, for what one look at one slot cannot settle. */
 spf_ranked spf_piece_search(const spf_piece_table *table, const char *text, size_t size);
 
@@ -87,6 +94,7 @@ SPF_INLINE spf_ranked spf_piece_find(const spf_piece_table *table, const char *t
   uint64_t key = spf_short_key(text, size);
   size_t hash = spf_key_hash(table, key);
   size_t bucket = hash >> SPF_TAG_BITS;
+  SPF_PREFETCH(table->slots + bucket * SPF_BUCKET_SIZE); /* so that its wait and the tags' overlap */
   uint32_t tags = table->tags[bucket];
   uint32_t matches = spf_matching_tags(tags, hash);
   /* The first slot whose tag matches; with none, the empty slot before the table. */

@@ -10,8 +10,8 @@ void spf_scratch_shrink(spf_scratch *scratch, size_t kept) {
 
 size_t spf_unit_size(const spf_model *model, spf_text text) {
   size_t size = spf_utf8_size(text.data[0]);
-  while (model->spec->algorithm == SPFAST_WORD && size < text.size && !spf_starts_word(model, text, size))
-    size++;
+  if (model->spec->algorithm != SPFAST_WORD) return size;
+  while (size < text.size && !spf_starts_word(model, text, size)) size++;
   return size;
 }
 

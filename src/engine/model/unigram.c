@@ -23,28 +23,26 @@ spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *voca
   const spf_spec *spec = vocabulary->spec;
   float *scores = spf_arena_allocate(arena, (size_t)vocabulary->count, sizeof *scores);
   if (!scores) return SPFAST_ERROR_MEMORY;
-  float lowest = FLT_MAX, largest = 0;
+  float lowest = FLT_MAX;
   for (int32_t number = 0; number < vocabulary->count; number++) {
     const spf_piece *piece = spf_piece_at(spec, number);
     if (piece->type == SPFAST_TOKEN_USER_DEFINED)
       scores[number] = (float)(SPF_USER_SCORE_STEP * (piece->size - 1));
     if (piece->type == SPFAST_TOKEN_NORMAL) scores[number] = piece->score;
     if (piece->type == SPFAST_TOKEN_NORMAL && piece->score < lowest) lowest = piece->score;
-    if (fabsf(scores[number]) > largest) largest = fabsf(scores[number]);
   }
   float unknown = lowest - UNKNOWN_PENALTY;
   scores[vocabulary->unknown] = unknown;
   for (int byte = 0; spec->byte_fallback && byte < 256; byte++)
     scores[spec->byte_pieces[byte]] = spf_utf8_is_trail((char)byte) ? 0 : unknown;
-  *unigram = (spf_unigram){.scores = scores,
-                           .largest_magnitude = fabsf(unknown) > largest ? fabsf(unknown) : largest,
-                           .unknown_piece = vocabulary->unknown};
+  *unigram = (spf_unigram){.scores = scores, .unknown_piece = vocabulary->unknown};
   return spf_vocabulary_trie(vocabulary, 1U << SPFAST_TOKEN_NORMAL | 1U << SPFAST_TOKEN_USER_DEFINED,
                              &unigram->trie);
 }
 
 /* The comparisons are negated so that a NaN loses. Of equal paths, the first offered stays. */
-SPF_INLINE void offer(lattice_node *node, float score, spf_sized_piece last) {
+SPF_INLINE void offer(lattice_node *node, float score, spf_sized_piece last, float *reach) {
+  *reach = *reach > fabsf(score) ? *reach : fabsf(score);
   float best = node->best;
   uint32_t wins = -(uint32_t) !(score <= best);
   float loser = score < best ? score : best;
@@ -60,7 +58,8 @@ static void recentre(lattice_node *nodes, size_t count) {
 
 static size_t walk_back(const lattice_node *nodes, size_t size, spf_path *path, spf_sized_piece *pieces) {
   size_t count = 0;
-  *path = (spf_path){nodes[size].best, FLT_MAX};
+  path->score = nodes[size].best;
+  path->margin = FLT_MAX;
   for (size_t at = size; at > 0; at -= spf_size_of(nodes[at].last)) {
     float lead = nodes[at].best - nodes[at].second;
     path->margin = lead < path->margin ? lead : path->margin;
@@ -82,6 +81,7 @@ size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratc
   nodes[0].best = path->score;
   const spf_trie_unit *units = unigram->trie.units;
   const float *scores = unigram->scores;
+  float reach = 0;
   for (size_t begin = 0, next; begin < word.size; begin = next) {
     next = begin + spf_utf8_size(word.data[begin]);
     float before = nodes[begin].best;
@@ -94,25 +94,27 @@ size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratc
     for (size_t end = begin + 1; units && end <= word.size; end++) {
       if (!spf_trie_step(units, &node, (uint8_t)word.data[end - 1])) break;
       if (node.value < 0) continue;
-      offer(&nodes[end], scores[node.value] + before, spf_sized_piece_of(node.value, end - begin));
+      offer(&nodes[end], scores[node.value] + before, spf_sized_piece_of(node.value, end - begin), &reach);
       is_known |= end == next;
     }
     if (!is_known)
       offer(&nodes[next], scores[unigram->unknown_piece] + before,
-            spf_sized_piece_of(unigram->unknown_piece, next - begin));
+            spf_sized_piece_of(unigram->unknown_piece, next - begin), &reach);
   }
+  path->reach = reach;
   return walk_back(nodes, word.size, path, pieces);
 }
 
 /* The path has `piece_count` additions and a rival at most `word_size`, so the path holds while that much
  * rounding stays under the margin. Sums inside the word reach `swing` past the running score, which counts
- * once more for the error in the margin itself, and none of them may be large enough to be recentred. */
-spf_tolerance spf_tolerance_of(const spf_unigram *unigram, spf_path path, size_t word_size,
-                               size_t piece_count) {
-  float swing = (float)word_size * unigram->largest_magnitude + 2;
-  float tolerated = path.margin * FLOAT_PRECISION / (float)(word_size + piece_count) - swing;
-  float limit = (tolerated < RECENTRE_ABOVE ? tolerated : RECENTRE_ABOVE) - swing;
+ * once more for the error in the margin itself, and none of them may be large enough to be recentred. Adding
+ * zeros rounds nothing, so among such paths even a tie is certain. */
+spf_tolerance spf_tolerance_of(spf_path path, size_t word_size, size_t piece_count) {
   const float rounding = 1.0F / 128; /* of one addition below RECENTRE_ABOVE */
+  float swing = path.reach + 2 + 2 * (float)word_size * rounding;
+  float tolerated = path.margin * FLOAT_PRECISION / (float)(word_size + piece_count) - swing;
+  if (path.reach == 0) tolerated = RECENTRE_ABOVE;
+  float limit = (tolerated < RECENTRE_ABOVE ? tolerated : RECENTRE_ABOVE) - swing;
   float drift = fabsf(path.score) + 2 + (float)word_size * rounding;
   bool is_ever_certain = limit >= 1 && drift < SPF_MOST_DRIFT;
   return is_ever_certain ? (uint32_t)limit << SPF_LIMIT_SHIFT | (uint32_t)drift << SPF_DRIFT_SHIFT : 0;

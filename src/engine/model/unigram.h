@@ -12,7 +12,6 @@
 typedef struct spf_unigram {
   spf_trie trie;
   float *scores; /* by piece; the bytes of an unknown character add up to the unknown score */
-  float largest_magnitude;
   int32_t unknown_piece;
 } spf_unigram;
 
@@ -21,6 +20,7 @@ spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *voca
 typedef struct spf_path {
   float score;  /* the running score: before the word going in, after it coming out */
   float margin; /* the least by which the path beat another */
+  float reach;  /* the largest magnitude of any sum on the way, on this path or another */
 } spf_path;
 
 /* Writes at most one piece per byte of `word`, which is not empty. Returns how many, 0 if memory ran out. */
@@ -33,8 +33,7 @@ typedef uint32_t spf_tolerance;
 enum { SPF_LIMIT_SHIFT = 15, SPF_DRIFT_SHIFT = 3, SPF_MOST_DRIFT = 0xFFF };
 
 /* From a path that started at 0. */
-spf_tolerance spf_tolerance_of(const spf_unigram *unigram, spf_path path, size_t word_size,
-                               size_t piece_count);
+spf_tolerance spf_tolerance_of(spf_path path, size_t word_size, size_t piece_count);
 
 /* The path is certain while the running score's magnitude is below this. */
 static inline uint32_t spf_tolerance_limit(spf_tolerance tolerance) {

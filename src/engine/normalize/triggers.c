@@ -15,7 +15,7 @@ typedef struct rule_walk {
 static void add_trigger(spf_triggers *triggers, const char *character) {
   uint8_t lead = (uint8_t)character[0];
   if (lead < 0x80)
-    triggers->ascii[lead & 15] |= (uint8_t)(1 << (lead >> 4));
+    spf_ascii_set_add(&triggers->ascii, (char)lead);
   else
     triggers->wide[spf_wide_index(character)] |= lead < 0xE0 ? UINT64_MAX : 1ULL << (character[2] & 63);
 }
@@ -63,7 +63,7 @@ static spfast_status add_rule_triggers(spf_normalizer *normalizer, const spfast_
   walk_characters(&walk, normalizer->map.root, true, character, 0);
   for (size_t i = 0; i < walk.queued; i++) walk_characters(&walk, queue[i], false, character, 0);
   if (walk.is_irregular) {
-    memset(normalizer->triggers.ascii, 0xFF, sizeof normalizer->triggers.ascii);
+    memset(&normalizer->triggers.ascii, 0xFF, sizeof normalizer->triggers.ascii);
     memset(normalizer->triggers.wide, 0xFF, sizeof normalizer->triggers.wide);
   }
   spf_release(allocator, queue);
@@ -115,7 +115,7 @@ size_t spf_plain_character(const spf_normalizer *normalizer, spf_text text) {
   size_t size = spf_utf8_next(text, &code_point);
   if (size == 0) return 0;
   memcpy(character, text.data, size);
-  bool triggers = size == 1 ? spf_is_ascii_trigger(&normalizer->triggers, character[0])
+  bool triggers = size == 1 ? spf_ascii_set_has(&normalizer->triggers.ascii, character[0])
                             : spf_is_wide_trigger(&normalizer->triggers, character);
   return triggers ? 0 : size;
 }

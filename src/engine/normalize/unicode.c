@@ -1,6 +1,7 @@
 /* The edits that take Unicode's tables: lower case and the normal forms. */
 #include <utf8proc.h>
 
+#include "base/bits.h"
 #include "engine/normalize/editor.h"
 #include "spec/characters.h"
 
@@ -11,8 +12,19 @@ static int32_t lower_case(int32_t c) {
   return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
+/* Skips ASCII other than capitals, but never the last byte before `end`. */
+static size_t skip_lower_case(const char *text, size_t at, size_t end) {
+  for (; at + 8 < end; at += 8) {
+    uint64_t bytes = spf_load64(text + at);
+    uint64_t others = spf_bytes_in_range(bytes, 'A', 'Z') | (bytes & SPF_EACH_BYTE(0x80));
+    if (others) return at + spf_lowest_bit(others) / 8;
+  }
+  return at;
+}
+
 void spf_edit_lower_case(spf_editor *editor, size_t begin, size_t end) {
   for (size_t at = begin, size; at < end; at += size) {
+    at = skip_lower_case(editor->input->text.data, at, end);
     int32_t c;
     size = spf_character_at(editor->input->text, at, &c);
     int32_t lower = lower_case(c);
@@ -71,6 +83,8 @@ void spf_edit_normal_form(spf_editor *editor, uint32_t form, spf_buffer *scratch
   spf_text text = editor->input->text;
   int options = UTF8PROC_STABLE | (form & SPF_FORM_COMPOSED ? UTF8PROC_COMPOSE : 0);
   for (size_t begin = 0, end; begin < text.size; begin = spf_max(end, begin + 1)) {
+    /* By seven, because an accent may follow the eighth. */
+    while (begin + 8 <= text.size && spf_is_ascii(text.data + begin)) begin += 7;
     end = begin + 1;
     if ((uint8_t)text.data[begin] < 0x80 && (end == text.size || (uint8_t)text.data[end] < 0x80)) continue;
     end = decompose_cluster(text, begin, form, scratch);

@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include "base/bits.h"
 #include "spec/characters.h"
 
 enum { WHOLE_TEXT, EDITED_STRETCH, COMPOSED_STRETCH }; /* in spf_edit_scratch.texts */
@@ -94,14 +95,26 @@ static size_t collapse_run(spf_editor *self, size_t begin, uint32_t steps) {
   return end - begin;
 }
 
+/* No step changes ASCII letters, or one space between words. Never skips the last byte. */
+static size_t skip_words(spf_text text, size_t at) {
+  if (text.data[at] == ' ' && at == 0) return at;
+  for (; at + 8 < text.size; at += 8) {
+    uint64_t bytes = spf_load64(text.data + at);
+    uint64_t before_letter = spf_letter_bytes(spf_load64(text.data + at + 1));
+    uint64_t kept = spf_letter_bytes(bytes) | (spf_bytes_in_range(bytes, ' ', ' ') & before_letter);
+    if (kept != SPF_EACH_BYTE(0x80)) return at + spf_lowest_bit(kept ^ SPF_EACH_BYTE(0x80)) / 8;
+  }
+  return at;
+}
+
 static void edit_characters(spf_editor *self, uint32_t steps) {
   spf_text text = self->input->text;
   bool drops = steps & SPF_STEP_DROP_PUNCTUATION;
   bool collapses = drops || (steps & SPF_STEP_COLLAPSE_SPACE);
   for (size_t at = 0, size; at < text.size; at += size) {
+    at = skip_words(text, at);
     int32_t c;
     size = spf_character_at(text, at, &c);
-    if (c >= 'a' && c <= 'z') continue;
     if ((collapses && spf_is_python_space(c)) || (drops && spf_is_ascii_punctuation(c))) {
       size = collapse_run(self, at, steps);
     } else if ((steps & SPF_STEP_QUOTES) && (c == '`' || c == '\'') && at + 1 < text.size &&
