@@ -98,6 +98,28 @@ spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step 
   return shared.status;
 }
 
+typedef struct job_call {
+  spf_job job;
+  void *context;
+} job_call;
+
+static SPF_THREAD_RESULT run_job(void *argument) {
+  const job_call *call = argument;
+  call->job(call->context);
+  return 0;
+}
+
+void spf_run_both(spf_job ours, spf_job other, bool side_by_side, void *context) {
+  job_call call = {other, context};
+  spf_os_thread thread = 0;
+  bool is_started = side_by_side && spf_os_thread_start(&thread, run_job, &call);
+  ours(context);
+  if (is_started)
+    spf_os_thread_join(thread);
+  else
+    run_job(&call);
+}
+
 size_t spf_processor_count(void) {
   long count = spf_os_processor_count();
   return count > 0 ? (size_t)count : 1;

@@ -15,6 +15,12 @@ typedef spfast_status (*spf_task_step)(void *context, size_t task, size_t thread
 spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
                                void *context);
 
+typedef void (*spf_job)(void *context);
+
+/* Runs `ours` on the caller's thread. `other` runs on a new one meanwhile if `side_by_side` and the system
+ * has one to give, and else afterwards. */
+void spf_run_both(spf_job ours, spf_job other, bool side_by_side, void *context);
+
 /* The processors that this process may run on. */
 size_t spf_processor_count(void);
 

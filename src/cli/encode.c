@@ -156,7 +156,8 @@ static spfast_status write_printed(void *context, size_t task, size_t thread, si
 /* ---- Taking turns ---- */
 
 /* It waits for input only when all is answered, so that a program can converse with us through pipes. */
-static void print_and_refill(encoding *run) {
+static void print_and_refill(void *context) {
+  encoding *run = context;
   spf_run_in_order(section_count(run->behind), run->given->threads, print, write_printed, run);
   read_batch(&run->reader, run->behind, section_count(run->ahead) == 0);
   run->behind->documents_before =
@@ -165,16 +166,9 @@ static void print_and_refill(encoding *run) {
   spf_run_in_order(section_count(run->behind), run->given->threads, split, gather_documents, run);
 }
 
-/* The two tasks of one turn. */
-static spfast_status take_turn(void *context, size_t task, size_t thread, size_t slot) {
-  (void)thread;
-  (void)slot;
+static void encode_ahead(void *context) {
   encoding *run = context;
-  if (task == 0)
-    encode_batch(run, run->ahead);
-  else
-    print_and_refill(run);
-  return SPFAST_OK;
+  encode_batch(run, run->ahead);
 }
 
 static void encode_all(encoding *run) {
@@ -184,8 +178,8 @@ static void encode_all(encoding *run) {
   for (size_t turn = 0; turn == 0 || section_count(run->ahead) + section_count(run->behind) > 0; turn++) {
     run->ahead = &batches[turn % 2];
     run->behind = &batches[1 - turn % 2];
-    size_t threads = run->ahead->text.size >= SMALLEST_BATCH_FOR_TWO_THREADS ? run->given->threads : 1;
-    spf_run_in_order(2, threads, take_turn, NULL, run);
+    bool side_by_side = run->given->threads > 1 && run->ahead->text.size >= SMALLEST_BATCH_FOR_TWO_THREADS;
+    spf_run_both(encode_ahead, print_and_refill, side_by_side, run);
   }
   for (batch *self = batches; self < batches + 2; self++) {
     spf_buffer *buffers[] = {&self->text, &self->sections, &self->documents, &self->ids, &self->starts};

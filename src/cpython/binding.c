@@ -58,7 +58,9 @@ static PyObject *new_binding(const spf_python *py, PyObject *type, PyObject *hel
   self->tokenizer = tokenizer;
   self->owner = spf_py_share(self, owner);
   self->encoder = encoder;
-  self->ids = self->pieces = self->spans = self->starts = (spf_buffer){.allocator = &self->allocator};
+  spf_buffer empty = {.allocator = &self->allocator};
+  for (size_t i = 0; i < SPF_COUNT(self->buffers); i++)
+    self->buffers[i] = (spf_result_buffers){empty, empty, empty, empty};
   if (!encoder || spf_py_make_caches(self)) return (PyObject *)self;
   py->Py_DecRef((PyObject *)self);
   return NULL;

@@ -26,6 +26,10 @@ typedef struct spf_object_cache {
   size_t count;
 } spf_object_cache;
 
+typedef struct spf_result_buffers {
+  spf_buffer ids, pieces, spans, starts;
+} spf_result_buffers;
+
 enum { SPF_LARGEST_OBJECT_HEADER = 64 };
 
 /* One with an encoder serves one call at a time. One without never changes, and serves any number. */
@@ -39,7 +43,7 @@ typedef struct spf_binding {
 
   spfast_encoder *encoder;
   spf_object_cache numbers, spellings, short_spans;
-  spf_buffer ids, pieces, spans, starts;
+  spf_result_buffers buffers[2]; /* only a batch uses the second */
 } spf_binding;
 
 /* The package alone calls these, so each trusts the count of its arguments, and the types of those that do

@@ -91,8 +91,8 @@ static PyObject *row_of(spf_binding *self, const spfast_inputs *inputs, size_t c
   if (column == ROW_INPUTS) return spf_py_number(self, (int64_t)row.input);
   if (column == ROW_LENGTHS) return spf_py_number(self, (int64_t)row.length);
   size_t capacity = spf_bytes_for(row.length, column == SPFAST_COLUMN_OFFSETS ? 2 : 1), count;
-  int64_t *values =
-      spf_py_check_memory(self, spf_buffer_scratch(&self->ids, spf_bytes_for(capacity, sizeof *values)));
+  int64_t *values = spf_py_check_memory(
+      self, spf_buffer_scratch(&self->buffers->ids, spf_bytes_for(capacity, sizeof *values)));
   if (!values) return NULL;
   spfast_error error;
   spfast_status status =

@@ -73,23 +73,26 @@ static PyObject *spelling(spf_binding *self, spfast_id id, spf_text piece) {
   return spf_py_share(self, *cached);
 }
 
-bool spf_py_reserve_results(spf_binding *self, spf_results *results, size_t capacity) {
+bool spf_py_reserve_results(const spf_binding *self, spf_result_buffers *buffers, spf_results *results,
+                            size_t capacity) {
   bool has_pieces = results->form & SPF_FORM_PIECES, has_spans = results->form & SPF_FORM_OFFSETS;
   results->capacity = capacity;
-  results->ids = spf_buffer_scratch(&self->ids, spf_bytes_for(capacity, sizeof(spfast_id)));
+  results->ids = spf_buffer_scratch(&buffers->ids, spf_bytes_for(capacity, sizeof(spfast_id)));
   if (has_pieces)
-    results->pieces = spf_buffer_scratch(&self->pieces, spf_bytes_for(capacity, sizeof(spf_text)));
+    results->pieces = spf_buffer_scratch(&buffers->pieces, spf_bytes_for(capacity, sizeof(spf_text)));
   if (has_spans)
-    results->spans = spf_buffer_scratch(&self->spans, spf_bytes_for(capacity, sizeof(spfast_span)));
+    results->spans = spf_buffer_scratch(&buffers->spans, spf_bytes_for(capacity, sizeof(spfast_span)));
   bool has_all = results->ids && (results->pieces || !has_pieces) && (results->spans || !has_spans);
   return has_all || spf_py_check_memory(self, NULL);
 }
 
 void spf_py_shrink_results(spf_binding *self, size_t kept) {
-  spf_buffer_shrink(&self->ids, kept);
-  spf_buffer_shrink(&self->pieces, kept);
-  spf_buffer_shrink(&self->spans, kept);
-  spf_buffer_shrink(&self->starts, kept);
+  for (size_t i = 0; i < SPF_COUNT(self->buffers); i++) {
+    spf_buffer_shrink(&self->buffers[i].ids, kept);
+    spf_buffer_shrink(&self->buffers[i].pieces, kept);
+    spf_buffer_shrink(&self->buffers[i].spans, kept);
+    spf_buffer_shrink(&self->buffers[i].starts, kept);
+  }
 }
 
 /* The objects lie all over the heap, and each is about to have its count raised. */

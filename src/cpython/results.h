@@ -33,8 +33,9 @@ typedef struct spf_results {
   spfast_span *spans;
 } spf_results;
 
-/* They are the binding's own, and valid until the next call of these two. */
-bool spf_py_reserve_results(spf_binding *self, spf_results *results, size_t capacity);
+/* They are valid until the next call of these two with the same buffers, which are the binding's. */
+bool spf_py_reserve_results(const spf_binding *self, spf_result_buffers *buffers, spf_results *results,
+                            size_t capacity);
 void spf_py_shrink_results(spf_binding *self, size_t kept);
 
 /* The results from `begin` to `end`. Offsets count the characters of `text` or, if that is NULL, bytes. */

@@ -45,6 +45,14 @@ bool spf_py_read_text(const spf_binding *self, PyObject *object, Py_ssize_t inde
   return read_bytes(self, *copy, text);
 }
 
+size_t spf_py_text_length(const spf_binding *self, PyObject *object) {
+  if (spf_py_is(self, object, Py_TPFLAGS_UNICODE_SUBCLASS))
+    return (size_t)self->py.PyUnicode_GetLength(object);
+  spf_text text = {0};
+  if (spf_py_is(self, object, Py_TPFLAGS_BYTES_SUBCLASS)) read_bytes(self, object, &text);
+  return text.size;
+}
+
 spf_text_list spf_py_no_texts(const spf_binding *self) {
   return (spf_text_list){{.allocator = &self->allocator}, {.allocator = &self->allocator}};
 }
@@ -71,9 +79,15 @@ bool spf_py_add_texts(const spf_binding *self, spf_text_list *list, PyObject *tu
   return true;
 }
 
-void spf_py_free_texts(const spf_binding *self, spf_text_list *list) {
+void spf_py_clear_texts(const spf_binding *self, spf_text_list *list) {
   for (size_t i = 0; i < SPF_ITEM_COUNT(PyObject *, list->copies); i++)
     self->py.Py_DecRef(SPF_ITEMS(PyObject *, list->copies)[i]);
+  spf_buffer_clear(&list->texts);
+  spf_buffer_clear(&list->copies);
+}
+
+void spf_py_free_texts(const spf_binding *self, spf_text_list *list) {
+  spf_py_clear_texts(self, list);
   spf_buffer_free(&list->texts);
   spf_buffer_free(&list->copies);
 }

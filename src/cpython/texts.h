@@ -11,6 +11,9 @@ enum { SPF_NO_INDEX = -1 };
 bool spf_py_read_text(const spf_binding *self, PyObject *object, Py_ssize_t index, spf_text *text,
                       PyObject **copy);
 
+/* The characters of a string or the size of bytes, without reading them; 0 for any other type. */
+size_t spf_py_text_length(const spf_binding *self, PyObject *object);
+
 typedef struct spf_text_list {
   spf_buffer texts;  /* spf_text */
   spf_buffer copies; /* PyObject * */
@@ -21,6 +24,7 @@ spf_text_list spf_py_no_texts(const spf_binding *self);
 bool spf_py_add_text(const spf_binding *self, spf_text_list *list, PyObject *object, Py_ssize_t index);
 /* Adds each item of a tuple. Unlike a list, it cannot change while other threads run. */
 bool spf_py_add_texts(const spf_binding *self, spf_text_list *list, PyObject *tuple);
+void spf_py_clear_texts(const spf_binding *self, spf_text_list *list);
 void spf_py_free_texts(const spf_binding *self, spf_text_list *list);
 
 /* Whether its offsets differ from those of its bytes. */

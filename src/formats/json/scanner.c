@@ -52,15 +52,12 @@ static bool is_surrogate(int32_t unit, int32_t first) {
 
 /* Gives the size of the escape at `escape`, or 0 if there is no such escape. */
 static inline size_t read_escape(const char *escape, const char *end, int32_t *code_point) {
-  static const char names[] = "\"\\/bfnrt";
-  static const char meanings[] = "\"\\/\b\f\n\r\t";
+  static const char meanings[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+                                     ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
+  *code_point = (uint8_t)meanings[(uint8_t)escape[1]];
+  if (*code_point) return 2;
   *code_point = unit_at(escape, end);
-  if (*code_point < 0) {
-    const char *name = memchr(names, escape[1], sizeof names - 1);
-    if (!name) return 0;
-    *code_point = (uint8_t)meanings[name - names];
-    return 2;
-  }
+  if (*code_point < 0) return 0;
   if (!is_surrogate(*code_point, HIGH_SURROGATES)) return UNIT_ESCAPE_SIZE;
   int32_t low = unit_at(escape + UNIT_ESCAPE_SIZE, end);
   if (!is_surrogate(low, LOW_SURROGATES)) return UNIT_ESCAPE_SIZE;
