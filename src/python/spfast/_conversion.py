@@ -13,6 +13,7 @@ from ._native import AnyPath, Handle, Pointer, Size, Status, Text, bind, call, l
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Literal
 
     Style = Literal["exact", "standard"]
@@ -33,6 +34,8 @@ class _Options(ctypes.Structure):
 
 
 _convert = bind("convert", Status, Pointer, Pointer, Pointer, Pointer)
+_convert_file = bind("convert_file", Status, ctypes.c_char_p, Pointer, Pointer, Pointer, Pointer)
+_load_warning = bind("conversion_load_warning", ctypes.c_char_p, Pointer, Size)
 _free = bind("conversion_free", None, Pointer)
 _json = bind("conversion_json", Text, Pointer)
 _model = bind("conversion_model", Text, Pointer)
@@ -56,9 +59,50 @@ def _print(contents: bytes, to: Format | None) -> None:
         sys.stdout.write(contents.decode())
 
 
-def _warn(conversion: Handle) -> None:
+def _warn(conversion: Handle, stacklevel: int = 3) -> None:
     for line in lines(_warning, conversion):
-        warnings.warn(line, _errors.SpfastWarning, stacklevel=3)
+        warnings.warn(line, _errors.SpfastWarning, stacklevel=stacklevel)
+
+
+def _options(style: str, strict: bool, to: Format | None) -> _Options:
+    if style not in _STYLES:
+        raise _errors.InvalidError(f"style must be 'exact' or 'standard', not {style!r}")
+    if to not in _FORMATS:
+        raise _errors.InvalidError(f"to must be 'json', 'folder' or 'model', not {to!r}")
+    return _Options(ctypes.sizeof(_Options), _STYLES[style], strict, _FORMATS[to])
+
+
+def convert_file(
+    source: AnyPath, load_options: ctypes.Structure, style: str, strict: bool, to: Format
+) -> Handle:
+    """Builds none of the tables that only encoding needs."""
+    options, pointer = _options(style, strict, to), Pointer()
+    arguments = (ctypes.byref(load_options), ctypes.byref(options), ctypes.byref(pointer))
+    call(_convert_file, to_c_string(source), *arguments)
+    conversion = Handle(pointer, _free)
+    for line in lines(_load_warning, conversion):
+        warnings.warn(line, _errors.SpfastWarning, stacklevel=5)
+    return conversion
+
+
+def convert_and_save(
+    convert: Callable[[Format], Handle], out: AnyPath, force: bool, to: Format | None
+) -> None:
+    path = to_c_string(out)
+    if path == b"-" and to == "folder":
+        raise _errors.InvalidError("a folder cannot go to standard output; name it")
+    by_name: Format = "json" if path == b"-" or path.endswith(b".json") else "folder"
+    conversion = convert(by_name if to is None else to)
+    _warn(conversion, stacklevel=4)
+    if to is None and path.endswith((b".model", b".gguf")):
+        advice = "pass to='model' for a SentencePiece model, or to='folder' if that is meant"
+        warnings.warn(
+            f"{os.fspath(out)!r} is written as a folder; {advice}", _errors.SpfastWarning, stacklevel=3
+        )
+    if path == b"-":
+        _print(_bytes_of(conversion, to), to)
+    else:
+        call(_save, conversion, path, force)
 
 
 class Conversions(TokenizerBase):
@@ -95,31 +139,13 @@ class Conversions(TokenizerBase):
         Without `to`, a name ending in ".json" gets that one file, and any other name is a folder. "-" is
         standard output. Nothing is overwritten without `force`.
         """
-        path = to_c_string(out)
-        if path == b"-" and to == "folder":
-            raise _errors.InvalidError("a folder cannot go to standard output; name it")
-        by_name: Format = "json" if path == b"-" or path.endswith(b".json") else "folder"
-        conversion = self._convert(style, strict, by_name if to is None else to)
-        _warn(conversion)
-        if to is None and path.endswith((b".model", b".gguf")):
-            advice = "pass to='model' for a SentencePiece model, or to='folder' if that is meant"
-            warnings.warn(
-                f"{os.fspath(out)!r} is written as a folder; {advice}", _errors.SpfastWarning, stacklevel=2
-            )
-        if path == b"-":
-            _print(_bytes_of(conversion, to), to)
-        else:
-            call(_save, conversion, path, force)
+        convert_and_save(lambda chosen: self._convert(style, strict, chosen), out, force, to)
 
     def _json_bytes(self) -> bytes:
         """The file that loads back as this tokenizer, with no warnings."""
         return _bytes_of(self._convert("exact", False))
 
     def _convert(self, style: str, strict: bool, to: Format | None = None) -> Handle:
-        if style not in _STYLES:
-            raise _errors.InvalidError(f"style must be 'exact' or 'standard', not {style!r}")
-        if to not in _FORMATS:
-            raise _errors.InvalidError(f"to must be 'json', 'folder' or 'model', not {to!r}")
-        options, pointer = _Options(ctypes.sizeof(_Options), _STYLES[style], strict, _FORMATS[to]), Pointer()
+        options, pointer = _options(style, strict, to), Pointer()
         call(_convert, self._handle, ctypes.byref(options), ctypes.byref(pointer))
         return Handle(pointer, _free, self._handle)

@@ -7,7 +7,7 @@ import warnings
 
 from . import _errors
 from ._buffers import Borrowed
-from ._conversion import Conversions
+from ._conversion import Conversions, convert_and_save, convert_file
 from ._decoding import Decoding
 from ._encoding import Encoding
 from ._inputs import Inputs
@@ -52,17 +52,17 @@ class _LoadOptions(ctypes.Structure):
     )
 
 
-def _options(
-    family: str | None,
-    prefix_space: str | None,
-    lang: str | None,
-    bos: bool,
-    eos: bool,
-    target: bool,
-    special_tokens: Iterable[str],
-    pad_token: str | None,
-    no_bos: bool,
-    no_eos: bool,
+def _load_options(
+    family: str | None = None,
+    prefix_space: str | None = None,
+    lang: str | None = None,
+    bos: bool = False,
+    eos: bool = False,
+    target: bool = False,
+    special_tokens: Iterable[str] = (),
+    pad_token: str | None = None,
+    no_bos: bool = False,
+    no_eos: bool = False,
 ) -> _LoadOptions:
     if prefix_space not in _PREFIX_SPACES:
         raise _errors.InvalidError(f"prefix_space must be 'every', 'first' or 'never', not {prefix_space!r}")
@@ -115,7 +115,7 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         thread's word cache, and 0 turns it off.
         `special_tokens` makes further pieces special, and `pad_token` chooses the one that pads.
         """
-        options = _options(
+        options = _load_options(
             family, prefix_space, lang, bos, eos, target, special_tokens, pad_token, no_bos, no_eos
         )
         return cls._load(_load_file, (to_c_string(source),), options, cache_bytes)
@@ -152,7 +152,7 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
         pad_token: str | None = None,
     ) -> Tokenizer:
         """As from_file, for the contents of a model, a tokenizer.json or a GGUF file."""
-        options = _options(
+        options = _load_options(
             family, prefix_space, lang, bos, eos, target, special_tokens, pad_token, no_bos, no_eos
         )
         with Borrowed(data) as contents:
@@ -219,4 +219,6 @@ def convert(
         raise _errors.InvalidError("to='folder' needs the name of a folder")
     if out is None:
         out = "tokenizer.model" if to == "model" else "tokenizer.json"
-    Tokenizer.from_file(source, **load_options).save(out, force=force, style=style, strict=strict, to=to)
+    load_options.pop("cache_bytes", None)  # nothing is encoded
+    options = _load_options(**load_options)
+    convert_and_save(lambda chosen: convert_file(source, options, style, strict, chosen), out, force, to)
