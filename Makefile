@@ -13,7 +13,11 @@ build:
 	cmake -S . -B build
 	cmake --build build
 
-demo: build
+demo:
+	@.ci/install build
+	@echo 'Building build/spfast'
+	@cmake -S . -B build >/dev/null
+	@cmake --build build --target spfast_cli >/dev/null
 	build/spfast convert fixtures/bpe_bytes.model -o build/tokenizer.json --force
 	build/spfast encode fixtures/bpe_bytes.model --text 'Hello world' --format pieces
 

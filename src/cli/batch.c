@@ -1,7 +1,6 @@
 #include "batch.h"
 
 #include "formats/json/scanner.h"
-#include "input.h"
 
 /* Reads a row of JSON Lines up to the end of its object. Gives NULL, or what is wrong with the field. */
 static const char *scan_field(spf_scanner *row, spf_text field, spf_text *value) {
@@ -21,9 +20,7 @@ static bool is_at_end(spf_scanner *row) {
 
 spf_text read_row(spf_text line, const char *field, bad_row *bad) {
   spf_text value = {0};
-  spf_scanner row = spf_scanner_of(line, NULL);
-  /* Files that were joined have one in the middle. */
-  if (spf_text_starts_with(line, BYTE_ORDER_MARK)) row.next += BYTE_ORDER_MARK.size;
+  spf_scanner row = spf_scanner_of(spf_without_bom(line), NULL); /* joined files have one in the middle */
   if (is_at_end(&row)) return value;
   if (spf_scan_peek(&row) != '{') {
     bad->problem = "the row is not a JSON object; JSON Lines has one object on each line";

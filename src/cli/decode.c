@@ -76,7 +76,7 @@ static void decode_text(id_decoder *decoder, const char *path) {
 static bool starts_with_decimal_ids(const char *path) {
   input in = input_open_binary(path);
   spf_text head = input_read_bytes(&in, 256);
-  size_t at = spf_text_starts_with(head, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.size : 0;
+  size_t at = head.size - spf_without_bom(head).size;
   while (at < head.size &&
          (isdigit((uint8_t)head.data[at]) || head.data[at] == '\r' || is_separator(head.data[at])))
     at++;

@@ -62,8 +62,8 @@ input input_open(const char *path, bool is_verbatim) {
          !memchr(in.pending.data, '\n', in.pending.size));
   in.refusal = spf_explain_if_not_text(spf_buffer_text(&in.pending));
   if (!in.refusal) warn_of_old_conventions(&in, is_verbatim);
-  if (!is_verbatim && spf_text_starts_with(spf_buffer_text(&in.pending), BYTE_ORDER_MARK))
-    spf_buffer_drop_front(&in.pending, BYTE_ORDER_MARK.size);
+  spf_text head = spf_buffer_text(&in.pending);
+  if (!is_verbatim) spf_buffer_drop_front(&in.pending, head.size - spf_without_bom(head).size);
   return in;
 }
 

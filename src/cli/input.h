@@ -5,8 +5,6 @@
 #include "base/buffer.h"
 #include "output.h"
 
-#define BYTE_ORDER_MARK SPF_LITERAL("\xEF\xBB\xBF")
-
 typedef struct input {
   const char *name;    /* for messages */
   const char *refusal; /* if it is plainly not UTF-8 text: a message to put after the name */
