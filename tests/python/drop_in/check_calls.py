@@ -11,6 +11,7 @@ from comparing import CHAT, TEMPLATE, TEXTS, agree, facts, load_both, ours, plai
 QUESTIONS = ["Who jumps?", "Where does the fox run?"]
 CONTEXTS = [TEXTS[1] * 3, "It runs home. The café is naïve, and closed on Sundays."]
 WORDS = [["Hello", "wonderful", "world", "!"], ["Tokenizers", "split"]]
+NO_TOKENS = [["▁the", "▁qqzz", "▁a"], ["▁qqzz", "s"], ["▁a", "qq▁▁zz▁the", "▁"], ["</s>", "▁qqzz"]]
 
 
 @pytest.fixture(params=["llama2", "t5-small"])
@@ -98,6 +99,7 @@ def test_decoding(pair):
         agree(pair, lambda t: [t.batch_decode(ids, **options), t.decode(ids[-1].numpy(), **options)])  # noqa: B023
     agree(pair, lambda t: [t.decode(500), t.decode([]), t.decode([500, len(t) + 5, 600])])
     agree(pair, lambda t: t.convert_tokens_to_string(t.tokenize(TEXTS[1], add_special_tokens=True)))
+    agree(pair, lambda t: list(map(t.convert_tokens_to_string, NO_TOKENS)))
 
 
 @pytest.mark.parametrize("options", [{}, {"legacy": True}, {"add_prefix_space": False}])
@@ -121,6 +123,7 @@ def test_marian_has_two_models(data):
     assert batch["labels"] != plain(both[0](TEXTS[:2], padding=True).input_ids)
     for skips in (False, True):
         agree(both, lambda t: t.batch_decode(batch["labels"], skip_special_tokens=skips))  # noqa: B023
+    agree(both, lambda t: list(map(t.convert_tokens_to_string, NO_TOKENS)))
 
 
 @pytest.mark.parametrize(
@@ -137,12 +140,13 @@ def test_languages(tmp_path, class_name, languages):
     listed = {"extra_special_tokens": list(languages)} if class_name == "Nllb" else {}
     both = load_both(stand_in(tmp_path, class_name), src_lang=languages[0], tgt_lang=languages[1], **listed)
 
-    def frames(tokenizer):
+    def frames(tokenizer, **options):
         """Only what is round the text, since the model is not one of this class."""
-        batch = tokenizer("", text_target="")
+        batch = tokenizer("", text_target="", **options)
         return [tokenizer.convert_ids_to_tokens(batch[key]) for key in ("input_ids", "labels")]
 
     first = agree(both, frames)
+    agree(both, lambda t: [frames(t, src_lang=languages[1], tgt_lang=languages[0]), frames(t)])
     for tokenizer in both:
         tokenizer.tgt_lang, tokenizer.src_lang = languages
     second = agree(both, frames)

@@ -21,6 +21,7 @@ class Languages:
     source: str | None
     target: str | None = None
     is_always_target: bool = False
+    are_set_by_a_call: bool = False  # its src_lang and tgt_lang, which then stay
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Conventions:
     # For a class that calls sentencepiece. transformers forgets its model type where that is not installed.
     model_type: str | None = None
     after_special: str | None = None  # it decodes the text between special tokens alone, and adds this
+    replaces_marks: bool = False  # it then turns each "▁" that is left into a space
     has_target_model: bool = False
 
     @property
@@ -66,7 +68,9 @@ _CONVENTIONS = {
     "NllbTokenizer": Conventions(
         lists_own_specials=True, languages=Languages(r"([a-z]{3}_[A-Z][a-z]{3})", "eng_Latn")
     ),
-    "SeamlessM4TTokenizer": Conventions(languages=Languages(r"__(\w+)__", "eng", "fra")),
+    "SeamlessM4TTokenizer": Conventions(
+        languages=Languages(r"__(\w+)__", "eng", "fra", are_set_by_a_call=True)
+    ),
     "PLBartTokenizer": Conventions(
         lists_own_specials=True, languages=Languages(r"(__\w+__)", None), model_type="plbart"
     ),
@@ -81,7 +85,9 @@ _CONVENTIONS = {
         model_type="speech_to_text",
         after_special=" ",
     ),
-    "MarianTokenizer": Conventions(model_type="marian", after_special=" ", has_target_model=True),
+    "MarianTokenizer": Conventions(
+        model_type="marian", after_special=" ", replaces_marks=True, has_target_model=True
+    ),
     "BertGenerationTokenizer": Conventions(model_type="bert-generation"),
     "GPTSw3Tokenizer": Conventions(model_type="gpt-sw3"),
     "SiglipTokenizer": Conventions(model_type="siglip", lowers_case=True),

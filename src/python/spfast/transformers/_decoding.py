@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 from typing import Any
 
 from .._errors import IdError
 from .._tokenizer import Tokenizer
 from ._vocabulary import Vocabulary
+
+
+def _with_marks_apart(engine: Tokenizer, token: str) -> list[str]:
+    """The engine keeps a string that is no token as it is. transformers turns its "▁" into spaces."""
+    if "▁" not in token or engine.token_to_id(token) is not None:
+        return [token]
+    return re.findall("▁|[^▁]+", token)
 
 
 class Decoding(Vocabulary):
@@ -44,23 +52,23 @@ class Decoding(Vocabulary):
             text = self._text_of(engine, [id for id in ids if id < engine.vocab_size], skip_special_tokens)
         if clean_up_tokenization_spaces is None:
             clean_up_tokenization_spaces = self.clean_up_tokenization_spaces
-        return (
-            self.clean_up_tokenization(text)
-            if clean_up_tokenization_spaces and self._may_clean_up()
-            else text
-        )
+        if clean_up_tokenization_spaces and self._may_clean_up():
+            text = self.clean_up_tokenization(text)
+        return text
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         engine = self._output_engine(self._folder)
         separator = self._conventions.after_special
         if separator is None:
-            return self._trimmed(engine.decode_pieces(tokens, skip_special_tokens=False))
+            pieces = [piece for token in tokens for piece in _with_marks_apart(engine, token)]
+            return self._trimmed(engine.decode_pieces(pieces, skip_special_tokens=False))
         runs = groupby(tokens, set(self.all_special_tokens).__contains__)
         texts = (
             "".join(token + separator for token in run) if is_special else engine.decode_pieces(run, False)
             for is_special, run in runs
         )
-        return self._trimmed("".join(texts))
+        text = "".join(texts)
+        return self._trimmed(text.replace("▁", " ") if self._conventions.replaces_marks else text)
 
     def _text_of(self, engine: Tokenizer, ids: list[int], skips_special: bool) -> str:
         if not skips_special and self._conventions.after_special is not None:

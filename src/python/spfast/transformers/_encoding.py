@@ -21,6 +21,8 @@ _NO = ("", "0", "f", "false", "n", "no", "off")  # as `tokenizers` reads its var
 
 class Encoding(Vocabulary):
     _is_target: bool
+    src_lang: str | None
+    tgt_lang: str | None
 
     def _switch_to_input_mode(self) -> None:
         self._is_target = False
@@ -28,13 +30,17 @@ class Encoding(Vocabulary):
     def _switch_to_target_mode(self) -> None:
         self._is_target = True
 
-    def _engine(self, options: dict[str, Any]) -> Tokenizer:
-        """That of the current side and language. As in SeamlessM4T, a call may set the languages."""
+    def _take_languages(self, options: dict[str, Any]) -> None:
+        languages = self._conventions.languages
+        if languages and languages.are_set_by_a_call:
+            self.src_lang = options.get("src_lang") or self.src_lang
+            self.tgt_lang = options.get("tgt_lang") or self.tgt_lang
+
+    def _engine(self) -> Tokenizer:
+        """That of the current side and language."""
         languages = self._conventions.languages
         if not languages:
             return self._folder.engine_for(None, self._is_target and self._conventions.has_target_model)
-        self.src_lang: str | None = options.get("src_lang") or self.src_lang
-        self.tgt_lang: str | None = options.get("tgt_lang") or self.tgt_lang
         is_target = self._is_target or languages.is_always_target
         language = (self.tgt_lang or self.src_lang) if is_target else self.src_lang
         return self._folder.engine_for(language, is_target and language is not None)
@@ -86,7 +92,8 @@ class Encoding(Vocabulary):
             text_pair = None
         self._refuse_infilling(text, options)
         inputs, is_batch = input_rows(text, text_pair, is_split_into_words)
-        engine = self._engine(options)
+        self._take_languages(options)
+        engine = self._engine()
         is_native_tensor = return_tensors in ("np", "pt")
         result = engine(
             inputs,
@@ -150,10 +157,10 @@ class Encoding(Vocabulary):
     ) -> list[str]:
         if pair or options or add_special_tokens or not isinstance(text, str):
             return list(super().tokenize(text, pair, add_special_tokens, **options))
-        return self._engine({}).encode_pieces(text, parse_special=not self.split_special_tokens)
+        return self._engine().encode_pieces(text, parse_special=not self.split_special_tokens)
 
     def num_special_tokens_to_add(self, pair: bool = False) -> int:
-        return len(self._engine({})("", "" if pair else None, as_fast=True)["input_ids"])
+        return len(self._engine()("", "" if pair else None, as_fast=True)["input_ids"])
 
 
 def _texts_of(input: Any) -> tuple[Any, ...]:

@@ -73,11 +73,8 @@ class Encoding:
         return sequences[token_index] if 0 <= token_index < len(sequences) else None
 
     def token_to_chars(self, token_index: int) -> Span | None:
-        return (
-            None
-            if self.token_to_sequence(token_index) is None
-            else self._values("offset_mapping")[token_index]
-        )
+        offsets: list[Span] = self._values("offset_mapping")
+        return None if self.token_to_sequence(token_index) is None else offsets[token_index]
 
     def token_to_word(self, token_index: int) -> int | None:
         return None if self.token_to_sequence(token_index) is None else self._values("word_ids")[token_index]

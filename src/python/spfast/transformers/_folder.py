@@ -46,9 +46,8 @@ def load_files(
     language: str | None = None,
     target: bool = False,
 ) -> Tokenizer:
-    listed = (_File * len(files))(
-        *(_File(os.fsencode(name), data, len(data)) for name, data in files.items())
-    )
+    entries = [_File(os.fsencode(name), data, len(data)) for name, data in files.items()]
+    listed = (_File * len(entries))(*entries)
     options = _LoadOptions(
         ctypes.sizeof(_LoadOptions),
         language=language.encode() if language else None,

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ._classes import GENERIC, conventions_of, is_in_transformers
+from ._files import ADDED_TOKENS
 from ._folder import JSON, MODEL_CONFIG, Folder
-from ._reading import ADDED_TOKENS, END_KEYS
+from ._reading import END_KEYS
 
 
 def saved_form(folder: Folder, class_name: str) -> tuple[dict[str, bytes], dict[str, Any]]:
