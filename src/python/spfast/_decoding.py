@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Iterable
 
 from ._base import TokenizerBase
 from ._native import (
     CONTINUATION,
     KEEP_SPECIAL,
+    AnyText,
     Flags,
     Handle,
     Pointer,
@@ -15,16 +17,13 @@ from ._native import (
     Status,
     bind,
     call,
-    read_text,
+    read_bytes,
     text_array,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
-
-    from ._native import AnyText
 
 _decode_pieces = bind(
     "decode_pieces", Status, Pointer, Pointer, Size, Flags, Pointer, Pointer, Size, Pointer, Pointer
@@ -55,7 +54,7 @@ class DecodeStream:
 
     def flush(self) -> str:
         """The text that was held back. A new stream starts after it."""
-        return read_text(_decoder_flush, self._handle, capacity=64)
+        return read_bytes(_decoder_flush, self._handle, capacity=64).decode()
 
     def copy(self) -> DecodeStream:
         """A stream at the same position, to go back to."""
@@ -94,11 +93,11 @@ class Decoding(TokenizerBase):
         text: str = self._binding.decode_pieces(tuple(pieces), _flags(skip_special_tokens, continuation))
         return text
 
-    def _decode_with_starts(self, pieces: list[bytes]) -> tuple[str, list[int]]:
-        """Also the byte of the text at which each piece starts, and its size."""
+    def _decode_with_starts(self, pieces: list[bytes]) -> tuple[bytes, list[int]]:
+        """The text as UTF-8, and the byte at which each piece starts, followed by the text's size."""
         sizes, starts = list(map(len, pieces)), (Size * (len(pieces) + 1))()
         source = (self._handle, text_array(pieces, sizes), len(sizes), 0, starts)
-        return read_text(_decode_pieces, *source, capacity=sum(sizes) + 32), starts[:]
+        return read_bytes(_decode_pieces, *source, capacity=sum(sizes) + 32), starts[:]
 
     def decode_batch(self, sequences: Iterable[Iterable[int]], skip_special_tokens: bool = True) -> list[str]:
         """The text of each sequence of ids."""

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Iterable
 
 from ._base import TokenizerBase
 from ._binding import IDS, OFFSETS, PIECES
 from ._buffers import address_of, new_buffer
-from ._native import SHORT_BUFFER, Failure, Flags, Pointer, Size, Status, bind, encode_flags, to_bytes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from ._native import AnyText
+from ._native import (
+    SHORT_BUFFER,
+    AnyText,
+    Failure,
+    Flags,
+    Pointer,
+    Size,
+    Status,
+    bind,
+    encode_flags,
+    to_bytes,
+)
 
 _encode_segments = bind(
     "encode_segments", Status, Pointer, Pointer, Size, Flags, Pointer, Size, Pointer, Pointer
@@ -44,7 +50,12 @@ class Encoding(TokenizerBase):
         flags = 0
         if add_special_tokens or parse_special or continuation:
             flags = encode_flags(add_special_tokens, parse_special, continuation)
-        ids: list[int] = self._text_result(text, flags, None, IDS)
+        try:
+            ids: list[int] = self._text_result(text, flags, None, IDS)
+        except TypeError:
+            if not hasattr(text, "encode"):
+                raise
+            ids = self._text_result(text.encode(), flags, None, IDS)  # a UserString, or a lazy string
         return ids
 
     def encode_pieces(

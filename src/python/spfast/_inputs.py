@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 
+from . import _hints
 from ._base import TokenizerBase, thread_count
 from ._errors import InvalidError
 from ._input_batch import BatchOptions, InputBatch, InputOptions
@@ -12,12 +13,7 @@ from ._native import Pointer, Size, Status, bind, call, encode_flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any, Literal, Union
-
-    from ._native import AnyText
-
-    _Texts = Union[AnyText, Iterable["_Texts"]]
+    from typing import Any
 
 _TEXT_TYPES = (str, bytes, bytearray, memoryview)
 
@@ -129,8 +125,8 @@ class Inputs(TokenizerBase):
 
     def __call__(
         self,
-        texts: _Texts,
-        text_pair: _Texts | None = None,
+        texts: _hints.Texts,
+        text_pair: _hints.Texts | None = None,
         padding: bool | str = False,
         truncation: bool | str | None = False,
         max_length: int | None = None,
@@ -143,7 +139,7 @@ class Inputs(TokenizerBase):
         pad_id: int | None = None,
         is_split_into_words: bool = False,
         stride: int = 0,
-        return_tensors: Literal["np", "pt"] | None = None,
+        return_tensors: _hints.TensorKind | None = None,
         return_token_type_ids: bool | None = None,
         return_attention_mask: bool | None = None,
         return_special_tokens_mask: bool = False,
@@ -152,7 +148,7 @@ class Inputs(TokenizerBase):
         return_length: bool = False,
         as_fast: bool | None = None,
         threads: int | None = None,
-    ) -> Any:
+    ) -> _hints.Any:
         """The inputs of a model: lists for one text, lists of lists for several, or tensors.
 
         As in transformers, special tokens are added and parsed by default; pass parse_special=False for text

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import sys
 import weakref
 from itertools import accumulate
 
@@ -11,15 +12,18 @@ from . import _errors
 from ._buffers import address_of, new_buffer
 from ._library import library
 
-# Importing typing would take longer than all the rest, so each module of the package spares itself that.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from typing_extensions import TypeAlias
+if sys.version_info >= (3, 10):
+    AnyText = str | bytes
+    AnyPath = str | os.PathLike[str]
+else:
+    from typing import Union
 
-AnyText: TypeAlias = "str | bytes"
-AnyPath: TypeAlias = "str | os.PathLike[str]"
+    AnyText = Union[str, bytes]
+    AnyPath = Union[str, os.PathLike[str]]
 
 ADD_SPECIAL, PARSE_SPECIAL, CONTINUATION, KEEP_SPECIAL = 1, 2, 4, 8
 SHORT_BUFFER = 9
@@ -77,15 +81,15 @@ def call(function: Any, *arguments: Any) -> None:
     failure.check(function(*arguments, ctypes.byref(failure)))
 
 
-def read_text(function: Any, *arguments: Any, capacity: int) -> str:
+def read_bytes(function: Any, *arguments: Any, capacity: int) -> bytes:
     """Calls a function whose last arguments are a buffer, its capacity, the size and the error."""
     size, failure = Size(capacity), Failure()
     while True:
-        text = new_buffer(size.value)
-        status = function(*arguments, address_of(text), len(text), ctypes.byref(size), ctypes.byref(failure))
+        room = new_buffer(size.value)
+        status = function(*arguments, address_of(room), len(room), ctypes.byref(size), ctypes.byref(failure))
         if status != SHORT_BUFFER:
             failure.check(status)
-            return str(text[: size.value], "utf-8")
+            return room[: size.value].tobytes()
 
 
 def lines(function: Any, *arguments: Any) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from itertools import compress
 
+from . import _hints
 from ._base import TokenizerBase
 from ._native import (
     SHORT_BUFFER,
@@ -18,20 +19,16 @@ from ._native import (
     to_bytes,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import AnyStr
-
 _normalize = bind("normalize", Status, Pointer, Pointer, Size, Pointer, Pointer, Size, Pointer, Pointer)
 
 
 class Normalizing(TokenizerBase):
-    def normalize(self, text: AnyStr) -> AnyStr:
+    def normalize(self, text: _hints.AnyStr) -> _hints.AnyStr:
         """The text that is divided into pieces, with "▁" for a space."""
         normalized, _ = self._normalize(to_bytes(text), keeps_origins=False)
         return normalized.decode() if isinstance(text, str) else normalized
 
-    def normalize_with_offsets(self, text: AnyStr) -> tuple[AnyStr, list[int]]:
+    def normalize_with_offsets(self, text: _hints.AnyStr) -> tuple[_hints.AnyStr, list[int]]:
         """The same, and where in the text each of its characters (for bytes, bytes) and its end came from."""
         data = to_bytes(text)
         normalized, origins = self._normalize(data, keeps_origins=True)

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterable
 from operator import index
 
 from ._base import TokenizerBase
 from ._binding import IDS, OFFSETS, PIECES
 from ._errors import InvalidError
-from ._native import encode_flags
+from ._native import AnyText, encode_flags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
-
-    from ._native import AnyText
 
 MAX_NBEST = 512
 
-_OPTIONS = struct.Struct(
-    "NdNQQ?0Q"
-)  # spfast_sample_options, which a ctypes.Structure would take longer to fill
+# spfast_sample_options, which a ctypes.Structure would take longer to fill.
+_OPTIONS = struct.Struct("NdNQQ?0Q")
 
 
 def sample_options(alpha: float, nbest_size: int, seed: int | None, stream: int = 0) -> bytes:

@@ -6,16 +6,9 @@ import ctypes
 import itertools
 import operator
 
-from . import _errors
+from . import _errors, _hints
 from ._base import TokenizerBase
-from ._native import Pointer, Size, Status, Text, bind, lines, read_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ._native import AnyText
-    from ._token_type import TokenType
+from ._native import AnyText, Pointer, Size, Status, Text, bind, lines, read_bytes
 
 _UNK, _BOS, _EOS, _PAD, _SEP, _CLS, _MASK = range(7)
 
@@ -31,11 +24,11 @@ def _id_or_none(id: int) -> int | None:
     return id if id >= 0 else None
 
 
-_token_types: dict[int, TokenType] = {}  # filled by the first call that needs them
+_token_types: dict[int, _hints.TokenType] = {}  # filled by the first call that needs them
 
 
 class Vocabulary(TokenizerBase):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(self, *arguments: _hints.Any, **options: _hints.Any) -> None:
         super().__init__(*arguments, **options)
         self.__size: int = _vocab_size(self._handle)
         self._special_ids = [_id_or_none(_special_id(self._handle, role)) for role in range(_MASK + 1)]
@@ -63,7 +56,7 @@ class Vocabulary(TokenizerBase):
         score: float | None = self._binding.id_score(id)
         return self.id_score(self._checked(id)) if score is None else score
 
-    def id_type(self, id: int) -> TokenType:
+    def id_type(self, id: int) -> _hints.TokenType:
         number = self._binding.id_type(id) or self._binding.id_type(self._checked(id))
         if number not in _token_types:
             from ._token_type import TokenType
@@ -129,9 +122,11 @@ class Vocabulary(TokenizerBase):
         """The one named "default", if there is one."""
         return self.chat_templates.get("default")
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> dict[str, _hints.Any]:
         """What `spfast inspect --json` prints: sizes, special ids, family, templates and warnings."""
         import json
 
-        report: dict[str, Any] = json.loads(read_text(_describe, self._handle, True, capacity=1 << 16))
+        report: dict[str, _hints.Any] = json.loads(
+            read_bytes(_describe, self._handle, True, capacity=1 << 16)
+        )
         return report

@@ -1,4 +1,8 @@
-"""Lists the rules of a character map, so that the inputs can be made of them."""
+"""Lists the rules of a character map, so that the inputs can be made of them.
+
+spfast_list_rules does not serve here: it refuses another converter's tokenizer.json and a map with too many
+rules, and both must be verified.
+"""
 
 from __future__ import annotations
 

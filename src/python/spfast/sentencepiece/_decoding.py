@@ -34,8 +34,8 @@ def _aligned(model: Model, row: Any, are_pieces: bool) -> Alignment:
     else:
         ids = [checked_id(model, id) for id in row]
         pieces = [model.piece(id).encode() for id in ids]
-    text, starts = model.tokenizer._decode_with_starts(pieces)
-    data, spans = text.encode(), list(zip(starts, starts[1:]))
+    data, starts = model.tokenizer._decode_with_starts(pieces)
+    spans = list(zip(starts, starts[1:]))
     return Alignment(data, ids, pieces, spans, [data[begin:end] for begin, end in spans])
 
 

@@ -80,11 +80,9 @@ class Encoding(ProcessorBase):
             form = _form(self, return_type, add_bos, add_eos, reverse, emit_unk_piece, return_bytes)
             threads = _threads(self, num_threads, thread_pool) if is_batch or num_threads is not None else 1
             if not samples:
-                return (
-                    _paths.best_of_each(model, form, input, threads)
-                    if is_batch
-                    else _paths.best(model, form, input)
-                )
+                if is_batch:
+                    return _paths.best_of_each(model, form, input, threads)
+                return _paths.best(model, form, input)
             nbest_size = self._nbest_size if nbest_size is None else nbest_size
             alpha = self._alpha if alpha is None else alpha
             _paths.check_sampling(nbest_size, alpha)
@@ -137,10 +135,9 @@ class Encoding(ProcessorBase):
         if not isinstance(chunk_len, int) or chunk_len < 1:
             raise ValueError(f"chunk_len must be at least 1, not {chunk_len}")
         form = _form(self, return_type, add_bos, add_eos, reverse, emit_unk_piece)
+        texts = input if isinstance(input, list) else [input]
         try:
-            results = _paths.best_of_each(
-                self._processor, form, input if isinstance(input, list) else [input], threads
-            )
+            results = _paths.best_of_each(self._processor, form, texts, threads)
         except Error as error:
             raise translated(error) from None
         return results if isinstance(input, list) else results[0]

@@ -70,11 +70,8 @@ class SentencePieceNormalizer(ExplainsMissingNames):
     ) -> None:
         spec = NormalizerSpec()
         if model_file or model_proto:
-            spec.CopyFrom(
-                _parsed(
-                    _ModelWithoutPieces, read_file(model_file) if model_file else model_proto
-                ).normalizer_spec
-            )
+            model = read_file(model_file) if model_file else model_proto
+            spec.CopyFrom(_parsed(_ModelWithoutPieces, model).normalizer_spec)
         elif normalizer_spec:
             spec = _parsed(NormalizerSpec, normalizer_spec)
         elif rule_tsv:

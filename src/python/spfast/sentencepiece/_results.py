@@ -33,7 +33,13 @@ class Form(NamedTuple):
     @property
     def lists(self) -> int:
         """Those that the binding is asked for."""
-        return IDS + PIECES + OFFSETS if self.needs_spans else PIECES if self.is_pieces else IDS
+        if self.needs_spans:
+            return IDS + PIECES + OFFSETS
+        return PIECES if self.is_pieces else IDS
+
+    @property
+    def has_edits(self) -> bool:
+        return self.add_bos or self.add_eos or self.reverse or self.emit_unk_piece
 
     @property
     def counts_characters(self) -> bool:
@@ -42,12 +48,11 @@ class Form(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether the binding's list is the result as it stands."""
-        edits = self.add_bos or self.add_eos or self.reverse or self.emit_unk_piece
-        return self.return_type in (int, str) and not edits
+        return self.return_type in (int, str) and not self.has_edits
 
 
 def check_form(model: Model, form: Form) -> None:
-    if form.needs_spans and (form.add_bos or form.add_eos or form.reverse or form.emit_unk_piece):
+    if form.needs_spans and form.has_edits:
         raise RuntimeError(
             f"return_type={form.return_type!r} takes no add_bos, add_eos, reverse or emit_unk_piece"
         )

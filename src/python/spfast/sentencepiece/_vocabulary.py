@@ -37,7 +37,7 @@ def _have_type(model: Model, given: Any, wanted: int) -> Any:
 
 def id_of(model: Model, piece: Any) -> int:
     """The unknown id for text that is no piece."""
-    id = model.find_id(bytes(piece) if isinstance(piece, bytearray) else piece)
+    id = model.find_id(piece)
     if id is None:
         return model.unk_id
     if type(piece) is str:
