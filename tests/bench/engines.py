@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 JSON_FILES = ("published", "standard")  # as it came with the model, and as spfast writes it
+BUILDS = ("spfast", "baseline")
 ALPHA, NBEST = 0.1, 8
 
 
@@ -41,14 +42,21 @@ class Spfast(Engine):
     files = ("model",)
     takes_bytes = True
 
+    def __init__(self, threads, envs):
+        super().__init__(threads, envs)
+        self.tokenizer_class = self.library.Tokenizer  # else the first load pays for the lazy imports
+
     def load(self, path):
-        return self.library.Tokenizer.from_file(path)
+        return self.tokenizer_class.from_file(path)
 
     def encode(self, tokenizer, documents, **options):
         return tokenizer.encode_flat(documents, threads=self.threads, **options)
 
     def split(self, batch):
         return split_flat(memoryview(batch[0]), batch[1])
+
+    def encode_lists(self, tokenizer, documents):
+        return tokenizer.encode_batch(documents, threads=self.threads)
 
     def encode_one(self, tokenizer, prompt):
         return tokenizer.encode(prompt)
@@ -74,6 +82,9 @@ class Sentencepiece(Engine):
 
     def encode(self, tokenizer, documents):
         return tokenizer.encode(documents, return_type="numpy", num_threads=self.threads)
+
+    def encode_lists(self, tokenizer, documents):
+        return tokenizer.encode(documents, num_threads=self.threads)
 
     def encode_one(self, tokenizer, prompt):
         return tokenizer.encode(prompt)
@@ -289,6 +300,7 @@ class Transformers(Engine):
 
 ENGINES = {
     "spfast": Spfast,
+    "baseline": Spfast,  # an earlier build, which its workers find through their environment
     "gigatoken": Gigatoken,
     "sentencepiece": Sentencepiece,
     "sentencepiece-lite": SentencepieceLite,

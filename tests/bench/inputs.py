@@ -1,11 +1,14 @@
 """The models and texts, and how texts are cut into documents and prompts."""
 
+import json
 import os
 import random
 import subprocess
 import sys
 from dataclasses import dataclass
+from itertools import cycle, islice, product
 from pathlib import Path
+from string import ascii_lowercase
 
 # A path under $SPFAST_TEST_DATA, or a repository of the Hugging Face hub.
 MODELS = {
@@ -14,8 +17,13 @@ MODELS = {
     "t5": "google-t5/t5-small",
     "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
 }
+MAIN_MODELS = ("llama2", "t5")  # for the rows that would take too long on all
+REFERENCE_SOURCE = "models/llama2.model"
 TEXTS = ("english", "code", "cjk", "multilingual")
+CORPORA = ("prose", "languages", "code")
 DOCUMENT_SIZE, PROMPT_SIZE = 4096, 100
+HASH_FACTORS = (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35, 0x27D4EB2F)  # the word cache's, in src/simd/tables.h
+HASH_SLACK = 512
 
 
 @dataclass
@@ -55,15 +63,27 @@ def find_model(argument, download):
     return Model(name, models[0], next(path.glob("tokenizer.json"), None))
 
 
+def made_by(script, path):
+    if not path.exists():
+        subprocess.run(
+            [sys.executable, test_data(path.name) / script, path.parent], check=True, stdout=sys.stderr
+        )
+    return path
+
+
 def find_text(argument, folder):
     if argument not in TEXTS:
         return name_and_path(argument)
-    path = folder.absolute() / f"{argument}.txt"
-    if not path.exists():
-        subprocess.run(
-            [sys.executable, test_data(argument) / "make-texts", folder], check=True, stdout=sys.stderr
-        )
-    return argument, path
+    return argument, made_by("make-texts", folder.absolute() / f"{argument}.txt")
+
+
+def find_corpus(name, folder):
+    return made_by("make-corpora", folder.absolute() / f"{name}.jsonl")
+
+
+def read_corpus(path, step):
+    with open(path, "rb") as file:
+        return [json.loads(line)["text"].encode() for line in islice(file, 0, None, step)]
 
 
 def read_text(path, limit=None):
@@ -91,12 +111,36 @@ def random_letters(count):
     return random.Random(1).randbytes(count).translate(letters)
 
 
+def hashed_parts(pattern, factor):
+    """Each way to put letters for the %s of four bytes of a key, with what it adds to the hash."""
+    for letters in product(ascii_lowercase.encode(), repeat=4 - len(pattern % b"")):
+        part = pattern % bytes(letters)
+        yield part, int.from_bytes(part, "little") * factor % 2**32
+
+
+def cancelling_parts(few, many):
+    """The pairs that together add less than 2 * HASH_SLACK to the hash."""
+    by_term = {}
+    for part, term in few:
+        by_term.setdefault(term // HASH_SLACK, []).append(part)
+    for part, term in many:
+        wanted = (HASH_SLACK - term) % 2**32
+        for partner in by_term.get(wanted // HASH_SLACK, ()):
+            yield partner, part
+
+
 def colliding_words(size):
-    """The word cache hashes a word's first 8 bytes, its last 8 and its size."""
-    text = bytearray(b" internat.....ionalist" * (size // 22 + 1))
-    middles = random_letters(len(text) // 22 * 5)
-    for column in range(5):
-        text[9 + column :: 22] = middles[column::5]
+    """Different words whose hashes have the same top 21 bits, and so the same home in the word cache.
+
+    A key is a space, 14 letters and a byte of 0xFF. Its hash is the sum of its four parts times the factors.
+    """
+    first, second, third, last = map(hashed_parts, (b" %s", b"%s", b"%s", b"%s\xff"), HASH_FACTORS)
+    heads = [start + rest for start, rest in cancelling_parts(first, second)]
+    tails = [rest + end[:-1] for end, rest in cancelling_parts(last, third)]
+    words = (head + tail for head in cycle(heads) for tail in tails)
+    text = bytearray()
+    while len(text) < size:
+        text += next(words)
     return bytes(text)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from engines import ENGINES, Engine
 
 NATIVE = Path(__file__).with_name("native")
+ROOT = Path(__file__).resolve().parents[2]
 # For deriving files and checking ids.
 TOOLS = ("sentencepiece", "protobuf", "gguf", "huggingface_hub")
 
@@ -58,6 +59,12 @@ def install_tools(envs):
     return install_packages(envs, Engine.environment, TOOLS)
 
 
+def install_test_environment(envs, name):
+    """One of tests/requirements. Returns its interpreter."""
+    run("env", f"SPFAST_ENVS={envs}", ROOT / ".ci/install", "python", name)
+    return python_of(envs, name)
+
+
 def create_conda(prefix, *packages):
     if not (prefix / "conda-meta").exists():
         run(
@@ -100,6 +107,37 @@ def install_lite(prefix, envs):
     features = ["-DSENTENCEPIECE_LITE_USE_ABSL=1", "-DSENTENCEPIECE_LITE_USE_UTF8_RANGE=1"]
     compile_binding(prefix, *features, f"-I{lite}", f"-I{lite.parent}", *sources, "-lutf8_validity")
     return version
+
+
+def commit_of(revision):
+    return run("git", "-C", ROOT, "rev-parse", "--verify", "--short=12", f"{revision}^{{commit}}").strip()
+
+
+def baseline_folder(envs, commit):
+    return envs / f"bench-baseline-{commit}"
+
+
+def variables_of(tree):
+    """What makes a process use the build in this source tree."""
+    return {
+        "SPFAST_LIBRARY": str(tree / "build/libspfast.so"),
+        "SPFAST_CLI": str(tree / "build/spfast"),
+        "PYTHONPATH": str(tree / "src/python"),
+    }
+
+
+def install_baseline(envs, commit):
+    tree = baseline_folder(envs, commit)
+
+    def action():
+        tree.mkdir(parents=True, exist_ok=True)
+        run("git", "-C", ROOT, "archive", "--output", tree / "source.tar", commit)
+        run("tar", "--extract", "--file", tree / "source.tar", "--directory", tree)
+        run("cmake", "-S", tree, "-B", tree / "build", "-DSPFAST_BUILD_TESTS=OFF")
+        run("cmake", "--build", tree / "build")
+        return commit
+
+    return once(tree / "baseline.version", action)
 
 
 def install_peer(envs, peer):

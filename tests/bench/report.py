@@ -1,12 +1,14 @@
 """Turns raw results into Markdown tables: all of them for the terminal, the main ones for the manual."""
 
 import re
-from statistics import median
+from statistics import geometric_mean, median
 
 from chart import draw
+from engines import BUILDS
 from inputs import DOCUMENT_SIZE, PROMPT_SIZE
 
 BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
+SLOWEST_SHOWN = 5
 TOKENIZERS = ("tokenizers-0.23", "tokenizers-1.0")
 
 
@@ -16,6 +18,10 @@ def seconds(record):
 
 def speed(record):
     return record["bytes"] / seconds(record) / 1e6
+
+
+def slowness(record):
+    return 1 / speed(record)
 
 
 def number(value):
@@ -47,7 +53,7 @@ def table(heads, rows):
 def advantages(cells, peers=None, cost=seconds):
     """For each cell that has one of `peers`, how many times better spfast is than the best of them."""
     for cell in cells.values():
-        costs = [cost(cell[peer]) for peer in peers or cell if peer in cell and peer != "spfast"]
+        costs = [cost(cell[peer]) for peer in peers or cell if peer in cell and (peers or peer not in BUILDS)]
         if costs:
             yield min(costs) / cost(cell["spfast"])
 
@@ -89,17 +95,19 @@ class Report:
     def summary(self):
         encode = self.groups("encode", ("model", "text", "threads"))
         batches = self.groups("encode", ("model", "text"), "threads", peer="spfast")
-        files = self.groups("file", ("model", "form"), "threads")
-        prompts, load, load_json, convert = (
-            self.groups(row, ("model",)) for row in ("prompts", "load", "json", "convert")
+        one_thread = self.groups("encode", ("model", "text"), threads=1)
+        corpora = self.groups("corpora", ("model", "text"), threads=1, caller="Python")
+        python_threads, command_threads = (
+            self.groups("corpora", ("model", "text"), "threads", peer="spfast", caller=caller)
+            for caller in ("Python", "command")
         )
+        lines = self.groups("lines", ("model", "form"))
+        prompts, load, load_json = (self.groups(row, ("model",)) for row in ("prompts", "load", "json"))
+        folders, bare = (self.groups("convert", ("model",), form=form) for form in ("folder", "bare"))
         lists, arrays = (self.groups("decode", ("model", "text"), form=form) for form in ("lists", "arrays"))
         samples = self.groups("sample", ("model", "text"), size=DOCUMENT_SIZE)
         short_samples = self.groups("sample", ("model", "text"), size=PROMPT_SIZE)
         nbest = self.groups("nbest", ("model", "text"))
-
-        def slowness(record):
-            return 1 / speed(record)
 
         def size(record):
             return max(record["memory"], 1)
@@ -107,13 +115,12 @@ class Report:
         usual = ("sentencepiece", *TOKENIZERS)
         comparisons = [
             ("Encode, on one or two threads", "the fastest peer", advantages(encode, cost=slowness)),
-            (
-                "Encode, on one or two threads",
-                "tokenizers 0.23",
-                advantages(encode, TOKENIZERS[:1], slowness),
-            ),
+            ("Encode, on one thread", "tokenizers 0.23", advantages(one_thread, TOKENIZERS[:1], slowness)),
             ("Encode a batch on two threads", "spfast on one", gains(batches)),
-            ("Encode a large file on two threads", "spfast on one", gains(files)),
+            ("Encode a corpus on one thread", "the fastest peer", advantages(corpora, cost=slowness)),
+            ("Encode a corpus on two threads, from Python", "spfast on one", gains(python_threads)),
+            ("Encode a corpus on two threads, with the command", "spfast on one", gains(command_threads)),
+            ("Encode a batch of short lines", "sentencepiece", advantages(lines)),
             ("Encode one prompt", "the faster of sentencepiece and tokenizers", advantages(prompts, usual)),
             ("Decode a batch of lists", "sentencepiece", advantages(lists)),
             ("Decode a batch of arrays", "sentencepiece", advantages(arrays)),
@@ -122,7 +129,8 @@ class Report:
             ("List the 8 best paths", "sentencepiece", advantages(nbest)),
             ("Load a model", "sentencepiece", advantages(load)),
             ("Load a tokenizer.json", "the faster version of tokenizers", advantages(load_json)),
-            ("Convert a folder", "transformers", advantages(convert)),
+            ("Convert a folder", "transformers", advantages(folders)),
+            ("Convert a bare Llama-style model", "transformers", advantages(bare)),
             ("Hold a model in memory", "sentencepiece", advantages(load, cost=size)),
         ]
         rows = []
@@ -131,11 +139,68 @@ class Report:
                 rows.append([task, peer, *(times(pick(ratios)) for pick in (min, median, max))])
         return rows and table(["Task", "Compared with", "Lowest", "Median", "Highest"], rows)
 
+    def against_baseline(self):
+        tasks = {
+            "Encode, on one thread": self.groups("encode", ("model", "text"), threads=1),
+            "Encode, on two threads": self.groups("encode", ("model", "text"), threads=2),
+            "Encode a corpus on one thread, from Python": self.corpus_cells("Python"),
+            "Encode a corpus on one thread, with the command": self.corpus_cells("command"),
+            "Encode a batch of short lines": self.groups("lines", ("model", "form")),
+            "Encode one prompt": self.groups("prompts", ("model",)),
+            "Load a model": self.groups("load", ("model",)),
+            "Convert": self.groups("convert", ("model", "form")),
+        }
+        rows = []
+        for task, cells in tasks.items():
+            if ratios := list(advantages(cells, ["baseline"])):
+                rows.append([task, *(times(pick(ratios)) for pick in (min, geometric_mean, max))])
+        return rows and table(["Task", "Lowest", "Geometric mean", "Highest"], rows)
+
     def encode(self, threads):
         return by_peer(self.groups("encode", ("model", "text"), threads=threads), ("Model", "Text"), speed)
 
-    def large_file(self):
-        return by_peer(self.groups("file", ("model", "form", "threads")), ("Model", "Form", "Threads"), speed)
+    def corpus_cells(self, caller):
+        return self.groups("corpora", ("model", "text"), threads=1, caller=caller)
+
+    def corpora(self, caller):
+        return by_peer(self.corpus_cells(caller), ("Model", "Corpus"), speed)
+
+    def corpus_threads(self):
+        rows = {}
+        cells = self.groups("corpora", ("caller", "text", "model"), "threads", peer="spfast")
+        for (caller, corpus, model), cell in cells.items():
+            if len(cell) == 2:
+                one, two = speed(cell[1]), speed(cell[2])
+                rows.setdefault((corpus, caller), {})[model] = (
+                    f"{number(one)} → {number(two)} ({times(two / one)})"
+                )
+        return by_model(["Corpus", "Caller"], rows)
+
+    def sources(self):
+        """From the slowest up."""
+        records = self.groups("sources", (), "model").get((), {}).values()
+        return sorted(records, key=lambda record: record["share"])
+
+    def source_table(self, count=None):
+        rows = [
+            [record["model"], number(speed(record)) + marks(record), times(record["share"])]
+            for record in self.sources()[:count]
+        ]
+        return rows and table(["Model or folder", "MB/s", "Against Llama 2"], rows)
+
+    def source_summary(self):
+        shares = [record["share"] for record in self.sources()]
+        if not shares:
+            return None
+        lowest, middle, highest = (times(pick(shares)) for pick in (min, median, max))
+        return (
+            f"Over {len(shares)} models and folders, the lowest speed is {lowest} that of Llama 2, "
+            f"the median {middle} and the highest {highest}. These are the slowest:\n\n"
+            f"{self.source_table(SLOWEST_SHOWN)}"
+        )
+
+    def lines(self):
+        return by_peer(self.groups("lines", ("model", "form")), ("Model", "Ids"), speed)
 
     def prompts(self):
         return by_peer(self.groups("prompts", ("model",)), ("Model",), lambda record: seconds(record) * 1e6)
@@ -164,14 +229,15 @@ class Report:
 
     def start_up(self):
         rows = {}
-        for task, row, show in (
-            ("Load a model, ms", "load", milliseconds),
-            ("Load a tokenizer.json, ms", "json", milliseconds),
-            ("Convert a folder, ms", "convert", milliseconds),
-            ("Memory of a model (peak), MB", "load", memory),
+        for task, row, labels, show in (
+            ("Load a model, ms", "load", {}, milliseconds),
+            ("Load a tokenizer.json, ms", "json", {}, milliseconds),
+            ("Convert a folder, ms", "convert", {"form": "folder"}, milliseconds),
+            ("Convert a bare Llama-style model, ms", "convert", {"form": "bare"}, milliseconds),
+            ("Memory of a model (peak), MB", "load", {}, memory),
         ):
-            for (peer,), cell in self.groups(row, ("peer",), "model").items():
-                rows[task, peer] = {model: show(record) for model, record in cell.items()}
+            for (peer,), cell in self.groups(row, ("peer",), "model", **labels).items():
+                rows[task, peer] = {model: show(record) + marks(record) for model, record in cell.items()}
         return by_model(["Task", "Library"], rows)
 
     def hard(self):
@@ -198,7 +264,12 @@ class Report:
     def main_sections(self):
         return {
             "How many times better spfast is, over all models and texts": self.summary(),
+            "How many times as fast as the baseline spfast is": self.against_baseline(),
             "Encoding on one thread, in MB/s": self.encode(1),
+            "A first pass over a corpus from Python, on one thread, in MB/s": self.corpora("Python"),
+            "A corpus on one thread → two, in MB/s": self.corpus_threads(),
+            "Other models and folders, on one thread": self.source_summary(),
+            "A batch of short lines on one thread, in MB/s": self.lines(),
             "One 100-byte prompt from Python, in µs": self.prompts(),
             "Short lines from Python, in µs for each line or id": self.per_item(
                 "calls", "call", "sentencepiece"
@@ -215,7 +286,8 @@ class Report:
     def detailed_sections(self):
         return {
             "Encoding on two threads, in MB/s": self.encode(2),
-            "Encoding a large file with the command, in MB/s": self.large_file(),
+            "A first pass over a corpus with the command, on one thread, in MB/s": self.corpora("command"),
+            "Every model and folder, on one thread": self.source_table(),
             "Decoding a batch, in MB/s": self.decode(),
             "Sampling a batch on one thread, in MB/s": self.sample(),
             "Listing the 8 best paths, in MB/s": self.nbest(),
@@ -251,7 +323,7 @@ def tables(results, with_details):
     )
     parts = [
         f"Measured on {results['machine']}, with {versions}. "
-        f"Each time is the median of {results['runs']} runs.",
+        f"Where passes are repeated, a time is the median of {results['runs']} or more.",
         results["limit"] and f"**Every text was cut to {results['limit']:,} bytes.**",
         "† The peer's ids differ from sentencepiece's. "
         "‡ Timed on the start of the text, because the peer is slow.",
@@ -261,7 +333,16 @@ def tables(results, with_details):
     return "\n\n".join(filter(None, parts))
 
 
+def without_baseline(results):
+    return {
+        **results,
+        "versions": {peer: version for peer, version in results["versions"].items() if peer != "baseline"},
+        "records": [record for record in results["records"] if record["peer"] != "baseline"],
+    }
+
+
 def write_page(results, page):
+    results = without_baseline(results)  # the page describes one version
     cells = Report(results).groups("encode", ("model", "text"), threads=1)
     if cells:
         speeds = {

@@ -1,28 +1,28 @@
 """The measurements. Each function takes one model; every pass goes round all the peers before the next."""
 
-import subprocess
-import time
+from itertools import product
 
 import calls
 import inputs
-from engines import ENGINES
-from session import PeerError, Process, pinned
+from engines import BUILDS, ENGINES
+from passes import Contestant, check_ids, compare, fresh, time_command, time_passes
+from session import PeerError, Process
 
 PROBE_DOCUMENTS = 32
-WHOLE_TEXT_SECONDS, PREFIX_SECONDS = 0.3, 0.06
-LARGE_FILE_SIZE, PROMPT_BYTES, DECODE_BYTES = 100_000_000, 200_000, 1_000_000
+SLOW_PEER_SECONDS = 0.3
+PROMPT_BYTES, DECODE_BYTES, CONVERTED_BYTES = 200_000, 1_000_000, 100_000
 HARD_SIZES = (1_000_000, 10_000_000)
 NBEST_BYTES = 100_000
 SAMPLED_BY_PEER = 20  # it is given one document in so many
+LOADS_PER_RUN, CONVERSIONS_PER_RUN = 5, 3  # they are too brief for one to tell much
 
 
 def add_pass(record, answer, expected=None):
     record["seconds"].append(answer.pop("seconds"))
     digests = answer.pop("digests", None)
-    if digests is not None and expected is not None:
-        record["checked"] = len(digests)
-        record["differing"] = sum(a != b for a, b in zip(digests, expected, strict=False))
     record.update(answer)
+    if digests is not None and expected is not None:
+        compare(record, digests, expected)
 
 
 def fresh_passes(session, model, processes, method, arguments_of):
@@ -36,7 +36,7 @@ def fresh_passes(session, model, processes, method, arguments_of):
             try:
                 answers[process] = step(process)
             except PeerError as error:
-                session.fail(process.peer, model, f"failed to encode: {error}")
+                session.fail(process.peer, model.name, f"failed to encode: {error}")
         working = list(answers)
     return answers
 
@@ -44,43 +44,56 @@ def fresh_passes(session, model, processes, method, arguments_of):
 def choose_counts(session, model, peers, text):
     """How many documents each peer gets. One that may be the fastest gets None, which is all."""
     arguments = {"text": text, "limit": session.options.limit, "count": PROBE_DOCUMENTS}
-    probes = fresh_passes(
-        session, model, [session.process(peer) for peer in peers], "encode", lambda _: arguments
-    )
+    processes = [session.process(peer) for peer in peers if peer not in BUILDS]
+    probes = fresh_passes(session, model, processes, "encode", lambda _: arguments)
     speeds = {process.peer: probe["bytes"] / probe["seconds"] for process, probe in probes.items()}
-    size = next(iter(probes.values()))["total_bytes"]
-    fastest = max((speed for peer, speed in speeds.items() if peer != "spfast"), default=0)
-    return {
-        peer: None
-        if ENGINES[peer].caches_words or speed > fastest * 0.7 or size / speed < WHOLE_TEXT_SECONDS
-        else max(PROBE_DOCUMENTS, int(speed * PREFIX_SECONDS / inputs.DOCUMENT_SIZE))
-        for peer, speed in speeds.items()
-    }
+    counts = dict.fromkeys(session.clis)
+    for peer, speed in speeds.items():
+        may_be_fastest = ENGINES[peer].caches_words or speed > max(speeds.values()) * 0.7
+        count = max(PROBE_DOCUMENTS, int(speed * SLOW_PEER_SECONDS / inputs.DOCUMENT_SIZE))
+        counts[peer] = None if may_be_fastest else count
+    return counts
 
 
 def encode_text(session, model, name, text):
+    """Two threads get one pass, and only the peers that may be the fastest."""
     arguments = {"text": text, "limit": session.options.limit}
     expected = session.expected(model, "encode", **arguments, check=True)
     counts = choose_counts(session, model, session.peers_for(model), text)
-    records = {
-        session.process(peer, threads): session.record(
-            "encode", model, peer, text=name, threads=threads, file=session.files[peer, model.name]
-        )
-        for threads in session.threads
-        for peer in counts
-    }
 
-    def arguments_of(process):
-        return {**arguments, "count": counts[process.peer], "check": not records[process]["seconds"]}
+    def contestant(peer, threads):
+        labels = {"text": name, "threads": threads, "file": session.files[peer, model.name]}
+        process, source = session.process(peer, threads), session.source(peer, model)
+        work = fresh(process, source, "encode", **arguments, count=counts[peer])
+        return Contestant(session.record("encode", model, peer, **labels), work, counts[peer] is not None)
 
-    for _ in range(session.options.runs):
-        for process, answer in fresh_passes(session, model, records, "encode", arguments_of).items():
-            add_pass(records[process], answer, expected)
+    for threads in session.threads:
+        peers = [peer for peer in session.peers_for(model) if threads == 1 or counts[peer] is None]
+        contestants = [contestant(peer, threads) for peer in peers]
+        time_passes(session, contestants, session.options.runs if threads == 1 else 1)
+        check_ids(contestants, expected)
 
 
 def encode(session, model):
     for name, text in session.texts.items():
         encode_text(session, model, name, text)
+
+
+def lines(session, model):
+    name, text = next(iter(session.texts.items()))
+    arguments = {"text": text, "limit": session.options.limit}
+    expected = session.expected(model, "encode_lines", **arguments, form="lists", check=True)
+    contestants = [
+        Contestant(
+            session.record("lines", model, peer, text=name, form=form),
+            fresh(session.process(peer), {"path": model.path}, "encode_lines", **arguments, form=form),
+            is_slow=peer not in BUILDS,
+        )
+        for form in ("arrays", "lists")
+        for peer in (*session.clis, "sentencepiece")
+    ]
+    time_passes(session, contestants, runs=1)
+    check_ids(contestants, expected)
 
 
 def prompts(session, model):
@@ -190,75 +203,76 @@ def model_input(session, model):
         against_first(session, model, "inputs", {"form": form}, peers, "model_input", **arguments)
 
 
-def time_command(command, threads):
-    with pinned(threads):
-        started = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        return {"seconds": time.perf_counter() - started}
-
-
-def large_file(session, model):
-    if len(session.threads) < 2:
-        return
-    path, size = session.options.work / "large.txt", session.limit(LARGE_FILE_SIZE)
-    text = b"\n".join(inputs.read_text(text, size) for text in session.texts.values())
-    path.write_bytes(text * max(1, round(size / len(text))))
-    for form, flags in (("lines", []), ("whole", ["--whole"])):
-        records = [session.record("file", model, "spfast", form=form, threads=threads) for threads in (1, 2)]
-        for _ in range(session.options.runs):
-            for record in records:
-                command = [
-                    session.cli,
-                    "encode",
-                    model.path,
-                    path,
-                    *flags,
-                    "--threads",
-                    str(record["threads"]),
-                ]
-                add_pass(record, {**time_command(command, record["threads"]), "bytes": path.stat().st_size})
-    path.unlink()
-
-
-def cold_starts(session, model, row, peers, path):
+def cold_starts(session, model, row, peers, path, runs, expected=None):
     records = [session.record(row, model, peer) for peer in peers]
-    for _ in range(session.options.runs):
+    for _ in range(runs):
         for record in records:
             with Process(session.options, record["peer"], max(session.threads)) as process:
                 try:
-                    add_pass(record, process.call("start", path=path))
+                    add_pass(record, process.call("start", path=path), expected)
                 except PeerError as error:
-                    session.fail(process.peer, model, f"would not load: {error}")
+                    session.fail(process.peer, model.name, f"would not load: {error}")
 
 
 def load(session, model):
-    cold_starts(session, model, "load", ("spfast", "sentencepiece"), model.path)
+    expected = session.oracle.call("start", path=model.path)["digests"]
+    peers, runs = (*session.clis, "sentencepiece"), session.options.runs * LOADS_PER_RUN
+    cold_starts(session, model, "load", peers, model.path, runs, expected)
 
 
 def load_json(session, model):
     peers = [peer for peer in ("spfast", "tokenizers-0.23", "tokenizers-1.0") if peer in session.versions]
-    cold_starts(session, model, "json", peers, model.published or session.standard_json(model))
+    path = model.published or session.standard_json(model)
+    cold_starts(session, model, "json", peers, path, session.options.runs)
+
+
+def check_conversion(session, model, record, path):
+    if "tokenizers-0.23" not in session.versions:
+        return
+    arguments = {"text": next(iter(session.texts.values())), "limit": session.limit(CONVERTED_BYTES)}
+    reader = session.process("tokenizers-0.23")
+    reader.call("load", path=path, numbering=session.derive("numbering", model, tokenizer_json=path))
+    digests = reader.call("encode", **arguments, check=True)["digests"]
+    compare(record, digests, session.expected(model, "encode", **arguments, check=True))
 
 
 def convert(session, model):
-    folder, output = session.derive("folder", model), session.options.work / "converted"
-    ours, theirs = (session.record("convert", model, peer) for peer in ("spfast", "transformers"))
+    """transformers needs a folder that names the class, so its one time stands beside both of spfast's."""
+    folder, threads = session.derive("folder", model), max(session.threads)
+    output = session.options.work / "converted" / model.name
+    output.mkdir(parents=True, exist_ok=True)
+    forms = {"folder": [folder]}
+    if algorithm_of(session, model) == "bpe":
+        forms["bare"] = [model.path, "--family", "llama"]
+    peers = (*session.clis, "transformers")
+    records = {
+        (form, peer): session.record("convert", model, peer, form=form) for form in forms for peer in peers
+    }
     has_peer = "transformers" in session.versions
-    for run in range(session.options.runs + 1):  # the first pays for transformers' lazy imports
-        command = [session.cli, "convert", folder, "-o", output / "spfast", "--force"]
-        output.mkdir(exist_ok=True)
-        answers = [(ours, time_command(command, max(session.threads)))]
+    for run in range(session.options.runs * CONVERSIONS_PER_RUN + 1):  # the first pays for lazy imports
+        answers = {}
+        for form, peer in product(forms, session.clis):
+            command = [
+                session.clis[peer],
+                "convert",
+                *forms[form],
+                "-o",
+                output / f"{peer}-{form}",
+                "--force",
+            ]
+            answers[form, peer] = time_command(command, threads)
         try:
             if has_peer:
-                process = session.process("transformers", max(session.threads))
-                answers.append(
-                    (theirs, process.call("convert", folder=folder, output=output / "transformers"))
-                )
+                process = session.process("transformers", threads)
+                answer = process.call("convert", folder=folder, output=output / "transformers")
+                answers.update({(form, "transformers"): dict(answer) for form in forms})
         except PeerError as error:
-            session.fail("transformers", model, f"would not convert: {error}")
+            session.fail("transformers", model.name, f"would not convert: {error}")
             has_peer = False
-        for record, answer in answers if run else ():
-            add_pass(record, answer)
+        for key, answer in answers.items() if run else ():
+            add_pass(records[key], answer)
+    for form in forms:
+        check_conversion(session, model, records[form, "spfast"], output / f"spfast-{form}/tokenizer.json")
 
 
 def hard(session, model):
@@ -276,7 +290,7 @@ def hard(session, model):
 
 ROWS = {
     "encode": encode,
-    "file": large_file,
+    "lines": lines,
     "prompts": prompts,
     "decode": decode,
     "sample": sample,
@@ -288,3 +302,4 @@ ROWS = {
     "convert": convert,
     "hard": hard,
 }
+ROWS_OF_MAIN_MODELS = ("lines", "sample", "nbest", "calls", "inputs")

@@ -13,7 +13,7 @@ from statistics import mean
 
 import inputs
 import install
-from engines import ENGINES, JSON_FILES
+from engines import BUILDS, ENGINES, JSON_FILES
 
 PATIENCE_SECONDS = 120
 TRIAL_SIZE = 400_000
@@ -34,6 +34,10 @@ def pinned(threads):
         os.sched_setaffinity(0, processors)
 
 
+def baseline_variables(options):
+    return install.variables_of(install.baseline_folder(options.envs, options.baseline))
+
+
 class Process:
     """A worker, started when first called and again after it dies."""
 
@@ -48,6 +52,7 @@ class Process:
             "TOKENIZERS_PARALLELISM": str(self.threads > 1).lower(),
             "OPENBLAS_NUM_THREADS": "1",
         }
+        build = baseline_variables(self.options) if self.peer == "baseline" else {}
         with open(self.options.work / "workers.log", "a") as log, pinned(self.threads):
             self.child = subprocess.Popen(
                 [
@@ -60,7 +65,7 @@ class Process:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env={**os.environ, **limits},
+                env={**os.environ, **limits, **build},
             )
 
     def send(self, method, **arguments):
@@ -106,6 +111,7 @@ class Session:
     def __init__(self, options):
         self.options = options
         self.cli = os.environ["SPFAST_CLI"]
+        self.clis = {"spfast": self.cli}
         self.records, self.failures, self.versions = [], [], {}
         self.processes, self.files = {}, {}
         self.threads = [count for count in options.threads if count <= len(os.sched_getaffinity(0))]
@@ -115,13 +121,20 @@ class Session:
         (options.work / "derived").mkdir(parents=True, exist_ok=True)
         self.oracle_version = install.install_tools(options.envs)
         self.oracle = self.processes["oracle"] = Process(options, "sentencepiece", max(self.threads))
+        version = subprocess.check_output([self.cli, "--version"], text=True).strip()
+        self.versions["spfast"] = version.removeprefix("spfast ")
+        if options.baseline:
+            self.versions["baseline"] = install.install_baseline(options.envs, options.baseline)
+            self.clis["baseline"] = baseline_variables(options)["SPFAST_CLI"]
         for peer in ENGINES:
-            if peer == "spfast" or peer in options.peers:
+            if peer in options.peers:
                 try:
                     self.versions[peer] = install.install_peer(options.envs, peer)
                 except install.InstallError as error:
                     self.fail(peer, None, f"would not install: {error}")
         self.models = [inputs.find_model(name, self.download) for name in options.models]
+        is_chosen = options.models != list(inputs.MODELS)
+        self.main_models = [model for model in self.models if is_chosen or model.name in inputs.MAIN_MODELS]
         self.texts = dict(
             inputs.find_text(name, options.text_dir or options.work / "texts") for name in options.texts
         )
@@ -140,11 +153,11 @@ class Session:
     def limit(self, size):
         return min(size, self.options.limit or size)
 
-    def fail(self, peer, model, reason):
-        if peer == "spfast":
-            sys.exit(f"spfast failed: {reason}; see {self.options.work / 'workers.log'}")
-        self.failures.append({"peer": peer, "model": model and model.name, "reason": reason})
-        self.files[peer, model and model.name] = None
+    def fail(self, peer, model_name, reason):
+        if peer in BUILDS:
+            sys.exit(f"{peer} failed on {model_name}: {reason}; see {self.options.work / 'workers.log'}")
+        self.failures.append({"peer": peer, "model": model_name, "reason": reason})
+        self.files[peer, model_name] = None
 
     def derive(self, what, model, **arguments):
         sources = "-".join(map(digest_of, [model.path, *arguments.values()]))
@@ -187,7 +200,7 @@ class Session:
             except PeerError as error:
                 reasons.append(str(error))
         if not trials:
-            self.fail(peer, model, f"would not load: {reasons[0]}")
+            self.fail(peer, model.name, f"would not load: {reasons[0]}")
             return None
         fewest = min(wrong for wrong, _ in trials.values())
         return min((seconds, kind) for kind, (wrong, seconds) in trials.items() if wrong <= fewest + 0.1)[1]

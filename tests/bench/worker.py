@@ -13,7 +13,7 @@ from pathlib import Path
 import calls
 import inputs
 import numpy as np
-from engines import ENGINES
+from engines import ENGINES, split_flat
 
 
 def timed(function, *arguments, **options):
@@ -44,6 +44,15 @@ def cut_text(path, limit, size):
     return pieces, [piece.decode() for piece in pieces]
 
 
+@lru_cache(maxsize=1)
+def lines_of(path, limit):
+    lines = map(str.strip, inputs.read_text(path, limit).decode().splitlines())
+    return list(filter(None, lines))
+
+
+read_corpus = lru_cache(maxsize=1)(inputs.read_corpus)
+
+
 class Worker:
     def __init__(self, engine):
         self.engine = engine
@@ -72,6 +81,26 @@ class Worker:
             "digests": self.digests(self.engine.split(batch)) if check else None,
         }
 
+    def encode_corpus(self, text, step=1, check=False):
+        documents = read_corpus(text, step)
+        seconds, batch = timed(self.engine.encode, self.tokenizer, documents)
+        return {
+            "seconds": seconds,
+            "bytes": sum(map(len, documents)),
+            "digests": self.digests(self.engine.split(batch)) if check else None,
+        }
+
+    def digests_of_file(self, path, width):
+        """Of what `spfast encode` wrote as u16 or u32."""
+        return self.digests(split_flat(np.fromfile(path, f"<u{width}"), np.fromfile(f"{path}.idx", "<u8")))
+
+    def encode_lines(self, text, limit, form, check=False):
+        lines = lines_of(text, limit)
+        encode = self.engine.encode_lists if form == "lists" else self.engine.encode
+        seconds, batch = timed_with_collections(lambda: encode(self.tokenizer, lines))
+        digests = self.digests(batch if form == "lists" else self.engine.split(batch)) if check else None
+        return {"seconds": seconds, "bytes": len("".join(lines).encode()), "digests": digests}
+
     def prompts(self, text, limit, check=False):
         prompts = cut_text(text, limit, inputs.PROMPT_SIZE)[1]
         encode, tokenizer = self.engine.encode_one, self.tokenizer
@@ -80,6 +109,9 @@ class Worker:
 
     def algorithm(self):
         return self.tokenizer.describe()["algorithm"]
+
+    def vocabulary_size(self):
+        return self.tokenizer.vocab_size
 
     def sample(self, text, limit, size, step, checked_step):
         """Draws differ, so the digests are of the text that they decode to."""
@@ -140,11 +172,14 @@ class Worker:
 
         def load_and_encode():
             self.tokenizer = self.engine.load(path)
-            self.engine.encode_one(self.tokenizer, "The quick brown fox jumps over the lazy dog, twice.")
+            return self.engine.encode_one(
+                self.tokenizer, "The quick brown fox jumps over the lazy dog, twice."
+            )
 
         before = memory("VmRSS")
-        seconds, _ = timed(load_and_encode)
-        return {"seconds": seconds, "memory": memory("VmRSS") - before, "peak": memory("VmHWM") - before}
+        seconds, ids = timed(load_and_encode)
+        sizes = {"memory": memory("VmRSS") - before, "peak": memory("VmHWM") - before}
+        return {"seconds": seconds, **sizes, "digests": self.digests([ids])}
 
     def hard(self, kind, size, **options):
         text = inputs.HARD_TEXTS[kind](size)
