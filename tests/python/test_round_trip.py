@@ -46,13 +46,14 @@ UNLOADABLE = {
 NEW_TOKENS = round_trip.NEW_TOKENS + round_trip.NEW_SPECIAL_TOKENS
 TOKENS_AT = {"load": [], "add tokens": NEW_TOKENS, "add white space": NEW_TOKENS + round_trip.NEW_WHITE_SPACE}
 
-# For a part of a warning: whether it is about this step and key. The key of ids is their text.
+WITH_PUNCTUATION = {("add tokens", text) for text in ("f(x){y}", "{x}", "a<new>b", "a <new> b")}
+WITH_LINE_FEED = {("add white space", text) for text in ("one\ntwo", "one two\nthree")}
+# For a part of a warning: each step and key that it is about. The key of ids is their text.
 WARNED = {
-    "drops a token's punctuation": lambda step, key: step != "load" and re.search("[{\n]|<new>", key),
-    "only at the end of a word": lambda step, key: step != "load" and re.search("[{\n]|<new>|road", key),
-    "a line feed matches every space": lambda step, key: step == "add white space" and " " in key,
-    "no config names a family": lambda step, key: "template" in key,
-    "has no decoder": lambda step, key: key == "decoded",
+    "drops a token's punctuation": WITH_PUNCTUATION | WITH_LINE_FEED,
+    "only at the end of a word": WITH_PUNCTUATION | WITH_LINE_FEED | {("add tokens", "on zzyzx road")},
+    "a line feed matches every space": {("add white space", "one two\nthree")},
+    "no config names a family": {("load", "template"), ("load", "pair template")},
 }
 
 
@@ -121,6 +122,7 @@ def flattened(steps):
 def unexplained(results, reference, said):
     """The differences from the source that nothing accounts for. `results` has one for each release."""
     sources = [flattened(result["source"]) for result in results.values() if result["source"]]
+    warned_of = {place for part, places in WARNED.items() if part in " ".join(said) for place in places}
     has_other_model = any("disagree" in line for line in said)
     for release, result in results.items():
         theirs = flattened(result["source"] or {})
@@ -131,19 +133,19 @@ def unexplained(results, reference, said):
         for (step, key), ours in flattened(result["converted"]).items():
             if (step, key) in theirs and theirs[step, key] == ours:
                 continue
-            is_explained = any(about(step, key) for part, about in WARNED.items() if part in " ".join(said))
+            is_explained = (step, key) in warned_of
+            seen = [source[step, key] for source in sources if (step, key) in source]
             has_ids = key in result["converted"][step].get("ids", {})
             if has_ids and not has_other_model:
                 right = reference.spell(key, step)
                 is_right = spell(ours) in (right, reference.spell_as_fast_classes(key, step))
                 is_explained |= is_right and spell(theirs.get((step, key))) != right
-            elif key == "offsets" and (step, key) in theirs:
+            elif key == "offsets":
                 # Only the space before the second word is in dispute.
-                is_explained |= ours == [[0, 3], [4, 7]] and theirs[step, key] == [[0, 3], [3, 7]]
+                is_explained |= ours == [[0, 3], [4, 7]] and [[0, 3], [3, 7]] in seen
             if not has_ids or has_other_model:
-                is_explained |= (step, key) not in theirs or any(
-                    ours == other.get((step, key)) for other in sources
-                )
+                # Some release must agree, if any can load the source.
+                is_explained |= not seen or ours in seen
             if not is_explained or ours is None:
                 yield release, step, key, ours, theirs.get((step, key))
 
