@@ -92,11 +92,8 @@ class Judge:
         if any(ids.get(piece, i) != i for piece, i in zip(actual.pieces, actual.ids)):
             return Cause.NUMBERING
         if "".join(expected.pieces) == "".join(actual.pieces):
-            return (
-                Cause.ROUNDING
-                if self._is_rounding(text, expected.pieces, actual.pieces)
-                else Cause.SEGMENTATION
-            )
+            is_rounding = self._is_rounding(text, expected.pieces, actual.pieces)
+            return Cause.ROUNDING if is_rounding else Cause.SEGMENTATION
         left, right = (_spelled(side.pieces) for side in (expected, actual))
         if left == right:
             return Cause.UNKNOWN

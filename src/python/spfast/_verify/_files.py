@@ -48,8 +48,8 @@ class Comparison:
             found = self.compare(text) if self.is_comparable(text) else None
             return found is not None and found.cause is differences[0].cause
 
+        if differences[0].cause is Cause.TEMPLATE:  # it has no text to shrink
+            return differences[0]
         texts = sorted((difference.text for difference in differences), key=len)[:_INPUTS_TO_SHRINK]
         text = min((shrink(text, still_fails) for text in texts), key=len)
-        return (
-            differences[0] if differences[0].cause is Cause.TEMPLATE else self.compare(text) or differences[0]
-        )
+        return self.compare(text) or differences[0]

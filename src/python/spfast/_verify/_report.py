@@ -59,9 +59,8 @@ def describe_findings(findings: Sequence[Finding], oracle: str) -> Iterator[str]
         yield f"{len(group):>9,}  {subject}: {verdict.value.format(oracle)}"
     for (subject, verdict), group in groups.items():
         _, _, text, source, conversion = min(group, key=lambda finding: len(finding.text or ""))
-        yield f"\nExample of {subject} ({verdict.name.lower()}):" + (
-            "" if text is None else f" {quote(text)}"
-        )
+        heading = f"\nExample of {subject} ({verdict.name.lower()}):"
+        yield heading if text is None else f"{heading} {quote(text)}"
         if isinstance(source, Tokens) and isinstance(conversion, Tokens):
             yield from (f"  {row}" for row in side_by_side(("source", "conversion"), source, conversion))
         else:
