@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+import typing
 
 import pytest
 import sentencepiece
@@ -146,6 +147,21 @@ def test_names_and_exceptions():
         assert all(issubclass(getattr(spfast, name), base) for base in bases), name
     for name in ("bos_id", "cls_id", "eos_id", "mask_id", "pad_id", "sep_id", "unk_id", "vocab_size"):
         assert isinstance(getattr(spfast.Tokenizer, name), property)
+
+
+def public_functions():
+    yield from (spfast.convert, spfast.train)
+    for owner in (spfast.Tokenizer, spfast.DecodeStream, spfast.ModelInput):
+        for name, member in inspect.getmembers(owner):
+            function = getattr(member, "fget", member)
+            is_ours = inspect.isfunction(function) or inspect.ismethod(function)
+            if is_ours and (name == "__call__" or not name.startswith("_")):
+                yield function
+
+
+@pytest.mark.parametrize("function", list(public_functions()), ids=lambda function: function.__name__)
+def test_type_hints_can_be_read(function):
+    assert "return" in typing.get_type_hints(function)
 
 
 def test_encode_takes_what_encodes_itself():

@@ -6,18 +6,11 @@ import ctypes
 import os
 import sys
 import warnings
+from collections.abc import Callable
 
-from . import _errors
+from . import _errors, _hints
 from ._base import TokenizerBase
 from ._native import AnyPath, Handle, Pointer, Size, Status, Text, bind, call, lines, to_c_string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Literal
-
-    Style = Literal["exact", "standard"]
-    Format = Literal["json", "folder", "model"]
 
 _STYLES = {"exact": 0, "standard": 1}
 _FORMATS = {None: 0, "json": 1, "folder": 2, "model": 3}
@@ -43,12 +36,12 @@ _warning = bind("conversion_warning", ctypes.c_char_p, Pointer, Size)
 _save = bind("conversion_save", Status, Pointer, ctypes.c_char_p, ctypes.c_bool, Pointer)
 
 
-def _bytes_of(conversion: Handle, to: Format | None = None) -> bytes:
+def _bytes_of(conversion: Handle, to: _hints.OptionalFormat = None) -> bytes:
     text: Text = _model(conversion) if to == "model" else _json(conversion)
     return text.copy()
 
 
-def _print(contents: bytes, to: Format | None) -> None:
+def _print(contents: bytes, to: _hints.OptionalFormat) -> None:
     if hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()
         sys.stdout.buffer.write(contents)
@@ -64,7 +57,7 @@ def _warn(conversion: Handle, stacklevel: int = 3) -> None:
         warnings.warn(line, _errors.SpfastWarning, stacklevel=stacklevel)
 
 
-def _options(style: str, strict: bool, to: Format | None) -> _Options:
+def _options(style: str, strict: bool, to: _hints.OptionalFormat) -> _Options:
     if style not in _STYLES:
         raise _errors.InvalidError(f"style must be 'exact' or 'standard', not {style!r}")
     if to not in _FORMATS:
@@ -73,7 +66,7 @@ def _options(style: str, strict: bool, to: Format | None) -> _Options:
 
 
 def convert_file(
-    source: AnyPath, load_options: ctypes.Structure, style: str, strict: bool, to: Format
+    source: AnyPath, load_options: ctypes.Structure, style: str, strict: bool, to: _hints.Format
 ) -> Handle:
     """Builds none of the tables that only encoding needs."""
     options, pointer = _options(style, strict, to), Pointer()
@@ -86,12 +79,12 @@ def convert_file(
 
 
 def convert_and_save(
-    convert: Callable[[Format], Handle], out: AnyPath, force: bool, to: Format | None
+    convert: Callable[[_hints.Format], Handle], out: AnyPath, force: bool, to: _hints.OptionalFormat
 ) -> None:
     path = to_c_string(out)
     if path == b"-" and to == "folder":
         raise _errors.InvalidError("a folder cannot go to standard output; name it")
-    by_name: Format = "json" if path == b"-" or path.endswith(b".json") else "folder"
+    by_name: _hints.Format = "json" if path == b"-" or path.endswith(b".json") else "folder"
     conversion = convert(by_name if to is None else to)
     _warn(conversion, stacklevel=4)
     if to is None and path.endswith((b".model", b".gguf")):
@@ -106,7 +99,7 @@ def convert_and_save(
 
 
 class Conversions(TokenizerBase):
-    def to_json(self, *, style: Style = "exact", strict: bool = False) -> str:
+    def to_json(self, *, style: _hints.Style = "exact", strict: bool = False) -> str:
         """The tokenizer.json.
 
         Each cause of ids that would differ in `tokenizers` gives a SpfastWarning or, with `strict`, an
@@ -130,9 +123,9 @@ class Conversions(TokenizerBase):
         out: AnyPath,
         force: bool = False,
         *,
-        style: Style = "exact",
+        style: _hints.Style = "exact",
         strict: bool = False,
-        to: Format | None = None,
+        to: _hints.OptionalFormat = None,
     ) -> None:
         """Writes a tokenizer.json, a folder that AutoTokenizer loads, or a model, as `to` says.
 
@@ -145,7 +138,7 @@ class Conversions(TokenizerBase):
         """The file that loads back as this tokenizer, with no warnings."""
         return _bytes_of(self._convert("exact", False))
 
-    def _convert(self, style: str, strict: bool, to: Format | None = None) -> Handle:
+    def _convert(self, style: str, strict: bool, to: _hints.OptionalFormat = None) -> Handle:
         options, pointer = _options(style, strict, to), Pointer()
         call(_convert, self._handle, ctypes.byref(options), ctypes.byref(pointer))
         return Handle(pointer, _free, self._handle)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Iterable
 
+from . import _hints
 from ._base import TokenizerBase
 from ._native import (
     CONTINUATION,
@@ -70,9 +71,7 @@ class DecodeStream:
 
 
 class Decoding(TokenizerBase):
-    def decode(
-        self, ids: Iterable[int] | int, skip_special_tokens: bool = True, *, continuation: bool = False
-    ) -> str:
+    def decode(self, ids: _hints.Ids, skip_special_tokens: bool = True, *, continuation: bool = False) -> str:
         """The text of the ids. A continuation follows earlier ids, so it keeps a leading space."""
         flags = 0 if skip_special_tokens and not continuation else _flags(skip_special_tokens, continuation)
         try:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import warnings
+from collections.abc import Iterable
 
-from . import _errors
+from . import _errors, _hints
 from ._buffers import Borrowed
 from ._conversion import Conversions, convert_and_save, convert_file
 from ._decoding import Decoding
@@ -15,13 +16,6 @@ from ._native import AnyPath, Handle, Pointer, Size, Status, bind, call, lines, 
 from ._normalizing import Normalizing
 from ._sampling import Sampling
 from ._vocabulary import Vocabulary
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any, Literal
-
-    from ._conversion import Format
 
 _PREFIX_SPACES = {None: 0, "every": 1, "first": 2, "never": 3}
 
@@ -89,7 +83,7 @@ def _load_options(
 
 
 class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, Conversions):
-    """A SentencePiece tokenizer. Any number of threads may share one."""
+    """A SentencePiece tokenizer. _hints.Any number of threads may share one."""
 
     @classmethod
     def from_file(
@@ -122,7 +116,11 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
 
     @classmethod
     def from_pretrained(
-        cls, name_or_path: AnyPath, revision: str | None = None, subfolder: str | None = None, **options: Any
+        cls,
+        name_or_path: AnyPath,
+        revision: str | None = None,
+        subfolder: str | None = None,
+        **options: _hints.Any,
     ) -> Tokenizer:
         """Loads a local source, or downloads the tokenizer files of a model on the Hugging Face Hub.
 
@@ -160,7 +158,7 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
 
     @classmethod
     def _load(
-        cls, load: Any, source: tuple[Any, ...], options: _LoadOptions, cache_bytes: int | None
+        cls, load: _hints.Any, source: tuple[_hints.Any, ...], options: _LoadOptions, cache_bytes: int | None
     ) -> Tokenizer:
         if cache_bytes is not None and cache_bytes < 0:
             raise _errors.InvalidError(f"cache_bytes must not be negative, as {cache_bytes} is")
@@ -174,7 +172,7 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
             warnings.warn(line, _errors.SpfastWarning, stacklevel=3)
         return tokenizer
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[_hints.Any, ...]:
         """By content, so that a worker on another machine needs no file."""
         size = Size()
         _snapshot(self._handle, None, 0, ctypes.byref(size), None)
@@ -206,13 +204,13 @@ def _unpickle(cls: type[Tokenizer], json: bytes, prefix_space: str | None, cache
 
 def convert(
     source: AnyPath,
-    out: AnyPath | None = None,
+    out: _hints.OptionalPath = None,
     *,
-    to: Format | None = None,
+    to: _hints.OptionalFormat = None,
     force: bool = False,
-    style: Literal["exact", "standard"] = "exact",
+    style: _hints.Style = "exact",
     strict: bool = False,
-    **load_options: Any,
+    **load_options: _hints.Any,
 ) -> None:
     """Loads as from_file does with `load_options`, and saves: by default as tokenizer.json or .model."""
     if out is None and to == "folder":
