@@ -39,7 +39,7 @@ class ModelInput(dict[str, "_hints.Any"]):
         return self
 
     def _column(self, name: str) -> list[_hints.Any]:
-        """_hints.Any column, as lists. Few callers need one, so the texts are encoded again when they do."""
+        """Any column, as lists. Few callers need one, so the texts are encoded again when they do."""
         if name not in self._columns:
             if self._compute is None:
                 raise ValueError(f"only the result of calling a tokenizer has {name}")

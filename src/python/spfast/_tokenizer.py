@@ -83,7 +83,7 @@ def _load_options(
 
 
 class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, Conversions):
-    """A SentencePiece tokenizer. _hints.Any number of threads may share one."""
+    """A SentencePiece tokenizer. Any number of threads may share one."""
 
     @classmethod
     def from_file(
