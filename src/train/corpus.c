@@ -1,14 +1,5 @@
 #include "train/corpus.h"
 
-enum { MARK_LEAD = 0xE2 }; /* the first byte of U+2581 and of U+2585 */
-
-static uint64_t count_positions(const spf_count_table *words) {
-  uint64_t count = 1;
-  for (const spf_counted *entry = NULL; (entry = spf_table_next(words, entry)); count++)
-    for (size_t at = 0; at < spf_word_of(entry).size; at++) count += !spf_utf8_is_trail(entry->text[at]);
-  return count;
-}
-
 static uint32_t weight_for(spf_corpus *self, uint64_t count) {
   if (count < SPF_LARGE_WEIGHT) return (uint32_t)count;
   uint32_t place = (uint32_t)SPF_ITEM_COUNT(uint64_t, self->large_weights);
@@ -22,33 +13,34 @@ static void append(spf_corpus *self, int32_t character, uint32_t weight) {
   self->size++;
 }
 
+/* The end that stands for a character which is rare or which follows a word. */
+static int32_t end_for(int32_t character, const spf_alphabet *alphabet) {
+  char bytes[4];
+  spf_utf8_put(alphabet->numbers[character] ? character : SPF_RARE_MARK, bytes);
+  return SPF_END + (uint8_t)bytes[0];
+}
+
 static void append_word(spf_corpus *self, const spf_counted *entry, const spf_alphabet *alphabet) {
   spf_text word = spf_word_of(entry);
   uint32_t weight = weight_for(self, entry->count);
   for (size_t at = 0; at < word.size;) {
     int32_t character = spf_next_character(word, &at);
-    append(self, alphabet->numbers[character] ? character : SPF_END + MARK_LEAD, weight);
+    append(self, alphabet->numbers[character] ? character : end_for(character, alphabet), weight);
   }
-  uint8_t follower = spf_follower_of(entry);
-  append(self, SPF_END + (follower == ' ' || follower == SPF_BOUNDARY ? MARK_LEAD : follower), weight);
+  int32_t follower = spf_follower_of(entry);
+  append(self, follower ? end_for(follower, alphabet) : SPF_END, weight);
 }
 
-spfast_status spf_lay_out_corpus(spf_corpus *self, const spf_count_table *words, const spf_alphabet *alphabet,
-                                 spfast_error *error) {
+bool spf_lay_out_corpus(spf_corpus *self, const spf_counter *counter, const spf_alphabet *alphabet) {
   *self = (spf_corpus){.large_weights = {.allocator = alphabet->allocator}};
-  uint64_t size = count_positions(words);
-  if (size > SPF_MAX_TRAINING_CHARACTERS)
-    return spf_fail(error, SPFAST_ERROR_LIMIT,
-                    "the distinct words are over the limit of %zu characters; take a sample with "
-                    "input_sentence_size",
-                    SPF_MAX_TRAINING_CHARACTERS);
-  self->characters = spf_allocate(alphabet->allocator, (size_t)size, sizeof *self->characters);
-  self->weights = spf_allocate(alphabet->allocator, (size_t)size, sizeof *self->weights);
-  if (!self->characters || !self->weights) return spf_out_of_memory(error);
+  size_t size = 1 + (size_t)counter->characters;
+  self->characters = spf_allocate(alphabet->allocator, size, sizeof *self->characters);
+  self->weights = spf_allocate(alphabet->allocator, size, sizeof *self->weights);
+  if (!self->characters || !self->weights) return false;
   append(self, SPF_END, 0);
-  for (const spf_counted *entry = NULL; (entry = spf_table_next(words, entry));)
+  for (const spf_counted *entry = NULL; (entry = spf_table_next(&counter->words, entry));)
     append_word(self, entry, alphabet);
-  return self->large_weights.failed ? spf_out_of_memory(error) : SPFAST_OK;
+  return !self->large_weights.failed;
 }
 
 void spf_corpus_free(spf_corpus *self) {

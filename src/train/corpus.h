@@ -17,9 +17,8 @@ typedef struct spf_corpus {
   size_t size;
 } spf_corpus;
 
-/* Free it even after a failure. */
-spfast_status spf_lay_out_corpus(spf_corpus *self, const spf_count_table *words, const spf_alphabet *alphabet,
-                                 spfast_error *error);
+/* False if memory ran out. Free it even then. */
+bool spf_lay_out_corpus(spf_corpus *self, const spf_counter *counter, const spf_alphabet *alphabet);
 void spf_corpus_free(spf_corpus *self);
 
 SPF_INLINE uint64_t spf_weight_at(const spf_corpus *self, size_t position) {

@@ -43,7 +43,7 @@ SPF_INLINE bool count_word(spf_count_table *words, spf_text word, bool keeps_fol
   char *follower = (char *)word.data + word.size;
   char byte = *follower;
   if (!keeps_follower) *follower = 0;
-  spf_counted *entry = spf_table_enter(words, (spf_text){word.data, word.size + 1});
+  spf_counted *entry = spf_table_enter(words, (spf_text){word.data, word.size + spf_utf8_size(*follower)});
   *follower = byte;
   if (entry) entry->count += count;
   return entry != NULL;
@@ -95,6 +95,18 @@ static spfast_status add_task_counts(void *context, size_t task, size_t thread, 
   return spf_table_add_all(&self->words, &self->slots[slot].words) ? SPFAST_OK : SPFAST_ERROR_MEMORY;
 }
 
+/* Of the words that lie after the first `old_size` bytes of the table. */
+static spfast_status count_new_characters(spf_counter *self, size_t old_size, spfast_error *error) {
+  for (const spf_counted *entry = spf_table_entry_at(&self->words, old_size); entry;
+       entry = spf_table_next(&self->words, entry))
+    for (size_t at = 0; at < entry->size; at++) self->characters += !spf_utf8_is_trail(entry->text[at]);
+  if (self->characters < SPF_MAX_TRAINING_CHARACTERS) return SPFAST_OK;
+  return spf_fail(error, SPFAST_ERROR_LIMIT,
+                  "the distinct words are over the limit of %zu characters; take a sample with "
+                  "input_sentence_size",
+                  SPF_MAX_TRAINING_CHARACTERS);
+}
+
 static spfast_status count_batch(spf_counter *self, spfast_error *error) {
   const batched_sentence *sentences = SPF_ITEMS(batched_sentence, self->sentences);
   size_t count = SPF_ITEM_COUNT(batched_sentence, self->sentences);
@@ -106,11 +118,12 @@ static spfast_status count_batch(spf_counter *self, spfast_error *error) {
   }
   if (self->task_starts.failed) return spf_out_of_memory(error);
   size_t task_count = SPF_ITEM_COUNT(size_t, self->task_starts) - 1;
+  size_t old_size = self->words.entries.size;
   spfast_status status = spf_run_in_order(task_count, thread_count(self), count_task, add_task_counts, self);
   spf_buffer_clear(&self->text);
   spf_buffer_clear(&self->sentences);
   if (status == SPFAST_ERROR_MEMORY) return spf_out_of_memory(error);
-  if (status == SPFAST_OK) return status;
+  if (status == SPFAST_OK) return count_new_characters(self, old_size, error);
   return spf_fail(error, status,
                   "a normalized sentence is over the limit of %zu MB; lower max_sentence_length",
                   SPF_MAX_DOCUMENT_SIZE >> 20);
@@ -147,7 +160,13 @@ static spfast_status build_matchers(spf_counter *self, const spf_reserved *reser
 spfast_status spf_counter_init(spf_counter *self, const spf_spec *spec, const spf_grammar *grammar,
                                const spf_reserved *reserved, spfast_error *error) {
   const spf_buffer empty = {.allocator = &spec->allocator};
-  *self = (spf_counter){spec, grammar, spf_kernel_chosen(), .text = empty, empty, empty, .words = {empty}};
+  *self = (spf_counter){.spec = spec,
+                        .grammar = grammar,
+                        .kernel = spf_kernel_chosen(),
+                        .text = empty,
+                        .sentences = empty,
+                        .task_starts = empty,
+                        .words = {empty}};
   size_t slot_count = thread_count(self) * SPF_SLOTS_PER_THREAD;
   self->slots = spf_allocate(empty.allocator, slot_count, sizeof *self->slots);
   if (!self->slots) return spf_out_of_memory(error);

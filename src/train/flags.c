@@ -39,10 +39,10 @@ bool spf_parse_integer(spf_text text, int64_t *value) {
 }
 
 static spfast_status set_switch(const spf_flag *flag, spf_text text, bool *value, spfast_error *error) {
-  static const char *const words[][2] = {{"false", "true"}, {"f", "t"}, {"no", "yes"},
-                                         {"n", "y"},        {"0", "1"}, {"0", ""}};
+  static const char *const words[][2] = {
+      {"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"0", "1"}};
   for (size_t i = 0; i < SPF_COUNT(words); i++) {
-    *value = spells(text, words[i][true]);
+    *value = text.size == 0 || spells(text, words[i][true]); /* a switch that stands alone is on */
     if (*value || spells(text, words[i][false])) return SPFAST_OK;
   }
   return refuse(error, "%s takes true or false, not %s", flag->name, spf_quote(text).text);

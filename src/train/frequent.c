@@ -31,7 +31,7 @@ static bool has_rare_character(spf_text word, const spf_alphabet *alphabet) {
 
 static bool tally_word(word_tally *self, const spf_counted *entry, const spf_alphabet *alphabet) {
   /* Where even the space is rare, it parts no words, and a word is a whole sentence. */
-  if (!alphabet->numbers[SPF_SPACE_CODE_POINT] && spf_follower_of(entry) == ' ') return true;
+  if (!alphabet->numbers[SPF_SPACE_CODE_POINT] && spf_follower_of(entry) == SPF_SPACE_CODE_POINT) return true;
   self->total += entry->count;
   spf_text word = spf_word_of(entry);
   if (has_rare_character(word, alphabet)) return true;

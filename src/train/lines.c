@@ -15,8 +15,11 @@ typedef struct sampled_sentence {
 spf_line_reader spf_line_reader_for(spf_counter *counter) {
   const spf_train_flags *flags = counter->grammar->flags;
   const spf_buffer empty = {.allocator = &counter->spec->allocator};
-  return (spf_line_reader){flags, counter, .partial = empty, .sample = empty,
-                           spf_random_stream((uint64_t)flags->random_seed, 0)};
+  return (spf_line_reader){.flags = flags,
+                           .counter = counter,
+                           .partial = empty,
+                           .sample = empty,
+                           .random = spf_random_stream((uint64_t)flags->random_seed, 0)};
 }
 
 /* ---- Sentences ---- */

@@ -61,15 +61,15 @@ static bool find_first_pairs(spf_merger *self, spf_count_table *known) {
 bool spf_merger_init(spf_merger *self, spf_corpus *corpus, const spf_alphabet *alphabet,
                      const spf_grammar *grammar) {
   const spf_buffer empty = {.allocator = alphabet->allocator};
-  *self = (spf_merger){grammar,
-                       corpus,
-                       spf_pairs_empty(empty.allocator),
-                       (uint32_t *)corpus->characters,
+  *self = (spf_merger){.grammar = grammar,
+                       .corpus = corpus,
+                       .pairs = spf_pairs_empty(empty.allocator),
+                       .symbol_at = (uint32_t *)corpus->characters,
                        .positions = empty,
-                       empty,
-                       empty,
-                       {empty},
-                       empty};
+                       .neighbours = empty,
+                       .arrivals = empty,
+                       .spellings = {empty},
+                       .merge_counts = empty};
   for (size_t at = 0; at < corpus->size; at++)
     self->symbol_at[at] = corpus->characters[at] < SPF_END ? alphabet->numbers[corpus->characters[at]] : 0;
   for (size_t i = 0; i < alphabet->size; i++)

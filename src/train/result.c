@@ -59,16 +59,8 @@ spfast_status spf_apply_flags(spf_spec *spec, const spf_train_flags *flags, spfa
 
 /* ---- Pieces ---- */
 
-static spfast_status check_size(const spf_train_flags *flags, const spf_reserved *reserved,
-                                size_t learned_count, spfast_error *error) {
+static spfast_status check_size(const spf_reserved *reserved, size_t learned_count, spfast_error *error) {
   size_t size = spf_reserved_count(reserved) + learned_count;
-  bool may_fall_short = !flags->hard_vocab_limit || flags->algorithm == SPFAST_CHAR || flags->use_all_vocab;
-  /* Programs look for SentencePiece's words in this message, to retry with the size that it names. */
-  if (size < (size_t)flags->vocab_size && !may_fall_short)
-    return spf_fail(error, SPFAST_ERROR_ARGUMENT,
-                    "Vocabulary size too high (%d). Please set it to a value <= %zu. The text gives no more "
-                    "pieces; add text, or set hard_vocab_limit to false",
-                    (int)flags->vocab_size, size);
   if (size > SPF_MAX_IDS)
     return spf_fail(error, SPFAST_ERROR_LIMIT,
                     "%zu pieces are over the limit of %zu; leave out use_all_vocab", size, SPF_MAX_IDS);
@@ -92,8 +84,7 @@ static spfast_status add_learned_piece(spf_spec *spec, const spf_reserved *reser
 spfast_status spf_add_trained_pieces(spf_spec *spec, const spf_train_flags *flags,
                                      const spf_reserved *reserved, const spf_learned *learned,
                                      spfast_error *error) {
-  if (learned->pieces.failed || learned->text.failed) return spf_out_of_memory(error);
-  SPF_TRY(check_size(flags, reserved, spf_learned_count(learned), error));
+  SPF_TRY(check_size(reserved, spf_learned_count(learned), error));
   size_t placed = 0;
   for (size_t id = 0; id < spf_reserved_count(reserved) + spf_learned_count(learned); id++) {
     const spf_reserved_piece *piece = spf_reserved_at(reserved, placed);

@@ -8,7 +8,7 @@
 
 /* Gives `spec`, which is new, all but its pieces. */
 spfast_status spf_apply_flags(spf_spec *spec, const spf_train_flags *flags, spfast_error *error);
-/* Refuses a vocabulary that falls short of a hard limit, and then finishes `spec`. */
+/* Gives `spec` its pieces, and finishes it. */
 spfast_status spf_add_trained_pieces(spf_spec *spec, const spf_train_flags *flags,
                                      const spf_reserved *reserved, const spf_learned *learned,
                                      spfast_error *error);

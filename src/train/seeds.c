@@ -36,7 +36,9 @@ SPF_INLINE uint32_t first_byte_of(uint32_t character) {
 }
 
 /* Unless all sentences start with the dummy prefix, SentencePiece's suffixes also part just after the end of
- * a sentence. So what ends two sentences is a seed there, and those occurrences count once more. */
+ * a sentence. So what ends two sentences is a seed there, and those occurrences count once more. It misses
+ * those whose next sentences all start alike, which we cannot know without depending on the order of lines.
+ */
 static uint64_t count_at_sentence_ends(const search *self, const spf_keyed *suffixes, size_t count) {
   uint64_t total = 0;
   for (size_t i = 0; i < count; i++)
@@ -161,13 +163,11 @@ static bool search_letters(seeding *self) {
 static bool find_all_seeds(spf_paths *paths, const spf_grammar *grammar, const spf_count_table *listed) {
   const spfast_allocator *allocator = paths->alphabet->allocator;
   size_t letters = paths->alphabet->size;
-  seeding self = {paths,
-                  grammar,
-                  listed,
-                  spf_allocate(allocator, paths->corpus->size, sizeof(uint32_t)),
-                  spf_allocate_zeroed(allocator, letters + 1, sizeof(uint32_t)),
-                  spf_allocate(allocator, letters, sizeof(uint32_t)),
-                  !grammar->flags->add_dummy_prefix || grammar->flags->treat_whitespace_as_suffix};
+  seeding self = {.paths = paths, .grammar = grammar, .listed = listed};
+  self.suffixes = spf_allocate(allocator, paths->corpus->size, sizeof *self.suffixes);
+  self.letter_starts = spf_allocate_zeroed(allocator, letters + 1, sizeof *self.letter_starts);
+  self.offsets = spf_allocate(allocator, letters, sizeof *self.offsets);
+  self.counts_sentence_ends = !grammar->flags->add_dummy_prefix || grammar->flags->treat_whitespace_as_suffix;
   for (size_t i = 0; i < SPF_COUNT(self.found); i++) self.found[i].allocator = allocator;
   paths->longest = spf_allocate(allocator, paths->corpus->size, sizeof *paths->longest);
   bool are_found =

@@ -90,9 +90,13 @@ bool spf_table_add_all(spf_count_table *table, const spf_count_table *other) {
   return true;
 }
 
+const spf_counted *spf_table_entry_at(const spf_count_table *table, size_t offset) {
+  return offset < table->entries.size ? (const void *)(table->entries.data + offset) : NULL;
+}
+
 const spf_counted *spf_table_next(const spf_count_table *table, const spf_counted *entry) {
   size_t at = entry ? (size_t)((const char *)entry - table->entries.data) + entry_size(entry->size) : 0;
-  return at < table->entries.size ? (const void *)(table->entries.data + at) : NULL;
+  return spf_table_entry_at(table, at);
 }
 
 void spf_table_clear(spf_count_table *table) {

@@ -36,6 +36,8 @@ spf_counted *spf_table_enter(spf_count_table *table, spf_text text);
 const spf_counted *spf_table_find(const spf_count_table *table, spf_text text);
 /* Adds the counts of `other`. False if memory ran out. */
 bool spf_table_add_all(spf_count_table *table, const spf_count_table *other);
+/* The entry that starts so many bytes into `entries`; NULL at their end. */
+const spf_counted *spf_table_entry_at(const spf_count_table *table, size_t offset);
 /* The entry after `entry`, or with NULL the first; NULL after the last. */
 const spf_counted *spf_table_next(const spf_count_table *table, const spf_counted *entry);
 /* Keeps the memory. */

@@ -21,6 +21,14 @@ static spfast_status read_listed_seeds(spf_training *self, spfast_error *error) 
   return spf_read_seed_list(&self->listed_seeds, lines, &self->grammar, error);
 }
 
+static void warn_of_idle_flags(const spf_train_flags *flags, spf_buffer *warnings) {
+  if (flags->enable_differential_privacy)
+    spf_messages_add(warnings, "enable_differential_privacy is deprecated; the model gives no such privacy");
+  if (strchr(flags->pretokenization_delimiter.data, ' '))
+    spf_messages_add(warnings, "pretokenization_delimiter holds a space, and so is never found; write the "
+                               "space as " SPF_SPACE_MARK " (U+2581), as pieces do");
+}
+
 spfast_status spf_training_start(spf_training *self, const spfast_allocator *allocator,
                                  const spfast_named_text *flags, size_t flag_count, spfast_error *error) {
   spf_spec_init(&self->spec, allocator);
@@ -36,9 +44,7 @@ spfast_status spf_training_start(spf_training *self, const spfast_allocator *all
   SPF_TRY(spf_apply_flags(&self->spec, &self->flags, error));
   SPF_TRY(spf_counter_init(&self->counter, &self->spec, &self->grammar, &self->reserved, error));
   self->lines = spf_line_reader_for(&self->counter);
-  if (self->flags.enable_differential_privacy)
-    spf_messages_add(&self->warnings,
-                     "enable_differential_privacy is deprecated; the model gives no such privacy");
+  warn_of_idle_flags(&self->flags, &self->warnings);
   return SPFAST_OK;
 }
 
@@ -74,16 +80,16 @@ static spfast_status end_text(spf_training *self, spfast_error *error) {
 }
 
 static spfast_status start_learning(spf_training *self, spfast_error *error) {
-  const spf_count_table *words = &self->counter.words;
   spfast_algorithm algorithm = self->flags.algorithm;
   bool has_memory = true;
   if (algorithm == SPFAST_CHAR)
     spf_learn_characters(&self->learned, &self->alphabet, room_to_learn(self));
   else if (algorithm == SPFAST_WORD)
-    has_memory =
-        spf_learn_words(&self->learned, words, &self->alphabet, room_to_learn(self), &self->warnings);
+    has_memory = spf_learn_words(&self->learned, &self->counter.words, &self->alphabet, room_to_learn(self),
+                                 &self->warnings);
   else
-    SPF_TRY(spf_lay_out_corpus(&self->corpus, words, &self->alphabet, error));
+    has_memory = spf_lay_out_corpus(&self->corpus, &self->counter, &self->alphabet);
+  if (!has_memory) return spf_out_of_memory(error);
   spf_counter_free(&self->counter);
   if (algorithm == SPFAST_BPE)
     has_memory = spf_merger_init(&self->merger, &self->corpus, &self->alphabet, &self->grammar);
@@ -141,8 +147,24 @@ static void free_learning(spf_training *self) {
   spf_table_free(&self->listed_seeds);
 }
 
+static spfast_status check_filled(const spf_training *self, spfast_error *error) {
+  const spf_train_flags *flags = &self->flags;
+  size_t size = spf_reserved_count(&self->reserved) + spf_learned_count(&self->learned);
+  bool may_fall_short = !flags->hard_vocab_limit || flags->algorithm == SPFAST_CHAR || flags->use_all_vocab;
+  if (size >= (size_t)flags->vocab_size || may_fall_short) return SPFAST_OK;
+  /* Programs look for SentencePiece's words in this message, to retry with the size that it names. */
+  return spf_fail(error, SPFAST_ERROR_ARGUMENT,
+                  "Vocabulary size too high (%d). Please set it to a value <= %zu. The text gives no more "
+                  "pieces; %s, or set hard_vocab_limit to false",
+                  (int)flags->vocab_size, size,
+                  self->lines.too_long ? "raise max_sentence_length to use the lines that were skipped"
+                                       : "add text");
+}
+
 static spfast_status write_results(spf_training *self, spfast_error *error) {
   free_learning(self);
+  if (self->learned.pieces.failed || self->learned.text.failed) return spf_out_of_memory(error);
+  SPF_TRY(check_filled(self, error));
   SPF_TRY(spf_add_trained_pieces(&self->spec, &self->flags, &self->reserved, &self->learned, error));
   SPF_TRY(spf_write_model(&self->spec, &self->model, &self->warnings, error));
   self->stage = SPF_STAGE_DONE;

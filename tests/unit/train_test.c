@@ -2,11 +2,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "train/logarithm.h"
+#include "train/training.h"
+
 #include "check.h"
 #include "failing_allocator.h"
-#include "train/logarithm.h"
+#include "scratch.h"
 
-enum { CORPUS_SIZE = 600000, MOST_FLAGS = 8 };
+enum { CORPUS_SIZE = 600000, MOST_FLAGS = 12 };
 
 static const char *const MODEL_TYPES[] = {"unigram", "bpe", "char", "word"};
 static char corpus[CORPUS_SIZE + 100];
@@ -85,6 +88,39 @@ static void test_same_bytes_everywhere(spf_text text) {
   }
 }
 
+/* One thread's batch fills in the fourth copy of the text, and that of three threads never does. */
+static void test_batches_add_up(spf_text text) {
+  uint32_t digests[2];
+  for (size_t i = 0; i < SPF_COUNT(digests); i++) {
+    spfast_trainer *trainer;
+    CHECK_OK(start((const char *[]){"vocab_size", "500", "num_threads", i ? "3" : "1", NULL}, NULL, &trainer,
+                   NULL));
+    for (size_t copy = 0; copy < 4; copy++) {
+      spf_text part = spf_text_slice(text, 0, text.size - (3 - copy) * 50000);
+      CHECK_OK(spfast_trainer_add(trainer, part.data, part.size, true, NULL));
+    }
+    CHECK_OK(spfast_trainer_finish(trainer, NULL));
+    digests[i] = digest_of(spfast_trainer_model(trainer));
+    spfast_trainer_free(trainer);
+  }
+  CHECK(digests[0] == digests[1]);
+}
+
+/* A corpus that reached the limit would take gigabytes, so the count starts just below it. */
+static void test_too_many_words_are_refused_while_reading(spf_text text) {
+  static spf_training training;
+  const spfast_named_text flags[] = {{SPF_LITERAL("normalization_rule_name"), SPF_LITERAL("identity")},
+                                     {SPF_LITERAL("num_threads"), SPF_LITERAL("1")}};
+  spfast_error error;
+  spfast_status status =
+      spf_training_start(&training, &(spfast_allocator){0}, flags, SPF_COUNT(flags), &error);
+  training.counter.characters = SPF_MAX_TRAINING_CHARACTERS - 1000;
+  for (size_t copy = 0; copy < 4 && status == SPFAST_OK; copy++)
+    status = spf_read_part(&training.lines, text, true, &error);
+  CHECK(status == SPFAST_ERROR_LIMIT && strstr(error.message, "input_sentence_size"));
+  spf_training_free(&training);
+}
+
 static void test_logarithms(void) {
   for (uint64_t count = 1; count < (uint64_t)1 << 60; count += 1 + count / 4096) {
     float value = (float)count;
@@ -117,18 +153,40 @@ static void test_misuse(void) {
   spfast_trainer_free(NULL);
 }
 
+/* ---- Memory that runs out ---- */
+
+static scratch_folder folder;
+
+/* In two parts, so that a line has to be held, and then as a sentence. */
+static spfast_status add_in_every_way(spfast_trainer *trainer, spf_text text, spfast_error *error) {
+  size_t half = text.size / 2;
+  SPF_TRY(spfast_trainer_add(trainer, text.data, half, false, error));
+  SPF_TRY(spfast_trainer_add(trainer, text.data + half, text.size - half, true, error));
+  return spfast_trainer_add_sentences(trainer, &SPF_LITERAL("tari\t3"), 1, error);
+}
+
+static uint32_t digest_of_results(const spfast_trainer *trainer) {
+  uint32_t digest = digest_of(spfast_trainer_model(trainer));
+  for (size_t i = 0; spfast_trainer_warning(trainer, i); i++)
+    digest += digest_of(spf_text_of(spfast_trainer_warning(trainer, i)));
+  return digest;
+}
+
 /* Gives 0 if memory ran out. */
 static uint32_t train_while_failing(const char *const *flags, spf_text text, long to_fail) {
+  char prefix[SCRATCH_PATH_SIZE];
+  scratch_join(&folder, "trained", prefix);
   made = 0;
   doomed = to_fail;
   spfast_trainer *trainer;
   spfast_error error;
   spfast_status status = start(flags, &allocator, &trainer, &error);
-  if (status == SPFAST_OK) status = spfast_trainer_add(trainer, text.data, text.size, false, &error);
+  if (status == SPFAST_OK) status = add_in_every_way(trainer, text, &error);
   if (status == SPFAST_OK) status = spfast_trainer_finish(trainer, &error);
+  if (status == SPFAST_OK) status = spfast_trainer_save(trainer, prefix, true, &error);
   if (status != SPFAST_OK && status != SPFAST_ERROR_MEMORY) (void)fprintf(stderr, "%s\n", error.message);
   CHECK(status == SPFAST_OK || (status == SPFAST_ERROR_MEMORY && strstr(error.message, "memory")));
-  uint32_t digest = status == SPFAST_OK ? digest_of(spfast_trainer_model(trainer)) : 0;
+  uint32_t digest = status == SPFAST_OK ? digest_of_results(trainer) : 0;
   spfast_trainer_free(trainer);
   CHECK(live == 0);
   return digest;
@@ -144,18 +202,54 @@ static void fail_each_allocation(const char *const *flags, spf_text text) {
   }
 }
 
-int main(void) {
-  spf_text text = make_corpus();
-  test_same_bytes_everywhere(text);
-  test_logarithms();
-  test_misuse();
-  text.size = 1500;
+static void fail_each_allocation_of_the_algorithms(spf_text text) {
   fail_each_allocation((const char *[]){"vocab_size", "30", "user_defined_symbols", "ta,ri", NULL}, text);
   fail_each_allocation((const char *[]){"model_type", "bpe", "vocab_size", "300", "byte_fallback", "",
                                         "auto_character_coverage", "", NULL},
                        text);
   fail_each_allocation((const char *[]){"model_type", "word", "vocab_size", "20", "input_sentence_size", "9",
-                                        "normalization_rule_tsv", "tests/fuzz/kept/rules/short", NULL},
+                                        "user_defined_symbols", "ta", NULL},
                        text);
+  fail_each_allocation((const char *[]){"model_type", "char", "max_sentence_length", "60", NULL}, text);
+  fail_each_allocation((const char *[]){"model_type", "bpe", "vocab_size", "12", "input_format", "tsv",
+                                        "pretokenization_delimiter", "|", NULL},
+                       SPF_LITERAL("ta|riko\t3000000000\nkota\t2\n"));
+}
+
+/* A word that is too long for a piece gives the only warning. */
+static void fail_each_allocation_of_a_late_warning(void) {
+  static char text[SPF_MAX_PIECE_SIZE + 1];
+  memset(text, 'a', sizeof text);
+  fail_each_allocation((const char *[]){"model_type", "word", "use_all_vocab", "", NULL},
+                       (spf_text){text, sizeof text});
+}
+
+static void fail_each_allocation_with_files(spf_text text) {
+  const char *rules = "tests/fuzz/kept/rules/short";
+  char seeds[SCRATCH_PATH_SIZE], symbols[SCRATCH_PATH_SIZE];
+  scratch_join(&folder, "seeds", seeds);
+  scratch_join(&folder, "symbols", symbols);
+  scratch_write(&folder, "seeds", SPF_LITERAL("ri\t9\nko\t5\n"));
+  scratch_write(&folder, "symbols", SPF_LITERAL("<a>\n<b>\n"));
+  fail_each_allocation((const char *[]){"hard_vocab_limit", "false", "seed_sentencepieces_file", seeds,
+                                        "control_symbols_file", symbols, "required_chars_file", symbols,
+                                        "normalization_rule_tsv", rules, "denormalization_rule_tsv", rules,
+                                        NULL},
+                       text);
+}
+
+int main(int count, char **arguments) {
+  CHECK(count > 0);
+  scratch_open(&folder, arguments[0]);
+  spf_text text = make_corpus();
+  test_same_bytes_everywhere(text);
+  test_batches_add_up(text);
+  test_too_many_words_are_refused_while_reading(text);
+  test_logarithms();
+  test_misuse();
+  text.size = 1500;
+  fail_each_allocation_of_the_algorithms(text);
+  fail_each_allocation_of_a_late_warning();
+  fail_each_allocation_with_files(text);
   return 0;
 }

@@ -122,13 +122,13 @@ static spfast_status place_edges(compiler *self, const rule_edge *edges, size_t 
   *base = find_free_base(self, edges, count);
   if (*base == self->is_taken.size) SPF_TRY(add_block(self));
   SPF_ITEMS(bool, self->is_base)[*base] = true;
+  uint32_t *units = SPF_ITEMS(uint32_t, self->units);
   for (size_t i = 0; i < count; i++) {
     rule_edge edge = edges[i];
     uint32_t index = *base ^ (uint8_t)edge.label;
     SPF_ITEMS(bool, self->is_taken)[index] = true;
-    SPF_ITEMS(uint32_t, self->units)
-    [index] = edge.label ? edge.label | (index ^ edge.target) << SPF_UNIT_OFFSET_SHIFT
-                         : SPF_UNIT_IS_RESULT | edge.target;
+    units[index] = edge.label ? edge.label | (index ^ edge.target) << SPF_UNIT_OFFSET_SHIFT
+                              : SPF_UNIT_IS_RESULT | edge.target;
   }
   return SPFAST_OK;
 }
@@ -205,7 +205,14 @@ spfast_status spf_compile_rules(spfast_rule *rules, size_t count, spf_buffer *ma
   qsort(rules, count, sizeof *rules, compare_sources);
   for (size_t i = 0; i < count; i++) SPF_TRY(check_rule(rules, i, error));
   const spf_buffer empty = {.allocator = map->allocator};
-  compiler self = {rules,         {.allocator = map->allocator}, empty, empty, empty, empty, empty, empty,
+  compiler self = {.rules = rules,
+                   .arena = {.allocator = map->allocator},
+                   .edges = empty,
+                   .nodes = empty,
+                   .units = empty,
+                   .is_taken = empty,
+                   .is_base = empty,
+                   .results = empty,
                    .error = error};
   spfast_status status = write_compiled_map(&self, count, map);
   spf_buffer *buffers[] = {&self.edges,    &self.nodes,   &self.units,

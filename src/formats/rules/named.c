@@ -173,7 +173,13 @@ static bool derive_rules(derivation *self) {
 
 static spfast_status compile_rule_set(rule_set set, spf_buffer *map, spfast_error *error) {
   const spf_buffer empty = {.allocator = map->allocator};
-  derivation self = {set, {.allocator = map->allocator}, empty, empty, empty, empty, .result = empty};
+  derivation self = {.set = set,
+                     .arena = {.allocator = map->allocator},
+                     .rules = empty,
+                     .variants = empty,
+                     .composites = empty,
+                     .source = empty,
+                     .result = empty};
   spfast_status status = derive_rules(&self)
                              ? spf_compile_rules(SPF_ITEMS(spfast_rule, self.rules),
                                                  SPF_ITEM_COUNT(spfast_rule, self.rules), map, error)
