@@ -30,6 +30,20 @@ static void try_file(const char *name, const char *ending, bool overwrite) {
   spf_buffer_free(&path);
 }
 
+/* A folder that is absent can be made wherever a file of its name can. */
+static void try_folder(const char *name, bool overwrite) {
+  if (spf_path_kind_of(name) != SPF_PATH_ABSENT) {
+    try_file(name, "/tokenizer.json", overwrite);
+    return;
+  }
+  size_t size = strlen(name);
+  while (size > 1 && strchr("/\\", name[size - 1])) size--;
+  spf_buffer bare_name = new_buffer();
+  spf_buffer_append(&bare_name, name, size);
+  try_file(spf_buffer_string(&bare_name), "", overwrite);
+  spf_buffer_free(&bare_name);
+}
+
 static void try_outputs(const options *given) {
   if (given->model_prefix) {
     try_file(given->model_prefix, ".model", given->force);
@@ -41,10 +55,10 @@ static void try_outputs(const options *given) {
     if (format == SPFAST_FORMAT_MODEL && strcmp(given->output, "-") == 0 &&
         system_is_terminal(STANDARD_OUTPUT))
       fail_usage("a model cannot go to a terminal; name a file with -o");
-  } else if (format != SPFAST_FORMAT_FOLDER) {
+  } else if (format == SPFAST_FORMAT_FOLDER) {
+    try_folder(given->output, given->force);
+  } else {
     try_file(given->output, "", given->force);
-  } else if (spf_path_kind_of(given->output) != SPF_PATH_ABSENT) {
-    try_file(given->output, "/tokenizer.json", given->force);
   }
 }
 
@@ -137,6 +151,8 @@ void run_train(const options *given) {
   if (status == SPFAST_ERROR_ARGUMENT) fail_usage("%s", error.message);
   check(status, &error);
   check_family(given->load.family);
+  if (!given->output && (given->to || given->style || given->strict || given->load.family))
+    warn("--to, --style, --strict and --family apply only to -o, and not to --model-prefix");
   try_outputs(given);
   input_check_paths(given->files, given->file_count, &(output){.file = -1});
 

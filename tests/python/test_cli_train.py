@@ -95,7 +95,9 @@ def test_an_output_in_the_way_is_refused_before_any_reading(target):
         ("corpus.txt -o m.model --vocab-size 9", 1, "at least"),
         ("corpus.txt absent.txt -o m.model", 1, "absent.txt"),
         ("-o absent/m.model", 1, "absent/m.model"),
+        ("-o absent/folder", 1, "absent/folder"),
         ("-o m.model", 1, "no text"),
+        ("-o folder/", 1, "no text"),
     ],
 )
 def test_refusals(arguments, status, words):
@@ -113,6 +115,10 @@ def test_a_file_that_is_not_text(contents, words, tmp_path):
     assert words in failure(*TRAIN, "corpus.txt", "-o", "out.model")
     with pytest.raises(spfast.InvalidError, match=f"corpus.txt: .*{words}"):
         spfast.train("corpus.txt", **FLAGS)
+
+
+def test_options_of_conversion_without_an_output_get_a_warning():
+    assert b"only to -o" in run(*TRAIN, "corpus.txt", "--model-prefix", "out", "--family", "t5").stderr
 
 
 def test_progress_shows_only_on_a_terminal():

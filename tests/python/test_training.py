@@ -87,6 +87,16 @@ def test_unigram_flags(corpora, flags):
     check_unigram(corpora["english"], vocab_size=1000, **PLAIN, **flags)
 
 
+def test_unigram_takes_rare_characters_after_a_word_for_one():
+    """Only a second kind of follower makes a seed of "okir", and two rare characters are one kind."""
+    lines = ["okir(", "okir["] * 3 + ["ko ta ri", "ko ri ta"] * 200
+    flags = {"vocab_size": 100, "hard_vocab_limit": False, "character_coverage": 0.99, **PLAIN}
+    ours, theirs = (
+        {piece for piece, _, _ in pieces_of(train(lines, **flags))} for train in (our_model, their_model)
+    )
+    assert ours == theirs
+
+
 def test_unigram_from_listed_seeds(corpora, tmp_path):
     words = Counter(" ".join(corpora["english"]).split())
     rows = (f"▁{word[:size]}\t{count}\n" for word, count in words.most_common(2000) for size in (2, 4, 9))
@@ -211,6 +221,8 @@ REFUSED = [
     ({"user_defined_symbols": ["<unk>"]}, "unknown piece"),
     ({"user_defined_symbols": ["a"], "required_chars": "a"}, "required_chars"),
     ({"max_sentence_length": 10}, "raise that"),
+    ({"max_sentence_length": 14, "vocab_size": 500}, "too high .* raise max_sentence_length"),
+    ({"user_defined_symbols": ["a", ""]}, "empty"),
 ]
 
 
@@ -227,6 +239,44 @@ def test_deprecated_flags_are_accepted():
     assert our_model(LINES, **SMALL, **old) == our_model(LINES, **SMALL)
     with pytest.warns(spfast.SpfastWarning, match="no such privacy"):
         spfast.train(LINES, enable_differential_privacy=True, **SMALL)
+
+
+def test_a_delimiter_that_cannot_be_found_gets_a_warning():
+    with pytest.warns(spfast.SpfastWarning, match="pretokenization_delimiter holds a space"):
+        spfast.train(LINES, pretokenization_delimiter=" | ", **SMALL)
+
+
+def test_a_list_is_spelled_as_by_sentencepiece():
+    flags = {"model_type": "bpe", "required_chars": ["α", "β"], "control_symbols": ['"a', "b,c", "d e"]}
+    assert compare(LINES, {**flags, **SMALL}) == "equal"
+
+
+def test_a_sample_of_the_first_lines_keeps_the_order_of_texts_and_files(tmp_path):
+    (tmp_path / "later.txt").write_text("\n".join(LINES[300:]), "utf-8")
+    flags = {"model_type": "bpe", "input_sentence_size": 300, "shuffle_input_sentence": False, **SMALL}
+    ours = our_model([*LINES[:300], tmp_path / "later.txt"], **flags)
+    assert pieces_of(ours) == pieces_of(their_model(LINES, **flags))
+
+
+def test_paths_are_checked_before_any_text_is_read(tmp_path):
+    texts = iter(LINES)
+    (tmp_path / "old.vocab").write_text("kept")
+    with pytest.raises(spfast.ExistsError, match=r"old\.vocab .*force"):
+        spfast.train(texts, model_prefix=tmp_path / "old", **SMALL)
+    with pytest.raises(spfast.NotFoundError, match="absent"):
+        spfast.train(texts, model_prefix=tmp_path / "absent/new", **SMALL)
+    assert next(texts) == LINES[0]
+    with pytest.raises(spfast.NotFoundError, match="absent"):  # and not that the first is no JSON
+        spfast.train([tmp_path / "old.vocab", tmp_path / "absent"], jsonl="text", **SMALL)
+    spfast.train(texts, model_prefix=tmp_path / "old", force=True, **SMALL)
+    assert sorted(os.listdir(tmp_path)) == ["old.model", "old.vocab"]
+
+
+def test_a_row_over_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("spfast._training._MAX_ROW_SIZE", 20)
+    (tmp_path / "rows.jsonl").write_text('{"text": "short"}\n{"text": "a longer row"}\n')
+    with pytest.raises(spfast.LimitError, match=r"rows\.jsonl: line 2"):
+        spfast.train(tmp_path / "rows.jsonl", jsonl="text", **SMALL)
 
 
 def test_every_kind_of_input_gives_one_model(tmp_path):

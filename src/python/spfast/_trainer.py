@@ -38,10 +38,16 @@ class _Options(ctypes.Structure):
     _fields_ = (("struct_size", Size), ("allocator", Pointer), ("flags", Pointer), ("flag_count", Size))
 
 
+def _csv_field(text: bytes) -> bytes:
+    """Quotes only where it must, since a flag that is no list, such as required_chars, keeps the quotes."""
+    is_plain = text and b"," not in text and b'"' not in text
+    return text if is_plain else b'"%s"' % text.replace(b'"', b'""')
+
+
 def _flag_text(value: object) -> bytes:
     """A list becomes one row of CSV."""
     if isinstance(value, (list, tuple)):
-        return b",".join(b'"%s"' % _flag_text(item).replace(b'"', b'""') for item in value)
+        return b",".join(_csv_field(_flag_text(item)) for item in value)
     if isinstance(value, (bytes, os.PathLike)):
         return os.fsencode(value)
     if isinstance(value, (set, frozenset, Mapping)) or value is None:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, BinaryIO
 
 from . import _errors
@@ -15,21 +18,56 @@ from ._tokenizer import Tokenizer
 from ._trainer import PART_SIZE, Trainer
 
 _ITEMS_TO_JUDGE_BY = 100
+_MAX_ROW_SIZE = 1 << 30
 
 
-def _files_in(source: Any) -> list[AnyPath] | None:
-    """None if the source is texts. Strings are paths if at least half exist, so that a typo is an error."""
-    if isinstance(source, (str, os.PathLike)):
-        return [source]
+@dataclass
+class _File:
+    """Marks a name as that of a file. Path would respell it."""
+
+    name: AnyPath
+
+    def __fspath__(self) -> str:
+        return os.fsdecode(self.name)
+
+
+def _items_of(source: Any) -> Iterable[Any]:
+    """Each file becomes path-like. Strings are paths if at least half exist, so that a typo is an error."""
     if isinstance(source, (bytes, bytearray)):
         raise TypeError(
             "train takes a path, a list of paths or an iterable of texts; put the bytes in a list"
         )
-    if not isinstance(source, (list, tuple)) or not source:
-        return None
+    if isinstance(source, (str, os.PathLike)):
+        return [_File(source)]
+    if not isinstance(source, (list, tuple)):
+        return source  # type: ignore[no-any-return]
     first = source[:_ITEMS_TO_JUDGE_BY]
     paths = sum(isinstance(item, str) and os.path.isfile(item) for item in first)
-    return list(source) if 2 * paths >= len(first) else None
+    return [_File(item) for item in source] if 2 * paths >= len(first) else source
+
+
+def _check_files(items: Iterable[Any]) -> None:
+    """Now, and not after the files before it."""
+    for item in items if isinstance(items, (list, tuple)) else ():
+        if isinstance(item, os.PathLike) and not os.path.exists(item):
+            raise _errors.NotFoundError(f"cannot read {os.fspath(item)}: no such file")
+
+
+def _check_prefix(prefix: AnyPath, force: bool) -> None:
+    """Now, since a failure after the training would lose the model."""
+    for ending in (".model", ".vocab"):
+        path = os.fsdecode(prefix) + ending
+        if os.path.exists(path) and not force:
+            raise _errors.ExistsError(f"{path} exists already; choose another name or pass force=True")
+        try:
+            tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
+        except OSError as error:
+            raise _file_error(error, f"cannot write {path}") from None
+
+
+def _file_error(error: OSError, context: str) -> _errors.FileError:
+    kind = _errors.NotFoundError if isinstance(error, FileNotFoundError) else _errors.FileError
+    return kind(f"{context}: {error.strerror}")
 
 
 @contextmanager
@@ -41,8 +79,7 @@ def _opened(path: AnyPath) -> Iterator[BinaryIO]:
     except _errors.Error as error:
         raise type(error)(f"{os.fspath(path)}: {error}") from None
     except OSError as error:
-        kind = _errors.NotFoundError if isinstance(error, FileNotFoundError) else _errors.FileError
-        raise kind(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+        raise _file_error(error, f"cannot read {os.fspath(path)}") from None
 
 
 def _lines_of(text: AnyText) -> list[bytes]:
@@ -50,7 +87,9 @@ def _lines_of(text: AnyText) -> list[bytes]:
 
 
 def _texts_of_rows(file: BinaryIO, field: str) -> Iterator[bytes]:
-    for number, line in enumerate(file, 1):
+    for number, line in enumerate(iter(lambda: file.readline(_MAX_ROW_SIZE + 1), b""), 1):
+        if len(line) > _MAX_ROW_SIZE:
+            raise _errors.LimitError(f"line {number} is over the limit of {_MAX_ROW_SIZE} bytes; split it")
         row = line.decode("utf-8-sig", "replace")
         if not row.strip():
             continue
@@ -73,15 +112,15 @@ def _add_file(trainer: Trainer, path: AnyPath, field: str | None) -> None:
         trainer.add_part(b"", True)
 
 
-def _sentences_of(items: Iterable[Any], trainer: Trainer, field: str | None) -> Iterator[bytes]:
-    """A Path among the items, as from a glob, is read as a file on the way."""
-    for item in items:
-        if isinstance(item, os.PathLike):
-            _add_file(trainer, item, field)
+def _add_items(trainer: Trainer, items: Iterable[Any], field: str | None) -> None:
+    for are_files, group in groupby(items, lambda item: isinstance(item, os.PathLike)):
+        if are_files:
+            for path in group:
+                _add_file(trainer, path, field)
         elif field is not None:
-            raise _errors.InvalidError(f"jsonl is for files, but {item!r:.80} names none")
+            raise _errors.InvalidError(f"jsonl is for files, but {next(group)!r:.80} names none")
         else:
-            yield from _lines_of(item)
+            trainer.add_sentences(line for text in group for line in _lines_of(text))
 
 
 def train(
@@ -102,14 +141,11 @@ def train(
     """
     flags = {"vocab_size": vocab_size, "model_type": model_type, "num_threads": threads, **flags}
     trainer = Trainer({name: value for name, value in flags.items() if value is not None})
-    files = _files_in(files_or_texts)
-    for path in files or ():
-        if not os.path.exists(path):  # now, not after the files before it
-            raise _errors.NotFoundError(f"cannot read {os.fspath(path)}: no such file")
-    for path in files or ():
-        _add_file(trainer, path, jsonl)
-    if files is None:
-        trainer.add_sentences(_sentences_of(files_or_texts, trainer, jsonl))  # type: ignore[arg-type]
+    items = _items_of(files_or_texts)
+    _check_files(items)
+    if model_prefix is not None:
+        _check_prefix(model_prefix, force)
+    _add_items(trainer, items, jsonl)
     model = trainer.finish()
     for line in trainer.warnings():
         warnings.warn(line, _errors.SpfastWarning, stacklevel=2)
