@@ -1,38 +1,11 @@
-/* Fails each allocation in turn. Every call must then report it or give the right result
- * anyway, and nothing may leak. */
+/* Each allocation fails in turn while a source is loaded, used and converted. */
 #include <string.h>
 
 #include "api/objects.h"
-#include "check.h"
-#include "failing_allocator.h"
+#include "failing_jobs.h"
+#include "scratch.h"
 
 enum { ROOM = 1 << 16 };
-
-typedef struct job {
-  const char *path, *family;
-  spfast_tokenizer *tokenizer, *copy;
-  spfast_conversion *conversion;
-  spfast_encoder *encoder;
-  spfast_decoder *decoder;
-  uint64_t digest; /* of every result */
-  spfast_error error;
-} job;
-
-static void digest(job *self, const void *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++)
-    self->digest = self->digest * 1099511628211U + ((const uint8_t *)bytes)[i] + 1;
-}
-
-/* Only one allocation fails, so a second try must work: a failure may spoil nothing. */
-#define TRY_TWICE(call)                                                                                      \
-  do {                                                                                                       \
-    spfast_status status = (call);                                                                           \
-    if (status == SPFAST_OK) break;                                                                          \
-    if (status != SPFAST_ERROR_MEMORY)                                                                       \
-      (void)fprintf(stderr, "%s, allocation %ld: %s\n", self->path, doomed, self->error.message);            \
-    CHECK(status == SPFAST_ERROR_MEMORY && strstr(self->error.message, "memory"));                           \
-    CHECK_OK(call);                                                                                          \
-  } while (0)
 
 static void use_encoder(job *self) {
   static const char text[] =
@@ -182,54 +155,96 @@ static void snapshot_and_load_back(job *self) {
   spfast_free(copy);
 }
 
-static uint64_t run(const char *path, const char *family, long to_fail) {
-  job self = {.path = path, .family = family};
-  made = 0;
-  doomed = to_fail;
-  load(&self);
-  use_encoder(&self);
-  fill_batches(&self);
-  sample(&self);
-  normalize(&self);
-  compile_rules(&self);
-  convert_and_load_back(&self);
-  convert_to(&self, SPFAST_FORMAT_MODEL);
-  convert_to(&self, SPFAST_FORMAT_FOLDER);
-  snapshot_and_load_back(&self);
-  spfast_decoder_free(self.decoder);
-  spfast_encoder_free(self.encoder);
-  spfast_conversion_free(self.conversion);
-  spfast_free(self.copy);
-  spfast_free(self.tokenizer);
-  if (live != 0) (void)fprintf(stderr, "%s leaks when allocation %ld fails\n", path, to_fail);
-  CHECK(live == 0);
-  return self.digest;
+static void use_source(job *self) {
+  load(self);
+  use_encoder(self);
+  fill_batches(self);
+  sample(self);
+  normalize(self);
+  compile_rules(self);
+  convert_and_load_back(self);
+  convert_to(self, SPFAST_FORMAT_MODEL);
+  convert_to(self, SPFAST_FORMAT_FOLDER);
+  snapshot_and_load_back(self);
 }
 
-static void fail_each(const char *path, const char *family) {
-  uint64_t expected = run(path, family, -1);
-  long count = made;
-  CHECK(count > 10);
-  for (long i = 0; i < count; i++) {
-    bool is_same = run(path, family, i) == expected;
-    if (!is_same) (void)fprintf(stderr, "%s gives other results when allocation %ld fails\n", path, i);
-    CHECK(is_same);
+static spfast_text contents_of(const char *path, char *room) {
+  FILE *file = fopen(path, "rb");
+  CHECK(file);
+  size_t size = fread(room, 1, ROOM, file);
+  CHECK(feof(file));
+  CHECK(fclose(file) == 0);
+  return (spfast_text){room, size};
+}
+
+static void load_files(job *self) {
+  static char room[ROOM];
+  static const char config[] = "{\"tokenizer_class\": \"LlamaTokenizer\", \"image_token\": \"<image>\", "
+                               "\"added_tokens_decoder\": {\"900\": {\"content\": \"a\\u0000\"}}}";
+  const char *name = strstr(self->path, ".json") ? "tokenizer.json" : "tokenizer.model";
+  const spfast_file files[] = {{name, contents_of(self->path, room)},
+                               {"tokenizer_config.json", {config, sizeof config - 1}},
+                               {"chat_template.jinja", {"a\r\n", 3}},
+                               {"additional_chat_templates/rag.jinja", {"b", 1}}};
+  spfast_load_options options = {.struct_size = sizeof options, .allocator = &allocator};
+  TRY_TWICE(spfast_load_files(files, SPF_COUNT(files), &options, &self->tokenizer, &self->error));
+  snapshot_and_load_back(self);
+  convert_to(self, SPFAST_FORMAT_FOLDER);
+}
+
+static scratch_folder scratch;
+
+static void save_folder(job *self) {
+  static char room[ROOM];
+  spfast_load_options options = {.struct_size = sizeof options, .allocator = &allocator};
+  spfast_convert_options standard = {.struct_size = sizeof standard, .style = SPFAST_STYLE_STANDARD};
+  scratch_clear(&scratch);
+  TRY_TWICE(spfast_convert_file(self->path, &options, &standard, &self->conversion, &self->error));
+  TRY_TWICE(spfast_conversion_save(self->conversion, scratch.path, false, &self->error));
+  const char *names[] = {"tokenizer.json", "tokenizer_config.json"};
+  for (size_t i = 0; i < SPF_COUNT(names); i++) {
+    char path[SCRATCH_PATH_SIZE];
+    scratch_join(&scratch, names[i], path);
+    spfast_text saved = contents_of(path, room);
+    digest(self, saved.data, saved.size);
   }
-  printf("%s: %ld allocations\n", path, count);
+}
+
+/* Compiling these takes too long to fail each of its hundreds of allocations. */
+static void fail_some_in_named_rules(void) {
+  enum { STRIDE = 150 };
+  spfast_status status = SPFAST_ERROR_MEMORY;
+  for (doomed = 0; status == SPFAST_ERROR_MEMORY; doomed += STRIDE) {
+    size_t size;
+    made = 0;
+    status = spfast_compile_named_rules("nmt_nfkc_cf", &allocator, NULL, 0, &size, NULL);
+    CHECK(status == (made > doomed ? SPFAST_ERROR_MEMORY : SPFAST_ERROR_SHORT_BUFFER));
+    CHECK(live == 0);
+  }
+}
+
+static void fail_each_with_source(const char *path, const char *family) {
+  fail_each(use_source, (job){.path = path, .family = family});
 }
 
 /* With arguments, tries those sources instead. */
 int main(int argc, char **argv) {
-  for (int i = 1; i < argc; i++) fail_each(argv[i], NULL);
+  for (int i = 1; i < argc; i++) fail_each_with_source(argv[i], NULL);
   if (argc > 1) return 0;
-  fail_each("tests/fuzz/sources/bpe.model", "llama");
-  fail_each("tests/fuzz/sources/unigram.model", NULL);
-  fail_each("tests/fuzz/sources/albert.json", NULL);
-  fail_each("tests/fuzz/sources/llama_flags.json", NULL);
-  fail_each("tests/fuzz/sources/merges.gguf", NULL);
-  fail_each("tests/fuzz/sources/scores.gguf", NULL);
-  fail_each("tests/fuzz/sources/folder", NULL);
-  fail_each("tests/fuzz/sources/stale_json", NULL);
-  fail_each("tests/fuzz/sources/generic_json", NULL);
+  fail_each_with_source("tests/fuzz/sources/bpe.model", "llama");
+  fail_each_with_source("tests/fuzz/sources/unigram.model", NULL);
+  fail_each_with_source("tests/fuzz/sources/albert.json", NULL);
+  fail_each_with_source("tests/fuzz/sources/llama_flags.json", NULL);
+  fail_each_with_source("tests/fuzz/sources/merges.gguf", NULL);
+  fail_each_with_source("tests/fuzz/sources/scores.gguf", NULL);
+  fail_each_with_source("tests/fuzz/sources/folder", NULL);
+  fail_each_with_source("tests/fuzz/sources/stale_json", NULL);
+  fail_each_with_source("tests/fuzz/sources/generic_json", NULL);
+  fail_each(load_files, (job){.path = "tests/fuzz/sources/bpe.model"});
+  fail_each(load_files, (job){.path = "tests/fuzz/sources/llama_flags.json"});
+  scratch_open(&scratch, argv[0]);
+  fail_each(save_folder, (job){.path = "tests/fuzz/sources/folder"});
+  fail_each(save_folder, (job){.path = "tests/fuzz/sources/merges.gguf"});
+  fail_some_in_named_rules();
   return 0;
 }
