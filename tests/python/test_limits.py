@@ -7,6 +7,7 @@ import random
 import resource
 import struct
 import subprocess
+import unicodedata
 import zipfile
 
 import pytest
@@ -14,6 +15,7 @@ import tiny_files as tiny
 from tiny_files import BYTES, CONTROLS, WORDS, field
 
 import spfast
+from spfast.sentencepiece._character_map import compile_rules
 
 MEMORY_CAP = 512 << 20
 SECONDS_CAP = 10  # of processor time; far above what is needed, and far below anything quadratic
@@ -22,10 +24,10 @@ SOUND = CONTROLS + WORDS
 LLAMA = tiny.shapes()["llama"]
 
 
-def capped(*command):
+def capped(*command, seconds=SECONDS_CAP):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_CAP, SECONDS_CAP))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
     return subprocess.run(
         command, preexec_fn=cap, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
@@ -126,6 +128,36 @@ def test_oversized_files(cli, tmp_path):
     for source in (path, tmp_path / "values", tmp_path / "deep"):
         result = capped(cli, "inspect", source)
         assert result.returncode == 1 and "limit" in result.stderr, result.stderr
+
+
+def test_a_map_of_many_letters_and_many_accents_converts_under_the_caps(cli, tmp_path):
+    letters = [chr(0x30000 + i) for i in range(100_000)]
+    accents = [chr(0x70000 + i) for i in range(100_000)]
+    rules = {c: "a" for c in map(chr, range(0x30000)) if not unicodedata.is_normalized("NFC", c)}
+    rules |= dict.fromkeys(accents, "\u0301")
+    rules |= {letter + accents[0]: letter + "\u0301" for letter in letters}
+    rules |= {"日" + accent: "日\u0301" for accent in accents}
+    source = write(tmp_path, with_map(compile_rules(rules.items())))
+    result = capped(cli, "convert", source, "-o", tmp_path / "tokenizer.json", seconds=2)
+    assert result.returncode == 0, result.stderr
+
+
+def test_an_oversized_snapshot_is_refused_unread():
+    function, (cls, _, cache_bytes) = spfast.Tokenizer.from_bytes(tiny.model()).__reduce__()
+    with pytest.raises(spfast.LimitError, match="1024 MB for a snapshot"):
+        function(cls, bytes((1 << 30) + 1), cache_bytes)
+
+
+def test_many_keys_that_name_a_token(tmp_path):
+    def load(count):
+        config = {f"kind{i}_token": f"<{i}>" for i in range(count)}
+        (tmp_path / "tokenizer.model").write_bytes(tiny.model())
+        (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
+        return spfast.Tokenizer.from_file(tmp_path, family="llama")
+
+    assert load(1000).token_to_id("<999>") is not None
+    with pytest.raises(spfast.LimitError, match="1000 keys"):
+        load(1001)
 
 
 def test_an_oversized_text_is_refused_unread():

@@ -11,8 +11,9 @@
 #include <stdlib.h>
 
 #include "formats/hf_write/charmap/nfc.h"
+#include "formats/hf_write/steps/code_points.h"
 
-enum { MOST_GROUPS = 256, MOST_KEYS = 4096, MOST_KEY_BYTES = 65536, CODE_POINT_COUNT = 0x110000 };
+enum { MOST_GROUPS = 256, MOST_KEYS = 4096, MOST_KEY_BYTES = 65536 };
 
 /* A placeholder is SPF_MARKER_LEAD and two of these. */
 enum { FIRST_DIGIT = SPF_LOWEST_MARKER + 3, DIGIT_COUNT = 24 };
@@ -45,33 +46,17 @@ static bool stays_rare(const spf_charmap *map, const spf_exception *exception) {
   return is_all_rare(key) && is_all_rare(exception->result);
 }
 
-/* `set` has a bit for each code point. */
-static void add_characters(uint8_t *set, spf_text key) {
-  for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
-    int32_t code_point = spf_code_point_at(key, at);
-    set[code_point / 8] |= (uint8_t)(1U << code_point % 8);
-  }
-}
-
-static bool has_any_character(const uint8_t *set, spf_text key) {
-  for (size_t at = 0; at < key.size; at += spf_utf8_size(key.data[at])) {
-    int32_t code_point = spf_code_point_at(key, at);
-    if (set[code_point / 8] >> code_point % 8 & 1) return true;
-  }
-  return false;
-}
-
 /* Returns how many are kept. A rule changes no id if the text is one unknown token with and without it, and
  * it cannot take a character from a rule that does. */
 static size_t drop_needless_rules(spf_writer *self, spf_exception *exceptions, size_t count) {
   const spf_charmap *map = &self->spec->normalizer.map;
   if (knows_rare_scripts(self->spec)) return count;
-  uint8_t *needed = spf_writer_allocate(self, CODE_POINT_COUNT / 8, 1);
+  spf_code_points *needed = spf_writer_allocate(self, 1, sizeof *needed);
   if (!needed) return count;
   for (size_t i = 0; i < count; i++)
-    if (!stays_rare(map, &exceptions[i])) add_characters(needed, exceptions[i].key);
+    if (!stays_rare(map, &exceptions[i])) spf_add_characters(needed, exceptions[i].key);
   for (size_t i = 0; i < count; i++)
-    if (stays_rare(map, &exceptions[i]) && has_any_character(needed, exceptions[i].key)) return count;
+    if (stays_rare(map, &exceptions[i]) && spf_has_any_character(needed, exceptions[i].key)) return count;
   size_t kept = 0;
   for (size_t i = 0; i < count; i++)
     if (!stays_rare(map, &exceptions[i])) exceptions[kept++] = exceptions[i];
@@ -95,19 +80,19 @@ static int in_replacing_order(const void *first, const void *second) {
 
 /* Finds the keys that their order alone would get wrong, and all that share characters with those. */
 static void find_overlaps(spf_writer *self, spf_exception *exceptions, size_t count) {
-  uint8_t *linked = spf_writer_allocate(self, CODE_POINT_COUNT / 8, 1);
+  spf_code_points *linked = spf_writer_allocate(self, 1, sizeof *linked);
   if (!linked) return;
   for (size_t later = 1; later < count; later++) {
     size_t earlier = 0;
     while (earlier < later && !spf_may_start_inside(exceptions[earlier].key, exceptions[later].key))
       earlier++;
-    if (earlier < later) add_characters(linked, exceptions[later].key);
+    if (earlier < later) spf_add_characters(linked, exceptions[later].key);
   }
   for (bool has_grown = true; has_grown;) {
     has_grown = false;
     for (size_t i = 0; i < count; i++) {
-      if (exceptions[i].may_overlap || !has_any_character(linked, exceptions[i].key)) continue;
-      add_characters(linked, exceptions[i].key);
+      if (exceptions[i].may_overlap || !spf_has_any_character(linked, exceptions[i].key)) continue;
+      spf_add_characters(linked, exceptions[i].key);
       exceptions[i].may_overlap = true;
       has_grown = true;
     }

@@ -3,6 +3,7 @@
 #include "formats/hf_write/charmap/exceptions.h"
 #include "formats/hf_write/charmap/graphemes.h"
 #include "formats/hf_write/charmap/pieces.h"
+#include "formats/hf_write/steps/code_points.h"
 
 enum { MOST_PATTERN_SIZE = 256 * 1024 };
 
@@ -106,27 +107,25 @@ static bool mark_insides(map_writer *self) {
   return true;
 }
 
-static bool is_in_set(const map_writer *self, int32_t code_point) {
-  for (size_t i = 0; i < SPF_ITEM_COUNT(int32_t, self->set); i++)
-    if (SPF_ITEMS(int32_t, self->set)[i] == code_point) return true;
-  return false;
-}
-
 /* A character that both continues a regular rule and starts some key; 0 if there is none. The steps for that
  * key cannot tell whether the rule has taken the character. */
 static int32_t find_late_start(map_writer *self) {
-  int32_t found = 0;
+  spf_code_points *continuing = spf_writer_allocate(self->writer, 1, sizeof *continuing);
+  if (!continuing) return 0;
   add_continuations(self);
+  for (size_t i = 0; i < SPF_ITEM_COUNT(int32_t, self->set); i++)
+    spf_add_code_point(continuing, SPF_ITEMS(int32_t, self->set)[i]);
+  self->set.size = 0;
+
   size_t count;
   const spf_rule_edge *starts = spf_edges_of(&self->survey, self->survey.root, &count);
-  for (size_t i = 0; i < count && !found; i++)
-    if (is_in_set(self, starts[i].code_point)) found = starts[i].code_point;
-  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_exception, self->survey.exceptions) && !found; i++) {
+  for (size_t i = 0; i < count; i++)
+    if (spf_has_code_point(continuing, starts[i].code_point)) return starts[i].code_point;
+  for (size_t i = 0; i < SPF_ITEM_COUNT(spf_exception, self->survey.exceptions); i++) {
     int32_t first = spf_code_point_at(SPF_ITEMS(spf_exception, self->survey.exceptions)[i].key, 0);
-    if (is_in_set(self, first)) found = first;
+    if (spf_has_code_point(continuing, first)) return first;
   }
-  self->set.size = 0;
-  return found;
+  return 0;
 }
 
 static void take_out_exceptions(map_writer *self, bool marks_deleted) {

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "formats/hf_write/steps/code_points.h"
 #include "formats/hf_write/vocabulary/simulate.h"
 #include "spec/characters.h"
 
@@ -204,19 +205,15 @@ static bool is_safe_word(const spf_guards *self, spf_text text) {
 
 /* A user-defined character that no normal piece holds stays whole by itself, and splitting is slow. */
 static void choose_isolated(spf_guards *self) {
-  enum { CODE_POINT_COUNT = 0x110000 };
-  bool *is_merged = spf_writer_allocate(self->writer, CODE_POINT_COUNT, sizeof *is_merged);
+  spf_code_points *merged = spf_writer_allocate(self->writer, 1, sizeof *merged);
   self->isolated = spf_writer_allocate(self->writer, self->vocab->user_count, sizeof *self->isolated);
-  if (!is_merged || !self->isolated) return;
-  for (int32_t piece = 0; piece < spf_piece_count(self->spec); piece++) {
-    spf_text text = spf_piece_text(self->spec, piece);
-    for (size_t at = 0; self->vocab->piece_types[piece] == SPFAST_TOKEN_NORMAL && at < text.size;
-         at += spf_utf8_size(text.data[at]))
-      is_merged[spf_code_point_at(text, at)] = true;
-  }
+  if (!merged || !self->isolated) return;
+  for (int32_t piece = 0; piece < spf_piece_count(self->spec); piece++)
+    if (self->vocab->piece_types[piece] == SPFAST_TOKEN_NORMAL)
+      spf_add_characters(merged, spf_piece_text(self->spec, piece));
   for (size_t i = 0; i < self->vocab->user_count; i++) {
     spf_text piece = self->vocab->user_pieces[i];
-    if (!spf_is_one_character(piece) || is_merged[spf_code_point_at(piece, 0)])
+    if (!spf_is_one_character(piece) || spf_has_any_character(merged, piece))
       self->isolated[self->isolated_count++] = piece;
   }
 }
