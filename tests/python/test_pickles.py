@@ -156,3 +156,13 @@ def test_a_snapshot_cut_anywhere_is_refused():
 def test_what_only_a_newer_release_knows_is_refused(change):
     with pytest.raises(spfast.UnsupportedError, match="a newer spfast saved"):
         restore(change)
+
+
+def test_a_damaged_copy_of_a_piece_is_not_written_into_a_model():
+    scoreless = tiny.field(1, "scoreless")
+    tokenizer = spfast.Tokenizer.from_bytes(tiny.field(1, scoreless) + tiny.model())
+    function, (cls, snapshot, cache_bytes) = tokenizer.__reduce__()
+    assert snapshot.count(scoreless) == 1
+    restored = function(cls, snapshot.replace(scoreless, b"\xff" * len(scoreless)), cache_bytes)
+    written = sentencepiece.SentencePieceProcessor(model_proto=restored.to_model())
+    assert written.id_to_piece(0) == "scoreless"

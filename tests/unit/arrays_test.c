@@ -130,6 +130,9 @@ static void test_faults_are_named(void) {
   CHECK((given.arrays.flags = (const uint8_t[COUNT]){0, 64}, is_refused(&given, "flags")));
   CHECK((given.arrays.merge_count = 1, is_refused(&given, "merge_count")));
   CHECK((given.arrays.chat_template_count = 1, is_refused(&given, "chat_templates")));
+  const spfast_named_text oversized = {{"a", 1}, {"", (128 << 20) + 1}};
+  given.arrays.chat_template_count = 1;
+  CHECK((given.arrays.chat_templates = &oversized, is_refused(&given, "limit of 128 MB")));
   CHECK((given.arrays.reserved[2] = 1, is_refused(&given, "reserved")));
 }
 

@@ -42,20 +42,26 @@ static void put_usual_piece(spf_buffer *out, const spf_spec *spec, const spf_pla
   put_piece(out, &piece);
 }
 
-static void *allocate(void *allocator, size_t size) {
-  return spf_allocate(allocator, size, 1);
+/* Both work for the output buffer, which notes a failure. */
+static void *allocate(void *context, size_t size) {
+  spf_buffer *out = context;
+  void *memory = spf_allocate(out->allocator, size, 1);
+  out->failed |= !memory;
+  return memory;
 }
 
-static void release(void *allocator, void *memory) {
-  spf_release(allocator, memory);
+static void release(void *context, void *memory) {
+  const spf_buffer *out = context;
+  spf_release(out->allocator, memory);
 }
 
 static void put_odd_piece(spf_buffer *out, const spf_spec *spec, const spf_planned_piece *planned,
                           spf_text message) {
-  ProtobufCAllocator allocator = {allocate, release, (void *)&spec->allocator};
+  ProtobufCAllocator allocator = {allocate, release, out};
   Spf__Pb__Piece *stored = spf__pb__piece__unpack(&allocator, message.size, (const uint8_t *)message.data);
   if (!stored) {
-    out->failed = true;
+    /* A snapshot may hold a damaged message, but the spec has all that the ids depend on. */
+    put_usual_piece(out, spec, planned);
     return;
   }
   Spf__Pb__Piece piece = *stored;
@@ -69,18 +75,23 @@ static void put_odd_piece(spf_buffer *out, const spf_spec *spec, const spf_plann
 }
 
 static int compare_with_odd_piece(const void *piece, const void *odd) {
-  return *(const int32_t *)piece - ((const spf_odd_piece *)odd)->piece;
+  int32_t a = *(const int32_t *)piece;
+  int32_t b = ((const spf_odd_piece *)odd)->piece;
+  return (a > b) - (a < b);
+}
+
+static const spf_odd_piece *find_odd_piece(const spf_spec *spec, int32_t piece) {
+  const spf_buffer *list = &spec->extras.odd_pieces;
+  if (list->size == 0) return NULL;
+  return bsearch(&piece, list->data, SPF_ITEM_COUNT(spf_odd_piece, *list), sizeof(spf_odd_piece),
+                 compare_with_odd_piece);
 }
 
 static void put_pieces(spf_buffer *out, const spf_model_plan *plan) {
   const spf_spec *spec = plan->spec;
-  spf_buffer odd_pieces = spec->extras.odd_pieces;
   for (size_t id = 0; id < spec->id_count && !out->failed; id++) {
     const spf_planned_piece *planned = &plan->pieces[id];
-    const spf_odd_piece *odd = odd_pieces.size == 0 ? NULL
-                                                    : bsearch(&planned->source, odd_pieces.data,
-                                                              SPF_ITEM_COUNT(spf_odd_piece, odd_pieces),
-                                                              sizeof *odd, compare_with_odd_piece);
+    const spf_odd_piece *odd = find_odd_piece(spec, planned->source);
     if (odd)
       put_odd_piece(out, spec, planned, odd->message);
     else
