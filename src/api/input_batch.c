@@ -146,7 +146,7 @@ static void add_row(spfast_inputs *inputs, const windows planned[2], size_t firs
                        {window_at(&planned[0], first, from_end), window_at(&planned[1], second, from_end)},
                        is_pair};
   spf_input_texts texts = spf_texts_of_row(inputs, &row);
-  spf_layout layout;
+  spf_input_layout layout;
   spf_lay_out(&inputs->rules, &texts, &layout);
   row.length = layout.length;
   inputs->longest_row = spf_max(inputs->longest_row, row.length);

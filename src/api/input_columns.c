@@ -68,7 +68,7 @@ static int64_t *write_row(const spfast_inputs *inputs, spfast_column column, con
   const spf_input_rules *rules = &inputs->rules;
   size_t padding = spf_max(row->length, padded_length(inputs)) - row->length;
   spf_input_texts texts = spf_texts_of_row(inputs, row);
-  spf_layout layout;
+  spf_input_layout layout;
   spf_lay_out(rules, &texts, &layout);
   if (rules->pads_left) out = write_padding(rules, column, padding, out);
   for (size_t i = 0; i < layout.run_count; i++) out = write_run(inputs, column, &layout.runs[i], out);

@@ -89,21 +89,22 @@ spfast_status spf_truncate(const spf_input_rules *rules, spf_input_texts *texts,
   return SPFAST_OK;
 }
 
-static void add_run(spf_layout *layout, spf_run run) {
+static void add_run(spf_input_layout *layout, spf_run run) {
   layout->runs[layout->run_count] = run;
   layout->run_count++;
   layout->length += run.count;
 }
 
 /* Gives the text's last id. */
-static spfast_id add_text(spf_layout *layout, const spf_input_texts *texts, int32_t text, int32_t type_id) {
+static spfast_id add_text(spf_input_layout *layout, const spf_input_texts *texts, int32_t text,
+                          int32_t type_id) {
   spfast_span kept = texts->kept[text];
   if (kept.begin == kept.end) return SPFAST_NO_ID;
   add_run(layout, (spf_run){texts->ids[text] + kept.begin, spf_span_size(kept), type_id, text});
   return texts->ids[text][kept.end - 1];
 }
 
-void spf_lay_out(const spf_input_rules *rules, const spf_input_texts *texts, spf_layout *layout) {
+void spf_lay_out(const spf_input_rules *rules, const spf_input_texts *texts, spf_input_layout *layout) {
   layout->run_count = 0;
   layout->length = 0;
   if (!rules->adds_special && !rules->as_fast) {

@@ -44,11 +44,11 @@ typedef struct spf_run {
   int32_t text; /* 0 or 1; -1 for the template */
 } spf_run;
 
-typedef struct spf_layout {
+typedef struct spf_input_layout {
   spf_run runs[SPF_MAX_TEMPLATE];
   size_t run_count, length;
-} spf_layout;
+} spf_input_layout;
 
-void spf_lay_out(const spf_input_rules *rules, const spf_input_texts *texts, spf_layout *layout);
+void spf_lay_out(const spf_input_rules *rules, const spf_input_texts *texts, spf_input_layout *layout);
 
 #endif

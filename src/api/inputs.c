@@ -26,7 +26,7 @@ static spfast_status write_input(const spf_input_rules *rules, const spf_input_t
                                  int32_t *type_ids, int32_t *mask, size_t capacity, size_t *count,
                                  spfast_error *error) {
   const spf_spec *spec = rules->spec;
-  spf_layout layout;
+  spf_input_layout layout;
   spf_lay_out(rules, texts, &layout);
   size_t padding = spf_max(rules->pad_to, layout.length) - layout.length;
   *count = layout.length + padding;

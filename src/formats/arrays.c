@@ -260,8 +260,7 @@ static const char *obstacle_to_arrays(const spf_spec *spec) {
   if (model->family.steps) return "this family's text steps";
   if (spec->model) return NULL;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
-    int type = spf_piece_at(spec, piece)->type;
-    bool is_found_in_text = type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
+    bool is_found_in_text = spf_is_found_in_text(spf_piece_at(spec, piece)->type);
     if (is_found_in_text && spec->id_sources[spf_piece_id(spec, piece)].piece != piece)
       return "pieces that have no id of their own";
   }

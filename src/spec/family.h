@@ -30,7 +30,7 @@ typedef struct spf_template_item {
   int32_t type_id;
 } spf_template_item;
 
-/* spf_spec_finish turns an empty one into the texts alone. */
+/* An empty one stands for the texts alone, until spf_fill_empty_templates spells that out. */
 typedef struct spf_template {
   spf_template_item items[SPF_MAX_TEMPLATE];
   size_t count;
@@ -56,6 +56,11 @@ typedef struct spf_family_spec {
   size_t max_length; /* 0 if unlimited */
   spf_text settings; /* a JSON object of what tokenizer_config.json carries over, such as the chat template */
 } spf_family_spec;
+
+static inline void spf_fill_empty_templates(spf_family_spec *family) {
+  if (family->single.count == 0) family->single = (spf_template){{{SPF_SLOT_FIRST, 0}}, 1};
+  if (family->pair.count == 0) family->pair = (spf_template){{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 1}}, 2};
+}
 
 /* Whether a stretch without the dummy prefix keeps leading white space only if a plain space starts it. After
  * punctuation is dropped no stretch starts so, and what the character map makes of it is always kept. */

@@ -31,13 +31,17 @@ static spfast_status add_flags(spf_spec *spec, spfast_id id, uint8_t flags, spfa
 /* Puts EOS among them, and sorts them. */
 static spfast_status list_end_ids(spf_spec *spec, spfast_error *error) {
   bool has_others = spec->end_count > 0;
+  spfast_id eos = spec->roles[SPFAST_ROLE_EOS];
   spfast_id *ids = spf_arena_allocate(&spec->arena, spec->end_count + 1, sizeof *ids);
   if (!ids) return spf_out_of_memory(error);
   spec->end_ids = ids;
-  ids[0] = spec->roles[SPFAST_ROLE_EOS];
-  spec->end_count = !has_others && ids[0] != SPFAST_NO_ID;
-  for (spfast_id id = 0; has_others && (size_t)id < spec->id_count; id++)
-    if (spf_ends_generation(spec, id)) ids[spec->end_count++] = id;
+  spec->end_count = 0;
+  if (has_others) {
+    for (spfast_id id = 0; (size_t)id < spec->id_count; id++)
+      if (spf_ends_generation(spec, id)) ids[spec->end_count++] = id;
+  } else if (eos != SPFAST_NO_ID) {
+    ids[spec->end_count++] = eos;
+  }
   return SPFAST_OK;
 }
 

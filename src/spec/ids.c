@@ -24,6 +24,24 @@ spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *
   return token.text.data && !spec->tokens.failed ? SPFAST_OK : spf_out_of_memory(error);
 }
 
+bool spf_index_tokens(const spf_spec *spec, size_t extra, spf_arena *arena, spf_index *index) {
+  if (!spf_index_init(index, arena, spf_token_count(spec) + extra)) return false;
+  for (size_t i = 0; i < spf_token_count(spec); i++)
+    spf_index_enter(index, spf_token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
+  return true;
+}
+
+spfast_status spf_spec_set_piece_ids(spf_spec *spec, const spfast_id *ids, spfast_error *error) {
+  int32_t count = spf_piece_count(spec);
+  int32_t unmoved = 0;
+  while (unmoved < count && ids[unmoved] == unmoved) unmoved++;
+  if (unmoved == count) return SPFAST_OK;
+  spec->piece_ids = spf_arena_allocate(&spec->arena, (size_t)count, sizeof *ids);
+  if (!spec->piece_ids) return spf_out_of_memory(error);
+  memcpy(spec->piece_ids, ids, (size_t)count * sizeof *ids);
+  return SPFAST_OK;
+}
+
 spfast_status spf_count_ids(const spf_spec *spec, size_t *count, spfast_error *error) {
   *count = spec->piece_ids ? 0 : (size_t)spf_piece_count(spec);
   for (int32_t piece = 0; spec->piece_ids && piece < spf_piece_count(spec); piece++) {
@@ -37,16 +55,12 @@ spfast_status spf_count_ids(const spf_spec *spec, size_t *count, spfast_error *e
 }
 
 spfast_status spf_spec_add_control_tokens(spf_spec *spec, spfast_error *error) {
-  size_t token_count = spf_token_count(spec);
   size_t id_count;
   SPF_TRY(spf_count_ids(spec, &id_count, error));
   spf_index spellings;
   bool *is_taken = spf_arena_allocate(&spec->scratch, id_count, sizeof *is_taken);
-  if (!is_taken || !spf_index_init(&spellings, &spec->scratch, token_count)) return spf_out_of_memory(error);
-  for (size_t i = 0; i < token_count; i++) {
-    is_taken[spf_token_at(spec, i)->id] = true;
-    spf_index_enter(&spellings, spf_token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
-  }
+  if (!is_taken || !spf_index_tokens(spec, 0, &spec->scratch, &spellings)) return spf_out_of_memory(error);
+  for (size_t i = 0; i < spf_token_count(spec); i++) is_taken[spf_token_at(spec, i)->id] = true;
   spfast_id unknown_id = spf_unknown_id(spec);
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++) {
     bool is_unknown = piece == spec->unknown_piece;
@@ -66,7 +80,7 @@ static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
   SPF_TRY(spf_count_ids(spec, &spec->id_count, error));
   spf_id_source *sources = spf_arena_allocate(&spec->arena, spec->id_count, sizeof *sources);
   spec->id_sources = sources;
-  if (!sources || !spf_index_init(&spec->token_index, &spec->arena, spf_token_count(spec)))
+  if (!sources || !spf_index_tokens(spec, 0, &spec->arena, &spec->token_index))
     return spf_out_of_memory(error);
   memset(sources, -1, spec->id_count * sizeof *sources);
   /* An id that pieces share stands for the unknown piece if that is one of them, else for the first. */
@@ -79,16 +93,12 @@ static spfast_status number_ids(spf_spec *spec, spfast_error *error) {
       return spf_fail(error, SPFAST_ERROR_INVALID, "the tokens %s and %s both have the id %d; remove one",
                       spf_quote(spf_id_text(spec, token->id)).text, spf_quote(token->text).text, token->id);
     sources[token->id].token = (int32_t)i;
-    /* Of two ids with one spelling, the first listed is the one that text gives. */
-    spf_index_enter(&spec->token_index, spf_token_key, spec, token->text, (int32_t)i);
   }
   return SPFAST_OK;
 }
 
-static spfast_status check_template(const spf_spec *spec, spf_template *template, bool is_pair,
+static spfast_status check_template(const spf_spec *spec, const spf_template *template, bool is_pair,
                                     spfast_error *error) {
-  if (template->count == 0)
-    *template = (spf_template){{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 1}}, is_pair ? 2 : 1};
   size_t firsts = 0;
   size_t seconds = 0;
   for (size_t i = 0; i < template->count; i++) {
@@ -115,6 +125,7 @@ spfast_status spf_spec_finish(spf_spec *spec, spfast_error *error) {
     if (spec->roles[role] < SPFAST_NO_ID || spec->roles[role] >= (spfast_id)spec->id_count)
       return spf_fail(error, SPFAST_ERROR_INVALID, "the special id %d is not in the vocabulary",
                       spec->roles[role]);
+  spf_fill_empty_templates(&spec->family);
   SPF_TRY(check_template(spec, &spec->family.single, false, error));
   SPF_TRY(check_template(spec, &spec->family.pair, true, error));
   return spec->warnings.failed ? spf_out_of_memory(error) : SPFAST_OK;

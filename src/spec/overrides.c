@@ -43,8 +43,7 @@ static spfast_status add_to_templates(spf_spec *spec, const spfast_load_options 
                     lacks_bos ? "BOS" : "EOS");
   spf_template *single = &spec->family.single;
   spf_template *pair = &spec->family.pair;
-  if (single->count == 0) *single = (spf_template){{{SPF_SLOT_FIRST, 0}}, 1};
-  if (pair->count == 0) *pair = (spf_template){{{SPF_SLOT_FIRST, 0}, {SPF_SLOT_SECOND, 1}}, 2};
+  spf_fill_empty_templates(&spec->family);
   size_t old_count = single->count;
   enum { MOST_ADDED = 4 };
   if (spf_max(single->count, pair->count) + MOST_ADDED > SPF_MAX_TEMPLATE)

@@ -149,6 +149,11 @@ spfast_status spf_spec_add_piece(spf_spec *spec, spf_text text, float score, int
 spfast_status spf_spec_add_token(spf_spec *spec, spf_token token, spfast_error *error);
 /* Refuses an id outside the limit. `kind` and `text` say whose it is. */
 spfast_status spf_check_id(const char *kind, spf_text text, spfast_id id, spfast_error *error);
+/* Indexes the tokens by spelling, with room for `extra` more. Of two alike, it finds the first. False if
+ * memory runs out. */
+bool spf_index_tokens(const spf_spec *spec, size_t extra, spf_arena *arena, spf_index *index);
+/* Copies an id for each piece, unless each is its piece's number. */
+spfast_status spf_spec_set_piece_ids(spf_spec *spec, const spfast_id *ids, spfast_error *error);
 /* One more than the highest id of a piece or a token. */
 spfast_status spf_count_ids(const spf_spec *spec, size_t *count, spfast_error *error);
 /* Adds a special token for each control and unknown piece whose id and spelling no token has yet. */
@@ -193,6 +198,10 @@ static inline spfast_id spf_unknown_id(const spf_spec *spec) {
 static inline int32_t spf_unknown_stand_in(const spf_spec *spec) {
   if (spec->hf.lacks_unknown) return spf_piece_count(spec) - 1;
   return spec->unknown_piece >= 0 ? spec->unknown_piece : spec->byte_pieces[0];
+}
+
+static inline bool spf_is_found_in_text(int type) {
+  return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
 }
 
 /* Whether the model never finds a piece of this type in text. */

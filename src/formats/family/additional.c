@@ -67,7 +67,7 @@ static spfast_status read_file(reader *self, const cJSON *root, const char *file
   if (!replaces_list) SPF_TRY(read_list(self, spf_json_get(root, SPF_ADDITIONAL_KEY), file));
   SPF_TRY(read_keys(self, root, extra, file));
   if (!cJSON_IsArray(extra)) SPF_TRY(read_object(self, extra, file));
-  SPF_TRY(read_object(self, spf_json_get(root, "model_specific_special_tokens"), file));
+  SPF_TRY(read_object(self, spf_json_get(root, SPF_NAMED_TOKENS_KEY), file));
   return replaces_list ? read_list(self, extra, file) : SPFAST_OK;
 }
 

@@ -12,6 +12,7 @@
 #define SPF_JSON_FILE "tokenizer.json"
 #define SPF_ADDITIONAL_KEY "additional_special_tokens"
 #define SPF_EXTRA_KEY "extra_special_tokens"
+#define SPF_NAMED_TOKENS_KEY "model_specific_special_tokens"
 #define SPF_LISTED_TOKENS_KEY "added_tokens_decoder"
 /* In a config that we wrote. */
 #define SPF_WRITER_KEY "converted_by"

@@ -11,11 +11,11 @@ static spf_token special_token(spf_text text, spfast_id id) {
 }
 
 /* The token is not looked for in text unless it is also given a role or declared as additional. */
-static spfast_status name_id(spf_layout *self, spf_text text, spfast_id id) {
+static spfast_status name_id(spf_id_layout *self, spf_text text, spfast_id id) {
   return spf_token_table_set(&self->tokens, (spf_token){text, id, SPF_MATCH_NEVER, .special = true}, NULL);
 }
 
-static void declare_additional(spf_layout *self, spf_text text) {
+static void declare_additional(spf_id_layout *self, spf_text text) {
   spf_config_token declared = {special_token(text, SPFAST_NO_ID)};
   spf_buffer_append(&self->additional, &declared, sizeof declared);
 }
@@ -28,7 +28,7 @@ static spfast_status numbered_name(const spf_setup *setup, const char *start, in
   return name->data ? SPFAST_OK : spf_out_of_memory(setup->error);
 }
 
-spfast_status spf_add_first_tokens(spf_layout *self) {
+spfast_status spf_add_first_tokens(spf_id_layout *self) {
   const spf_family *family = self->setup->family;
   const char *words = family->first_tokens;
   spfast_id id = 0;
@@ -40,7 +40,7 @@ spfast_status spf_add_first_tokens(spf_layout *self) {
   return SPFAST_OK;
 }
 
-spfast_status spf_add_last_tokens(spf_layout *self) {
+spfast_status spf_add_last_tokens(spf_id_layout *self) {
   const spf_family *family = self->setup->family;
   bool uses_defaults = !self->has_additional_list || (family->traits & SPF_ALWAYS_ADDITIONAL);
   bool codes_have_ids = !(family->traits & SPF_CODES_ARE_ADDITIONAL);
@@ -60,7 +60,7 @@ spfast_status spf_add_last_tokens(spf_layout *self) {
   return SPFAST_OK;
 }
 
-static size_t count_sentinels(const spf_layout *self, const char *file) {
+static size_t count_sentinels(const spf_id_layout *self, const char *file) {
   const spf_config_token *declared = SPF_ITEMS(spf_config_token, self->additional);
   size_t count = 0;
   for (size_t i = 0; i < SPF_ITEM_COUNT(spf_config_token, self->additional); i++)
@@ -69,7 +69,7 @@ static size_t count_sentinels(const spf_layout *self, const char *file) {
   return count;
 }
 
-spfast_status spf_add_sentinels(spf_layout *self) {
+spfast_status spf_add_sentinels(spf_id_layout *self) {
   const spf_setup *setup = self->setup;
   int32_t listed =
       (int32_t)spf_max(count_sentinels(self, SPF_CONFIG_FILE), count_sentinels(self, SPF_SPECIAL_MAP_FILE));
@@ -92,7 +92,7 @@ spfast_status spf_add_sentinels(spf_layout *self) {
   return SPFAST_OK;
 }
 
-spfast_status spf_add_reserved_tokens(spf_layout *self) {
+spfast_status spf_add_reserved_tokens(spf_id_layout *self) {
   const spf_setup *setup = self->setup;
   spf_config_token given;
   SPF_TRY(spf_config_special_token(setup->config, &setup->spec->scratch, "mask_token_sent", &given,

@@ -74,10 +74,8 @@ static spfast_status add_new_tokens(spf_spec *spec, const spf_config_token *cand
                                     spfast_error *error) {
   size_t old_count = spf_token_count(spec);
   spf_index known;
-  if (!spf_index_init(&known, &spec->scratch, old_count + spf_min(count, SPF_MAX_TOKENS + 1)))
+  if (!spf_index_tokens(spec, spf_min(count, SPF_MAX_TOKENS + 1), &spec->scratch, &known))
     return spf_out_of_memory(error);
-  for (size_t i = 0; i < old_count; i++)
-    spf_index_enter(&known, spf_token_key, spec, spf_token_at(spec, i)->text, (int32_t)i);
   size_t next_id;
   SPF_TRY(spf_count_ids(spec, &next_id, error));
   for (size_t i = 0; i < count; i++) {

@@ -7,7 +7,7 @@
 /* ---- The vocabulary ---- */
 
 /* Reads an object that maps spellings to ids. */
-static spfast_status read_id_map(spf_layout *self, const cJSON *object, const char *file,
+static spfast_status read_id_map(spf_id_layout *self, const cJSON *object, const char *file,
                                  spf_token_match match) {
   spf_spec *spec = self->setup->spec;
   spfast_error *error = self->setup->error;
@@ -33,7 +33,7 @@ static spfast_status shift_pieces(spf_spec *spec, int32_t offset, spfast_error *
   return SPFAST_OK;
 }
 
-static spfast_status number_pieces(spf_layout *self) {
+static spfast_status number_pieces(spf_id_layout *self) {
   const spf_setup *setup = self->setup;
   const spf_config *config = setup->config;
   spf_spec *spec = setup->spec;
@@ -54,8 +54,8 @@ static spfast_status number_pieces(spf_layout *self) {
 /* ---- The ids that the files list ---- */
 
 /* `list` is under `key` in `file`. If it is keyed, the keys are the ids; else each item has an "id". */
-static spfast_status read_token_list(spf_layout *self, const cJSON *list, const char *file, const char *key,
-                                     bool is_keyed) {
+static spfast_status read_token_list(spf_id_layout *self, const cJSON *list, const char *file,
+                                     const char *key, bool is_keyed) {
   spfast_error *error = self->setup->error;
   if (!list || cJSON_IsNull(list)) return SPFAST_OK;
   if (is_keyed ? !cJSON_IsObject(list) : !cJSON_IsArray(list))
@@ -73,7 +73,7 @@ static spfast_status read_token_list(spf_layout *self, const cJSON *list, const 
   return SPFAST_OK;
 }
 
-static spfast_status read_listed_tokens(spf_layout *self) {
+static spfast_status read_listed_tokens(spf_id_layout *self) {
   const spf_config *config = self->setup->config;
   SPF_TRY(read_token_list(self, config->listed_tokens, SPF_CONFIG_FILE, SPF_LISTED_TOKENS_KEY, true));
   SPF_TRY(read_id_map(self, config->added_tokens, SPF_ADDED_TOKENS_FILE, SPF_MATCH_ALWAYS));
@@ -83,7 +83,8 @@ static spfast_status read_listed_tokens(spf_layout *self) {
 /* ---- The special tokens that are named without an id ---- */
 
 /* A token that the files list with an id keeps its flags, unless `overrules_flags`. */
-static spfast_status declare_special(spf_layout *self, spf_token token, bool overrules_flags, spfast_id *id) {
+static spfast_status declare_special(spf_id_layout *self, spf_token token, bool overrules_flags,
+                                     spfast_id *id) {
   *id = SPFAST_NO_ID;
   if (token.text.size == 0) return SPFAST_OK;
   spf_token_row *row;
@@ -104,7 +105,7 @@ static spf_text default_role(const spf_setup *setup, int role) {
   return spf_family_role(setup->family, role);
 }
 
-static spfast_status declare_role(spf_layout *self, int role) {
+static spfast_status declare_role(spf_id_layout *self, int role) {
   const spf_setup *setup = self->setup;
   spf_config_token given;
   SPF_TRY(spf_config_special_token(setup->config, &setup->spec->scratch, spf_role_keys[role], &given,
@@ -121,7 +122,7 @@ static spfast_status declare_role(spf_layout *self, int role) {
   return declare_special(self, token, uses_default && token.lstrip, &setup->spec->roles[role]);
 }
 
-static spfast_status declare_specials(spf_layout *self, spf_buffer *without_role) {
+static spfast_status declare_specials(spf_id_layout *self, spf_buffer *without_role) {
   for (int i = 0; i < SPF_ROLE_COUNT; i++) SPF_TRY(declare_role(self, spf_numbering_of_roles[i]));
   for (size_t i = 0; i < SPF_ITEM_COUNT(spf_config_token, self->additional); i++) {
     spf_config_token given = SPF_ITEMS(spf_config_token, self->additional)[i];
@@ -137,7 +138,7 @@ static spfast_status declare_specials(spf_layout *self, spf_buffer *without_role
 /* ---- Into the spec ---- */
 
 /* It goes to the pieces that vocab.json lacks, and to piece 0 where the pieces are shifted. */
-static spfast_status give_unknown_id(spf_layout *self) {
+static spfast_status give_unknown_id(spf_id_layout *self) {
   const spf_setup *setup = self->setup;
   spf_spec *spec = setup->spec;
   spfast_id unknown = spec->roles[SPFAST_ROLE_UNK];
@@ -154,7 +155,7 @@ static spfast_status give_unknown_id(spf_layout *self) {
 }
 
 /* A piece takes the id of the token with its spelling. */
-static spfast_status renumber_pieces(spf_layout *self) {
+static spfast_status renumber_pieces(spf_id_layout *self) {
   spf_spec *spec = self->setup->spec;
   for (size_t i = 0; i < SPF_ITEM_COUNT(spf_token_row, self->tokens.rows); i++) {
     const spf_token_row *row = SPF_ITEMS(spf_token_row, self->tokens.rows) + i;
@@ -170,7 +171,7 @@ static spfast_status renumber_pieces(spf_layout *self) {
   return SPFAST_OK;
 }
 
-static spfast_status list_prefixed_ids(spf_layout *self) {
+static spfast_status list_prefixed_ids(spf_id_layout *self) {
   spf_spec *spec = self->setup->spec;
   size_t count = SPF_ITEM_COUNT(spf_token_row, self->tokens.rows);
   spfast_id *prefixed = spf_arena_allocate(&spec->arena, count, sizeof *prefixed);
@@ -187,7 +188,7 @@ static spfast_status list_prefixed_ids(spf_layout *self) {
   return SPFAST_OK;
 }
 
-static spfast_status lay_out(spf_layout *self, spf_buffer *without_role) {
+static spfast_status lay_out(spf_id_layout *self, spf_buffer *without_role) {
   const spf_setup *setup = self->setup;
   uint32_t traits = setup->family->traits;
   SPF_TRY(spf_read_additional(setup, &self->additional, &self->has_additional_list));
@@ -206,10 +207,10 @@ static spfast_status lay_out(spf_layout *self, spf_buffer *without_role) {
 }
 
 spfast_status spf_lay_out_ids(const spf_setup *setup, spf_buffer *additional) {
-  spf_layout self = {.setup = setup,
-                     .tokens = spf_token_table_new(setup->spec, setup->error),
-                     .offset = setup->family->offset,
-                     .additional.allocator = &setup->spec->allocator};
+  spf_id_layout self = {.setup = setup,
+                        .tokens = spf_token_table_new(setup->spec, setup->error),
+                        .offset = setup->family->offset,
+                        .additional.allocator = &setup->spec->allocator};
   spfast_status status = lay_out(&self, additional);
   spf_token_table_free(&self.tokens);
   spf_buffer_free(&self.additional);

@@ -62,24 +62,19 @@ typedef struct id_map {
 } id_map;
 
 static bool is_found_in_text(const spf_spec *spec, int32_t piece) {
-  int type = spf_piece_at(spec, piece)->type;
-  return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
+  return spf_is_found_in_text(spf_piece_at(spec, piece)->type);
 }
 
 static spfast_status map_ids(spf_spec *spec, id_map *map, spfast_error *error) {
   *map = (id_map){spec};
   SPF_TRY(spf_count_ids(spec, &map->count, error));
   map->pieces = spf_arena_allocate(&spec->scratch, map->count, sizeof *map->pieces);
-  if (!map->pieces || !spf_index_init(&map->tokens, &spec->scratch, spf_token_count(spec)))
+  if (!map->pieces || !spf_index_tokens(spec, 0, &spec->scratch, &map->tokens))
     return spf_out_of_memory(error);
   for (size_t id = 0; id < map->count; id++) map->pieces[id] = NO_PIECE;
   for (int32_t piece = 0; piece < spf_piece_count(spec); piece++)
     if (is_found_in_text(spec, piece)) map->pieces[spf_piece_id(spec, piece)] = piece;
-  for (size_t i = 0; i < spf_token_count(spec); i++) {
-    const spf_token *token = spf_token_at(spec, i);
-    map->pieces[token->id] = NO_PIECE;
-    spf_index_enter(&map->tokens, spf_token_key, spec, token->text, (int32_t)i);
-  }
+  for (size_t i = 0; i < spf_token_count(spec); i++) map->pieces[spf_token_at(spec, i)->id] = NO_PIECE;
   return SPFAST_OK;
 }
 

@@ -8,8 +8,6 @@
 #include "formats/json/writer.h"
 #include "formats/stored/chat_templates.h"
 
-#define NAMED_TOKENS_KEY "model_specific_special_tokens"
-
 /* transformers gives a new id to any token that the config names and the file does not add, so every name
  * is checked against the file's own list. */
 typedef struct config_writer {
@@ -53,7 +51,7 @@ static void write_token_member(config_writer *self, spf_text key, spf_text token
 static void write_added_tokens(config_writer *self) {
   static const char *const flags[] = {"lstrip", "normalized", "rstrip", "single_word", "special"};
   spf_json_writer *json = &self->json;
-  spf_json_open_object(json, "added_tokens_decoder", SPF_JSON_INDENTED);
+  spf_json_open_object(json, SPF_LISTED_TOKENS_KEY, SPF_JSON_INDENTED);
   int32_t count = 0;
   const cJSON *token;
   cJSON_ArrayForEach(token, self->tokens) {
@@ -82,8 +80,8 @@ static void write_token_group(config_writer *self, const char *key, const char *
     if (!(is_object ? cJSON_IsObject(groups[i]) : cJSON_IsArray(groups[i]))) continue;
     for (const cJSON *item = groups[i]->child; item; item = item->next) {
       if (!is_added(self, content_of(self, item))) continue;
-      if (!is_open)
-        (is_object ? spf_json_open_object : spf_json_open_array)(&self->json, key, SPF_JSON_SPACED);
+      if (!is_open && is_object) spf_json_open_object(&self->json, key, SPF_JSON_SPACED);
+      if (!is_open && !is_object) spf_json_open_array(&self->json, key, SPF_JSON_SPACED);
       is_open = true;
       if (is_object) spf_json_put_key(&self->json, text_of(self, item->string));
       spf_json_put_text(&self->json, NULL, content_of(self, item));
@@ -93,14 +91,14 @@ static void write_token_group(config_writer *self, const char *key, const char *
 }
 
 static bool is_group_key(const char *key) {
-  return spf_has_word(SPF_ADDITIONAL_KEY " " SPF_EXTRA_KEY " " NAMED_TOKENS_KEY, spf_text_of(key));
+  return spf_has_word(SPF_ADDITIONAL_KEY " " SPF_EXTRA_KEY " " SPF_NAMED_TOKENS_KEY, spf_text_of(key));
 }
 
 static void write_settings(config_writer *self) {
   /* transformers 5 saves the list under the object's key, and the object under a new one. Version 4 fails on
    * the first and ignores the second, but all versions read these. */
   write_token_group(self, SPF_ADDITIONAL_KEY, SPF_EXTRA_KEY, false);
-  write_token_group(self, SPF_EXTRA_KEY, NAMED_TOKENS_KEY, true);
+  write_token_group(self, SPF_EXTRA_KEY, SPF_NAMED_TOKENS_KEY, true);
   const cJSON *item;
   cJSON_ArrayForEach(item, self->settings) {
     spf_text key = text_of(self, item->string);

@@ -55,8 +55,10 @@ static spfast_status read_kind(const spf_gguf_keys *keys, const model_kind **kin
     return spf_fail(keys->error, SPFAST_ERROR_INVALID,
                     "the GGUF file has no vocabulary; pass the language model itself, not an adapter or a "
                     "projector, and of a split model the first part");
-  for (*kind = model_kinds; *kind < model_kinds + SPF_COUNT(model_kinds); ++*kind)
-    if (spf_text_equal(name, spf_text_of((*kind)->name))) return SPFAST_OK;
+  for (size_t i = 0; i < SPF_COUNT(model_kinds); i++) {
+    *kind = &model_kinds[i];
+    if (spf_text_equal(name, spf_text_of(model_kinds[i].name))) return SPFAST_OK;
+  }
   return refuse_kind(name, keys->error);
 }
 

@@ -26,7 +26,8 @@ static spfast_status malformed(spfast_error *error) {
 static spfast_status read_item(const template_reader *self, const cJSON *item) {
   const cJSON *text = spf_json_get(item, "Sequence");
   const cJSON *token = spf_json_get(item, "SpecialToken");
-  const cJSON *fields = text ? text : token ? token : item;
+  const cJSON *fields = text ? text : token;
+  if (!fields) fields = item;
   int32_t type_id = 0;
   spf_json_int(spf_json_get(fields, "type_id"), &type_id);
   if (spf_member_is(text, "id", "A") || spf_member_is(item, "seq", "A"))
@@ -34,8 +35,8 @@ static spfast_status read_item(const template_reader *self, const cJSON *item) {
   if (spf_member_is(text, "id", "B") || spf_member_is(item, "seq", "B"))
     return add_item(self, SPF_SLOT_SECOND, type_id);
   const char *name = cJSON_GetStringValue(spf_json_get(token, "id"));
-  const cJSON *ids =
-      spf_json_get(name ? spf_json_get(spf_json_get(self->step, "special_tokens"), name) : item, "ids");
+  const cJSON *special_tokens = spf_json_get(self->step, "special_tokens");
+  const cJSON *ids = spf_json_get(name ? spf_json_get(special_tokens, name) : item, "ids");
   if (!cJSON_IsArray(ids) || !ids->child) return malformed(self->error);
   for (const cJSON *number = ids->child; number; number = number->next) {
     spfast_id id;

@@ -46,8 +46,7 @@ const cJSON *spf_step_pattern(const cJSON *step, spf_syntax *syntax) {
 spfast_status spf_step_text(spf_spec *spec, const char *part, const cJSON *step, const cJSON *string,
                             spf_text *text, spfast_error *error) {
   if (!cJSON_IsString(string)) return spf_refuse_step(part, step, "without its text", error);
-  *text = spf_json_text(&spec->scratch, string->valuestring);
-  if (text->data) *text = spf_arena_copy(&spec->arena, *text);
+  *text = spf_json_copy_text(&spec->arena, string->valuestring);
   return text->data ? SPFAST_OK : spf_out_of_memory(error);
 }
 

@@ -50,7 +50,9 @@ static bool read_scored(reader *self) {
   if (!spf_scan_byte(scanner, '[') || !spf_scan_string(scanner, &entry.text) ||
       !spf_scan_byte(scanner, ',') || !spf_scan_number(scanner, &score) || !spf_scan_byte(scanner, ']'))
     return false;
-  entry.score = score < -FLT_MAX ? -FLT_MAX : score > FLT_MAX ? FLT_MAX : (float)score;
+  if (score < -FLT_MAX) score = -FLT_MAX;
+  if (score > FLT_MAX) score = FLT_MAX;
+  entry.score = (float)score;
   return add_row(self, &self->tables->entries, &entry, sizeof entry);
 }
 

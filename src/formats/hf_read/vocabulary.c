@@ -235,14 +235,7 @@ static spfast_status add_pieces(reader *self) {
       SPF_TRY(spf_spec_add_token(spec, (spf_token){.text = name, .id = entry.id}, self->error));
   }
   SPF_TRY(add_stand_ins(self));
-  int32_t count = spf_piece_count(spec);
-  int32_t same = 0;
-  while (same < count && self->piece_ids[same] == same) same++;
-  if (same == count) return SPFAST_OK;
-  spec->piece_ids = spf_arena_allocate(&spec->arena, (size_t)count, sizeof *spec->piece_ids);
-  if (!spec->piece_ids) return spf_out_of_memory(self->error);
-  memcpy(spec->piece_ids, self->piece_ids, (size_t)count * sizeof *spec->piece_ids);
-  return SPFAST_OK;
+  return spf_spec_set_piece_ids(spec, self->piece_ids, self->error);
 }
 
 static spfast_status check_ids(reader *self) {

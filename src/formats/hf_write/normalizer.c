@@ -33,7 +33,7 @@ static void put_suffix_steps(spf_writer *self, const spf_file_vocab *vocab) {
   put_suffix(self, trims ? SPF_SPACE_MARK : spf_space_of(spec));
   if (has_markers) spf_put_replace(self, SPF_MARKER_BETWEEN "|" SPF_MARKER_DELETED, "");
   if (!trims) return;
-  spf_put_replace(self, " {2,}", " ");
+  spf_collapse_spaces(self);
   spf_put_replace(self, "\\A +", "");
   /* SentencePiece also trims a literal U+2581 from the end. */
   bool escapes = spec->normalizer.escape_whitespace;
@@ -62,7 +62,7 @@ static void put_standard_trimming(spf_writer *self) {
     spf_json_put_bool(&self->step, "strip_right", true);
     spf_close_step(self);
   }
-  if (self->trimming != SPF_TRIM_BY_WORDS) spf_put_replace(self, " {2,}", " ");
+  if (self->trimming != SPF_TRIM_BY_WORDS) spf_collapse_spaces(self);
   bool is_split = self->trimming == SPF_TRIM_BY_SPLIT;
   spf_text example = is_split ? SPF_LITERAL(SPF_SPACE_MARK "a") : SPF_LITERAL(SPF_NEXT_LINE), result;
   spf_warn(self,

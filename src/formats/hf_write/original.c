@@ -1,6 +1,7 @@
 #include "formats/hf_write/original.h"
 
 #include "formats/hf_write/post_processor.h"
+#include "formats/hf_write/spaces.h"
 #include "formats/json/scanner.h"
 
 /* Where the last value of the key lies; an empty span after the opening brace if there is none. */
@@ -22,10 +23,9 @@ static spfast_span find_member(spf_text json, spf_text key, spf_buffer *out) {
   return found;
 }
 
-typedef void (*value_writer)(const spf_spec *spec, spf_json_writer *json);
+typedef void (*value_writer)(spf_writer *self, spf_json_writer *json);
 
-static void replace_member(const spf_spec *spec, const char *key, value_writer write_value,
-                           spf_buffer *file) {
+static void replace_member(spf_writer *self, const char *key, value_writer write_value, spf_buffer *file) {
   if (file->failed) return;
   spf_buffer before = *file;
   *file = (spf_buffer){.allocator = before.allocator};
@@ -34,18 +34,19 @@ static void replace_member(const spf_spec *spec, const char *key, value_writer w
   bool is_new = old.begin == old.end;
   spf_buffer_append_text(file, spf_text_slice(json, 0, old.begin));
   if (is_new) spf_buffer_format(file, "\n  \"%s\": ", key);
-  write_value(spec, &(spf_json_writer){file, .depth = 1});
+  write_value(self, &(spf_json_writer){file, .depth = 1});
   if (is_new) spf_buffer_append_string(file, ",");
   spf_buffer_append_text(file, spf_text_slice(json, old.end, json.size));
   spf_buffer_free(&before);
 }
 
-static void write_template(const spf_spec *spec, spf_json_writer *json) {
-  spf_write_post_processor(&(spf_file_vocab){.spec = spec}, json);
+static void write_template(spf_writer *self, spf_json_writer *json) {
+  spf_write_post_processor(&(spf_file_vocab){.spec = self->spec}, json);
 }
 
 /* The file's own, and then the config's. */
-static void write_added_tokens(const spf_spec *spec, spf_json_writer *json) {
+static void write_added_tokens(spf_writer *self, spf_json_writer *json) {
+  const spf_spec *spec = self->spec;
   spf_json_open_array(json, NULL, SPF_JSON_INDENTED);
   for (size_t i = 0; i < spec->original.config_tokens.end; i++) {
     const spf_token *token = spf_token_at(spec, i);
@@ -54,24 +55,21 @@ static void write_added_tokens(const spf_spec *spec, spf_json_writer *json) {
   spf_json_close(json);
 }
 
-/* The shape of Llama 2's file, and the steps of spaces.h that give the same ids. */
+static void write_doubling(spf_writer *self, spf_json_writer *json) {
+  spf_double_leading_space(self);
+  spf_write_steps(self, json, NULL, "normalizers", true);
+}
+
+static void write_metaspace(spf_writer *self, spf_json_writer *json) {
+  spf_put_metaspace(self, "always", false);
+  spf_write_steps(self, json, NULL, "pretokenizers", true);
+}
+
+/* The normalizer of Llama 2's file. The two steps above give the same ids. */
 #define PREPENDING_NORMALIZER                                                                                \
-  "{\"type\": \"Sequence\", \"normalizers\": [{\"type\": \"Prepend\", \"prepend\": \"" SPF_SPACE_MARK        \
-  "\"}, "                                                                                                    \
-  "{\"type\": \"Replace\", \"pattern\": {\"String\": \" \"}, \"content\": \"" SPF_SPACE_MARK "\"}]}"
-
-static void write_doubling(const spf_spec *spec, spf_json_writer *json) {
-  (void)spec;
-  spf_buffer_append_string(json->out,
-                           "{\"type\": \"Replace\", \"pattern\": {\"Regex\": \"\\\\A[ " SPF_SPACE_MARK
-                           "]\"}, \"content\": \"" SPF_SPACE_MARK SPF_SPACE_MARK "\"}");
-}
-
-static void write_metaspace(const spf_spec *spec, spf_json_writer *json) {
-  (void)spec;
-  spf_buffer_append_string(json->out, "{\"type\": \"Metaspace\", \"replacement\": \"" SPF_SPACE_MARK
-                                      "\", \"prepend_scheme\": \"always\", \"split\": false}");
-}
+  "{\"type\": \"Sequence\", \"normalizers\": ["                                                              \
+  "{\"type\": \"Prepend\", \"prepend\": \"\\u2581\"}, "                                                      \
+  "{\"type\": \"Replace\", \"pattern\": {\"String\": \" \"}, \"content\": \"\\u2581\"}]}"
 
 /* A token that is normalized already depends on the prefix that the normalizer gives it. */
 static bool can_move_prefix(const spf_spec *spec, spf_buffer *out) {
@@ -91,17 +89,19 @@ static bool can_move_prefix(const spf_spec *spec, spf_buffer *out) {
   return is_same;
 }
 
-void spf_write_original(const spf_spec *spec, bool is_lone_file, spf_buffer *out, spf_buffer *warnings) {
+void spf_write_original(spf_writer *self, bool is_lone_file, spf_buffer *out) {
+  const spf_spec *spec = self->spec;
   if (spec->prefix_space != spec->hf.prefix_space)
-    spf_messages_add(warnings,
+    spf_messages_add(self->warnings,
                      "the file keeps its own prefix mode; to change that, convert the SentencePiece model");
   if (spec->original.tokens_changed)
-    spf_messages_add(warnings, "the file keeps its own special tokens; add the others with `tokenizers`");
+    spf_messages_add(self->warnings,
+                     "the file keeps its own special tokens; add the others with `tokenizers`");
   spf_buffer_append_text(out, spec->original.json);
   if (spec->original.config_tokens.begin < spec->original.config_tokens.end)
-    replace_member(spec, "added_tokens", write_added_tokens, out);
-  if (spec->original.template_changed) replace_member(spec, "post_processor", write_template, out);
+    replace_member(self, "added_tokens", write_added_tokens, out);
+  if (spec->original.template_changed) replace_member(self, "post_processor", write_template, out);
   if (is_lone_file || !can_move_prefix(spec, out)) return;
-  replace_member(spec, "normalizer", write_doubling, out);
-  replace_member(spec, "pre_tokenizer", write_metaspace, out);
+  replace_member(self, "normalizer", write_doubling, out);
+  replace_member(self, "pre_tokenizer", write_metaspace, out);
 }

@@ -4,6 +4,7 @@
 #include "formats/hf_write/words.h"
 
 #define MAP_MARKER SPF_MARKER_BETWEEN "|" SPF_MARKER_DELETED
+#define ODD_PREFIX SPF_MARKER_ODD_START " "
 #define EMPTY_STRETCH SPF_MARKER_ODD_START SPF_MARKER_ODD_START
 
 /* ---- Choosing the steps ---- */
@@ -66,8 +67,7 @@ void spf_double_leading_space(spf_writer *self) {
   spf_put_replace(self, "", escapes ? SPF_SPACE_MARK SPF_SPACE_MARK : "  ");
 }
 
-/* This comes before the end is trimmed, or a backtracking engine would seek the end from every space. */
-static void collapse_runs(spf_writer *self) {
+void spf_collapse_spaces(spf_writer *self) {
   spf_put_replace(self, " {2,}", " ");
 }
 
@@ -97,25 +97,37 @@ static bool marks_empty_stretch(const spf_writer *self) {
   return (self->spec->family.steps & SPF_STEP_DROP_PUNCTUATION) && self->trimming != SPF_NO_TRIMMING;
 }
 
+/* Whether one leading space survives trimming in any stretch. It is then all the prefix that is needed. */
+static bool keeps_one_space(const spf_writer *self) {
+  return self->trimming != SPF_NO_TRIMMING && self->spec->keeps_leading_space;
+}
+
+static void drop_prefix_unless_odd(spf_writer *self, bool has_markers) {
+  spf_buffer *regex = &self->regex;
+  spf_buffer_append_string(regex, "\\A" ODD_PREFIX "(?=");
+  /* It goes before a character that is neither a space nor part of a marker, */
+  spf_buffer_format(regex, "[^ %s" SPF_MARKER_LEAD SPF_MARKER_ODD_START "]", space_mark_of(self->spec));
+  /* and before a space that will stay. */
+  if (keeps_one_space(self)) spf_buffer_append_string(regex, has_markers ? "|(?:" MAP_MARKER ")* " : "| ");
+  spf_put_replace(self, ")", "");
+}
+
+/* The split would take a space and the marker's own character from the text, so it gets a pair to take. */
+static void protect_lookalike_start(spf_writer *self) {
+  spf_put_replace(self, "\\A (?=" SPF_MARKER_ODD_START ")", " " ODD_PREFIX);
+}
+
 /* Metaspace adds no prefix before a space, and knows the first stretch by the offset of its first character.
  * So a stretch has an *odd start* if a space opens it, or if its first character is gone, which a marker of
- * the map shows. Only such a stretch keeps the prefix that it gets here, and a split takes that back unless
- * Metaspace has added its own. */
+ * the map shows. Every stretch gets a marked prefix here, and only one with an odd start keeps it. The split
+ * of remove_ends then takes that back, unless Metaspace has added its own. */
 static void put_map_for_first_prefix(spf_writer *self, const spf_file_vocab *vocab) {
-  const spf_spec *spec = self->spec;
-  bool trims = self->trimming != SPF_NO_TRIMMING;
-  bool has_markers = put_lead_and_map(self, vocab, SPF_MARKER_ODD_START " ");
-  spf_buffer_format(&self->regex, "\\A%s (?=[^ %s%s%s]", SPF_MARKER_ODD_START, space_mark_of(spec),
-                    SPF_MARKER_LEAD, SPF_MARKER_ODD_START);
-  /* One leading space then stays in any stretch, and is all the prefix that it needs. */
-  bool keeps_space = trims && spec->keeps_leading_space;
-  if (keeps_space) spf_buffer_append_string(&self->regex, has_markers ? "|(?:" MAP_MARKER ")* " : "| ");
-  spf_put_replace(self, ")", "");
+  bool has_markers = put_lead_and_map(self, vocab, ODD_PREFIX);
+  drop_prefix_unless_odd(self, has_markers);
   if (has_markers) spf_put_replace(self, MAP_MARKER, "");
-  if (trims) collapse_runs(self);
-  if (marks_empty_stretch(self)) spf_put_replace(self, "\\A" SPF_MARKER_ODD_START " \\z", EMPTY_STRETCH);
-  /* The split would take a space and the marker's own character from the text, so it gets a pair to take. */
-  if (keeps_space) spf_put_replace(self, "\\A (?=" SPF_MARKER_ODD_START ")", " " SPF_MARKER_ODD_START " ");
+  if (self->trimming != SPF_NO_TRIMMING) spf_collapse_spaces(self);
+  if (marks_empty_stretch(self)) spf_put_replace(self, "\\A" ODD_PREFIX "\\z", EMPTY_STRETCH);
+  if (keeps_one_space(self)) protect_lookalike_start(self);
 }
 
 /* Whether the start of a stretch gets no prefix and is not trimmed. */
@@ -123,20 +135,26 @@ static bool leaves_start_alone(const spf_writer *self) {
   return self->prefixing == SPF_NO_PREFIX && self->spec->keeps_leading_space;
 }
 
-/* The space that went before the map stays if nothing else is left. It also stays before a space that must
- * not be taken for the prefix, or be trimmed. */
+/* Takes away the space that went before the map, unless nothing else is left. */
 static void drop_lead(spf_writer *self) {
-  bool drops_always = self->trimming == SPF_TRIM_BY_WORDS || leaves_start_alone(self);
-  if (!drops_always) spf_buffer_format(&self->regex, "\\A (?=[^ %s])", space_mark_of(self->spec));
-  spf_put_replace(self, drops_always ? "\\A (?=[\\s\\S])" : "", "");
+  if (self->trimming == SPF_TRIM_BY_WORDS || leaves_start_alone(self)) {
+    spf_put_replace(self, "\\A (?=[\\s\\S])", "");
+    return;
+  }
+  /* It also stays before a space, which would otherwise be taken for the prefix, or be trimmed. */
+  spf_buffer_format(&self->regex, "\\A (?=[^ %s])", space_mark_of(self->spec));
+  spf_put_replace(self, "", "");
 }
 
 static void put_map_for_any_stretch(spf_writer *self, const spf_file_vocab *vocab) {
-  bool has_lead = spf_escapes_late(self), collapses = self->trimming == SPF_TRIM_BY_SPLIT;
-  if (put_lead_and_map(self, vocab, has_lead ? " " : "")) spf_put_replace_text(self, SPF_MARKER_BETWEEN, "");
-  if (collapses && !leaves_start_alone(self)) collapse_runs(self);
+  bool has_lead = spf_escapes_late(self);
+  bool collapses = self->trimming == SPF_TRIM_BY_SPLIT;
+  bool has_markers = put_lead_and_map(self, vocab, has_lead ? " " : "");
+  if (has_markers) spf_put_replace_text(self, SPF_MARKER_BETWEEN, "");
+  if (collapses && !leaves_start_alone(self)) spf_collapse_spaces(self);
   if (has_lead) drop_lead(self);
-  if (collapses && leaves_start_alone(self)) collapse_runs(self);
+  /* A leading space that must stay cannot be collapsed into the lead. */
+  if (collapses && leaves_start_alone(self)) spf_collapse_spaces(self);
 }
 
 void spf_put_map_and_start(spf_writer *self, const spf_file_vocab *vocab) {
@@ -148,7 +166,7 @@ void spf_put_map_and_start(spf_writer *self, const spf_file_vocab *vocab) {
   } else if (spec->normalizer.map.units) {
     put_map_for_any_stretch(self, vocab);
   } else if (self->trimming != SPF_NO_TRIMMING) {
-    collapse_runs(self);
+    spf_collapse_spaces(self);
     if (spec->normalizer.escape_whitespace && !leaves_start_alone(self))
       spf_put_replace(self, "\\A" SPF_SPACE_MARK, " " SPF_SPACE_MARK);
   } else if (self->prefixing == SPF_PREFIX_BY_METASPACE) {
@@ -158,7 +176,7 @@ void spf_put_map_and_start(spf_writer *self, const spf_file_vocab *vocab) {
 
 /* ---- The pre-tokenizer ---- */
 
-static void put_metaspace(spf_writer *self, const char *scheme, bool splits) {
+void spf_put_metaspace(spf_writer *self, const char *scheme, bool splits) {
   spf_open_step(self, "Metaspace");
   spf_json_put_string(&self->step, "replacement", spf_space_of(self->spec));
   spf_json_put_string(&self->step, "prepend_scheme", scheme);
@@ -197,7 +215,7 @@ static void remove_ends(spf_writer *self) {
 void spf_put_space_splits(spf_writer *self, bool wants_words) {
   if (self->trimming == SPF_TRIM_BY_WORDS) {
     spf_put_step(self, "WhitespaceSplit");
-    put_metaspace(self, "always", true);
+    spf_put_metaspace(self, "always", true);
     return;
   }
   bool removes_ends = has_odd_starts(self) || self->trimming == SPF_TRIM_BY_SPLIT;
@@ -205,7 +223,7 @@ void spf_put_space_splits(spf_writer *self, bool wants_words) {
   /* Metaspace is the faster way to split, but the ends must be removed first. */
   bool metaspace_splits = wants_words && escapes && !removes_ends;
   if (metaspace_splits || self->prefixing == SPF_PREFIX_BY_METASPACE || (escapes && spf_escapes_late(self)))
-    put_metaspace(self, prepend_scheme(self), metaspace_splits);
+    spf_put_metaspace(self, prepend_scheme(self), metaspace_splits);
   remove_ends(self);
   if (wants_words && !metaspace_splits)
     spf_put_split(self, SPF_SPACE_MARK "[^" SPF_SPACE_MARK "]*", "Isolated");

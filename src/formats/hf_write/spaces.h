@@ -19,8 +19,11 @@ void spf_plan_spaces(spf_writer *self, bool is_lone_file);
 
 /* The exact style's normalizers from the character map on, unless the dummy space is a suffix. */
 void spf_put_map_and_start(spf_writer *self, const spf_file_vocab *vocab);
+/* It must come before the end is trimmed, or a backtracking engine would seek the end from every space. */
+void spf_collapse_spaces(spf_writer *self);
 /* Makes up for the prefix that Metaspace leaves out before a space. */
 void spf_double_leading_space(spf_writer *self);
+void spf_put_metaspace(spf_writer *self, const char *scheme, bool splits);
 /* The first pre-tokenizers, after which the text is as SentencePiece normalizes it. With `wants_words` it is
  * also split before each space. */
 void spf_put_space_splits(spf_writer *self, bool wants_words);

@@ -143,7 +143,7 @@ spfast_status spf_export_json(const spf_spec *spec, spfast_style style, bool is_
   self.steps = spf_writer_buffer(&self);
   spfast_status status = SPFAST_OK;
   if (spec->original.json.size)
-    spf_write_original(spec, is_lone_file, json, warnings);
+    spf_write_original(&self, is_lone_file, json);
   else
     status = write_spec(&self, is_lone_file, json, error);
   spf_writer_release(&self, &self.regex);

@@ -166,6 +166,11 @@ spf_text spf_json_text(spf_arena *arena, const char *parsed) {
   return (spf_text){copy, size};
 }
 
+spf_text spf_json_copy_text(spf_arena *arena, const char *parsed) {
+  spf_text text = spf_json_text(arena, parsed);
+  return text.data == parsed ? spf_arena_copy(arena, text) : text;
+}
+
 bool spf_json_int(const cJSON *item, int32_t *value) {
   if (!cJSON_IsNumber(item) || item->valuedouble != (double)item->valueint) return false;
   *value = item->valueint;

@@ -24,6 +24,8 @@ const cJSON *spf_json_get(const cJSON *object, const char *key);
  * case it is a copy in the arena; `data` is NULL if that fails. */
 spf_text spf_json_text(spf_arena *arena, const char *parsed);
 
+/* The same, but always a copy. */
+spf_text spf_json_copy_text(spf_arena *arena, const char *parsed);
 /* Whether `item` is a whole number that fits. */
 bool spf_json_int(const cJSON *item, int32_t *value);
 

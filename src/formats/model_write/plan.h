@@ -31,10 +31,6 @@ spfast_status spf_plan_pieces(spf_model_plan *plan);
 spfast_status spf_plan_scores(spf_model_plan *plan);
 void spf_warn_of_tokens_in_model(const spf_model_plan *plan);
 
-static inline bool spf_is_found_in_text(spfast_token_type type) {
-  return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
-}
-
 /* The piece keeps its id and its text, but no text gives it. */
 static inline void spf_plan_as_unused(const spf_model_plan *plan, spf_planned_piece *piece) {
   piece->type = SPFAST_TOKEN_UNUSED;

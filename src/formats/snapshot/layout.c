@@ -173,7 +173,7 @@ _Static_assert(sizeof(spf_piece) == 12 && sizeof(spf_merge) == 12 && sizeof(spf_
 #define ROW(type, member, ...) {#member, offsetof(type, member), sizeof(((type *)0)->member), __VA_ARGS__},
 #define LAYOUT(type, MEMBERS)                                                                                \
   static const spf_member type##_members[] = {MEMBERS(type, ROW, ROW)};                                      \
-  static const spf_layout type##_layout = {type##_members, SPF_COUNT(type##_members), sizeof(type)};
+  static const spf_record_layout type##_layout = {type##_members, SPF_COUNT(type##_members), sizeof(type)};
 
 // clang-format off
 /* Each struct comes after those that it holds. */
@@ -196,7 +196,7 @@ _Static_assert(sizeof(spf_piece) == 12 && sizeof(spf_merge) == 12 && sizeof(spf_
 
 EACH_STRUCT(LAYOUT)
 
-const spf_layout *spf_snapshot_layout(void) {
+const spf_record_layout *spf_snapshot_layout(void) {
   return &spf_spec_layout;
 }
 

@@ -33,7 +33,7 @@ typedef enum spf_member_kind {
   SPF_MEMBER_RECORD_BUFFER /* an spf_buffer of up to `most` structs */
 } spf_member_kind;
 
-typedef struct spf_layout spf_layout;
+typedef struct spf_record_layout spf_record_layout;
 
 typedef struct spf_member {
   const char *name;
@@ -41,18 +41,18 @@ typedef struct spf_member {
   spf_member_kind kind;
   uint8_t tag; /* 0 if it is not stored */
   uint64_t most;
-  const spf_layout *layout; /* of its structs */
+  const spf_record_layout *layout; /* of its structs */
   size_t count_offset, item_size;
 } spf_member;
 
-struct spf_layout {
+struct spf_record_layout {
   const spf_member *members;
   size_t count;
   size_t size; /* of the struct */
 };
 
 /* That of spf_spec. */
-const spf_layout *spf_snapshot_layout(void);
+const spf_record_layout *spf_snapshot_layout(void);
 
 /* A piece is this, then its text. */
 enum { SPF_PIECE_SCORE_AT = 0, SPF_PIECE_SIZE_AT = 4, SPF_PIECE_TYPE_AT = 6, SPF_PIECE_HEADER_SIZE = 7 };

@@ -13,8 +13,8 @@ typedef struct field {
   spfast_error *error;
 } field;
 
-static spfast_status read_record(spf_spec *spec, const spf_layout *layout, spf_text bytes, char *record,
-                                 spfast_error *error);
+static spfast_status read_record(spf_spec *spec, const spf_record_layout *layout, spf_text bytes,
+                                 char *record, spfast_error *error);
 
 static spfast_status damaged(const field *self) {
   return spf_damaged_snapshot(self->member->name, self->error);
@@ -124,7 +124,7 @@ static spfast_status read_numbers(const field *self) {
 }
 
 static spfast_status read_records(const field *self) {
-  const spf_layout *layout = self->member->layout;
+  const spf_record_layout *layout = self->member->layout;
   size_t count = 0;
   spf_text item;
   for (spf_text rest = self->bytes; rest.size > 0; count++)
@@ -165,15 +165,15 @@ static spfast_status read_field(const field *self) {
   return SPFAST_OK;
 }
 
-static bool has_tag(const spf_layout *layout, uint8_t tag) {
+static bool has_tag(const spf_record_layout *layout, uint8_t tag) {
   for (size_t i = 0; tag > 0 && i < layout->count; i++)
     if (layout->members[i].tag == tag) return true;
   return false;
 }
 
 /* Members are read in the layout's order, and an absent one as if it were empty. */
-static spfast_status read_record(spf_spec *spec, const spf_layout *layout, spf_text bytes, char *record,
-                                 spfast_error *error) {
+static spfast_status read_record(spf_spec *spec, const spf_record_layout *layout, spf_text bytes,
+                                 char *record, spfast_error *error) {
   spf_text by_tag[SPF_SNAPSHOT_TAG_COUNT] = {0};
   for (spf_text tag_byte, value; take(&bytes, 1, &tag_byte);) {
     uint8_t tag = (uint8_t)tag_byte.data[0];

@@ -4,7 +4,7 @@
 #include "formats/snapshot/layout.h"
 #include "formats/snapshot/snapshot.h"
 
-static void put_record(spf_buffer *out, const spf_layout *layout, const char *record);
+static void put_record(spf_buffer *out, const spf_record_layout *layout, const char *record);
 
 /* Leaves room for the size of what follows, and returns where that starts. */
 static size_t open_sized(spf_buffer *out) {
@@ -34,7 +34,7 @@ static void put_pieces(spf_buffer *out, const spf_spec *spec) {
   }
 }
 
-static void put_records(spf_buffer *out, const spf_layout *layout, const char *records, size_t count) {
+static void put_records(spf_buffer *out, const spf_record_layout *layout, const char *records, size_t count) {
   for (size_t i = 0; i < count; i++) {
     size_t start = open_sized(out);
     put_record(out, layout, records + i * layout->size);
@@ -87,7 +87,7 @@ static void put_value(spf_buffer *out, const spf_member *member, const char *rec
 }
 
 /* An empty member is left out, so that an older release can read all that does not use a newer one. */
-static void put_record(spf_buffer *out, const spf_layout *layout, const char *record) {
+static void put_record(spf_buffer *out, const spf_record_layout *layout, const char *record) {
   for (const spf_member *member = layout->members; member < layout->members + layout->count; member++) {
     size_t size_before = out->size;
     spf_buffer_append(out, &member->tag, sizeof member->tag);

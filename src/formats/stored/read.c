@@ -48,8 +48,7 @@ static spfast_status read_number(const block_reader *self, const char *key, int3
 static spfast_status keep_string(const block_reader *self, const cJSON *item, const char *key,
                                  spf_text *text) {
   if (!cJSON_IsString(item)) return damaged(self, key);
-  *text = spf_json_text(&self->spec->scratch, item->valuestring);
-  if (text->data) *text = spf_arena_copy(&self->spec->arena, *text);
+  *text = spf_json_copy_text(&self->spec->arena, item->valuestring);
   return text->data ? SPFAST_OK : spf_out_of_memory(self->error);
 }
 
@@ -128,18 +127,11 @@ static spfast_status read_piece_run(block_reader *self, const cJSON *array) {
 }
 
 static spfast_status read_pieces(block_reader *self) {
-  spf_spec *spec = self->spec;
   const cJSON *run;
   cJSON_ArrayForEach(run, spf_json_get(self->block, "pieces")) SPF_TRY(read_piece_run(self, run));
   if (self->piece_ids.failed) return spf_out_of_memory(self->error);
   if (!self->piece_ids.data) return damaged(self, "pieces");
-  int32_t piece = 0;
-  while (piece < spf_piece_count(spec) && SPF_ITEMS(spfast_id, self->piece_ids)[piece] == piece) piece++;
-  if (piece == spf_piece_count(spec)) return SPFAST_OK; /* each id is its piece's number */
-  spec->piece_ids = spf_arena_allocate(&spec->arena, self->piece_ids.size, 1);
-  if (!spec->piece_ids) return spf_out_of_memory(self->error);
-  memcpy(spec->piece_ids, self->piece_ids.data, self->piece_ids.size);
-  return SPFAST_OK;
+  return spf_spec_set_piece_ids(self->spec, SPF_ITEMS(spfast_id, self->piece_ids), self->error);
 }
 
 static spfast_status read_tokens(const block_reader *self) {

@@ -163,8 +163,8 @@ void spf_write_block(spf_buffer *out, const spf_spec *spec, spf_written_vocab vo
   if (spec->denormalizer.map_bytes.size)
     spf_json_put_base64(json, "denormalizer", spec->denormalizer.map_bytes);
   put_numbers(json, "roles", spec->roles, SPF_ROLE_COUNT);
-  bool ends_only_at_eos = spec->end_count == (spec->roles[SPFAST_ROLE_EOS] != SPFAST_NO_ID);
-  if (!ends_only_at_eos) put_numbers(json, "end_ids", spec->end_ids, spec->end_count);
+  size_t eos_count = spec->roles[SPFAST_ROLE_EOS] == SPFAST_NO_ID ? 0 : 1;
+  if (spec->end_count > eos_count) put_numbers(json, "end_ids", spec->end_ids, spec->end_count);
   put_family(json, &spec->family);
   put_settings(json, spec);
 

@@ -29,10 +29,6 @@ static bool needs_hiding(const spf_file_vocab *self, size_t id) {
   return spf_is_one_character(self->names[id]) || self->spec->algorithm == SPFAST_WORD;
 }
 
-static bool is_found_in_text(int type) {
-  return type == SPFAST_TOKEN_NORMAL || type == SPFAST_TOKEN_USER_DEFINED;
-}
-
 /* `is_shadowed` marks the pieces that some token spells too, which spares the others a look-up. */
 static bool owns_name(const spf_file_vocab *self, size_t id, const bool *is_shadowed) {
   spf_id_source source = self->spec->id_sources[id];
@@ -48,7 +44,7 @@ static void name_entry(spf_file_vocab *self, size_t id, const bool *is_shadowed)
   self->pieces[id] = -1;
   int type = source.piece < 0 ? 0 : spf_piece_at(spec, source.piece)->type;
   bool has_name = name.size > 0 && owns_name(self, id, is_shadowed);
-  if (has_name && is_found_in_text(type) &&
+  if (has_name && spf_is_found_in_text(type) &&
       (source.token < 0 || spf_text_equal(name, spf_piece_text(spec, source.piece)))) {
     self->pieces[id] = source.piece;
     self->piece_types[source.piece] = (uint8_t)type;
@@ -66,7 +62,7 @@ static void warn_of_lost_pieces(const spf_file_vocab *self) {
   const spf_spec *spec = self->spec;
   spf_text missing = {0}, displaced = {0};
   for (int32_t piece = spf_piece_count(spec) - 1; piece >= 0; piece--) {
-    if (self->piece_types[piece] || !is_found_in_text(spf_piece_at(spec, piece)->type)) continue;
+    if (self->piece_types[piece] || !spf_is_found_in_text(spf_piece_at(spec, piece)->type)) continue;
     if (spf_piece_id(spec, piece) == spf_unknown_id(spec))
       missing = spf_piece_text(spec, piece);
     else
