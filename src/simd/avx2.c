@@ -123,7 +123,7 @@ KERNEL bool key_equals(const spf_key *a, const spf_key *b) {
 KERNEL void unpack(const spf_cache_table *table, const spf_cache_entry *entry, size_t count,
                    int32_t *pieces) {
   (void)count;
-  __m256i twice = in_both_halves((const char *)entry + SPF_KEY_SIZE);
+  __m256i twice = in_both_halves(entry);
   _mm256_storeu_si256((void *)pieces, _mm256_shuffle_epi8(twice, load(table->unpacking)));
 }
 

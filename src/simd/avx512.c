@@ -123,7 +123,7 @@ KERNEL bool key_equals(const spf_key *a, const spf_key *b) {
 KERNEL void unpack(const spf_cache_table *table, const spf_cache_entry *entry, size_t count,
                    int32_t *pieces) {
   (void)count;
-  __m256i twice = _mm256_broadcastsi128_si256(load_quarter((const char *)entry + SPF_KEY_SIZE));
+  __m256i twice = _mm256_broadcastsi128_si256(load_quarter(entry));
   __m256i unpacking = _mm256_loadu_si256((const void *)table->unpacking);
   _mm256_storeu_si256((void *)pieces, _mm256_shuffle_epi8(twice, unpacking));
 }

@@ -103,7 +103,7 @@ KERNEL bool key_equals(const spf_key *a, const spf_key *b) {
 KERNEL void unpack(const spf_cache_table *table, const spf_cache_entry *entry, size_t count,
                    int32_t *pieces) {
   (void)count;
-  uint8x16_t packed = load((const char *)entry + SPF_KEY_SIZE);
+  uint8x16_t packed = load(entry);
   vst1q_u8((uint8_t *)pieces, vqtbl1q_u8(packed, load(table->unpacking)));
   vst1q_u8((uint8_t *)pieces + 16, vqtbl1q_u8(packed, load(table->unpacking + 16)));
 }

@@ -137,8 +137,10 @@ typedef struct spf_key {
  * no pieces is an empty entry's, or means something that only the engine knows; it is always so where the
  * key is not the whole word. */
 typedef struct spf_cache_entry {
+  /* Its pieces, in `piece_size` bytes each. They come first, so that a wider load of them ends in the key and
+   * not in the state, which another thread may be trying to claim. */
+  uint8_t packed[SPF_PACKED_SIZE];
   spf_key key;
-  uint8_t packed[SPF_PACKED_SIZE]; /* its pieces, in `piece_size` bytes each */
   _Atomic uint32_t state;
 } spf_cache_entry;
 
@@ -177,7 +179,7 @@ SPF_INLINE spf_cache_entry *spf_entry_at(const spf_cache_table *table, uint32_t 
 SPF_INLINE int32_t spf_packed_piece(const spf_cache_table *table, const spf_cache_entry *entry,
                                     size_t index) {
   uint32_t mask = UINT32_MAX >> 8 * (sizeof mask - table->piece_size);
-  return (int32_t)(spf_load32((const char *)entry + SPF_KEY_SIZE + index * table->piece_size) & mask);
+  return (int32_t)(spf_load32((const char *)entry + index * table->piece_size) & mask);
 }
 
 #endif

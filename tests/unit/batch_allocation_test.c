@@ -9,7 +9,7 @@ static uint64_t starts[TEXT_COUNT + 1];
 
 static void start(job *self) {
   spfast_load_options options = {.struct_size = sizeof options, .allocator = &allocator};
-  spfast_encoder_options two_threads = {sizeof two_threads, .cache_bytes = SPFAST_NO_CACHE, .threads = 2};
+  spfast_encoder_options two_threads = {sizeof two_threads, .threads = 2};
   TRY_TWICE(spfast_load_file(self->path, &options, &self->tokenizer, &self->error));
   TRY_TWICE(spfast_encoder_new(self->tokenizer, &two_threads, &self->encoder, &self->error));
 }
