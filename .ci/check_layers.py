@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-# Which top-level folders each may use.
+# Which folders, or single headers, each top-level folder may use.
 MAY_INCLUDE = {
     "base": {"base"},
     "simd": {"base", "simd"},
@@ -14,8 +14,8 @@ MAY_INCLUDE = {
     "train": {"base", "simd", "spec", "engine", "formats", "train"},
     "api": {"base", "simd", "spec", "engine", "formats", "train", "api"},
     "core": {"base", "spec", "engine", "formats", "core"},
-    "cpython": {"base", "cpython"},
-    "cli": {"base", "formats/json", "formats/text", "cli"},
+    "cpython": {"base", "api/errand.h", "cpython"},
+    "cli": {"base", "api/errand.h", "formats/json", "formats/text", "cli"},
 }
 # Every folder, lowest first. A file includes only from its own folder and earlier ones, so there is no cycle.
 ORDER = [
@@ -59,9 +59,9 @@ KNOWN_ONLY_TO = {
 }
 
 
-def may_include(folder, other):
-    allowed = MAY_INCLUDE[folder.split("/")[0]]
-    is_allowed = other in allowed or other.split("/")[0] in allowed
+def may_include(folder, header):
+    other = header.rpartition("/")[0]
+    is_allowed = not MAY_INCLUDE[folder.split("/")[0]].isdisjoint({header, other, other.split("/")[0]})
     return is_allowed and ORDER.index(other) <= ORDER.index(folder)
 
 
@@ -74,7 +74,7 @@ def violations(source):
             continue
         for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text("utf-8"), re.MULTILINE):
             other = header.rpartition("/")[0]
-            if ".." in header or (other in ORDER and not may_include(folder, other)):
+            if ".." in header or (other in ORDER and not may_include(folder, header)):
                 yield f"src/{name}: {folder} may not include {header}"
             if other and (path.parent / header).exists():
                 yield f"src/{name}: include {header} by its path from src/"

@@ -1,7 +1,7 @@
 /* Encoders, and the calls that give ids, spans or pieces. */
 #include "api/encoder.h"
 
-#include "base/thread.h"
+#include "api/errand.h"
 
 enum {
   DEFAULT_CACHE_BYTES = 30000000,
@@ -54,6 +54,14 @@ spfast_status spf_end_call(spfast_encoder *encoder, size_t text_size, spfast_sta
 
 void spfast_encoder_set_threads(spfast_encoder *encoder, size_t threads) {
   encoder->texts.stretches.threads = spf_min(spf_max(threads, 1), SPF_MAX_THREADS);
+}
+
+void spf_encoder_give_errand(spfast_encoder *encoder, spf_errand errand) {
+  encoder->texts.stretches.errand = errand;
+}
+
+void spf_encoder_finish_errand(spfast_encoder *encoder) {
+  spf_run_errand(&encoder->texts.stretches.errand);
 }
 
 void spfast_encoder_reset(spfast_encoder *encoder) {

@@ -78,7 +78,7 @@ static SPF_THREAD_RESULT take_tasks(void *argument) {
   return 0;
 }
 
-spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
+spfast_status spf_run_with_errand(spf_errand *errand, size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
                                void *context) {
   schedule shared = {.work = work,
                      .commit = commit,
@@ -92,32 +92,16 @@ spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step 
     /* If the system has no thread to give, fewer do the work. */
     if (!spf_os_thread_start(&runners[started].thread, take_tasks, &runners[started])) break;
   }
+  spf_run_errand(errand);
   take_tasks(&runners[0]);
   for (size_t i = 1; i < started; i++) spf_os_thread_join(runners[i].thread);
   spf_monitor_end(&shared.monitor);
   return shared.status;
 }
 
-typedef struct job_call {
-  spf_job job;
-  void *context;
-} job_call;
-
-static SPF_THREAD_RESULT run_job(void *argument) {
-  const job_call *call = argument;
-  call->job(call->context);
-  return 0;
-}
-
-void spf_run_both(spf_job ours, spf_job other, bool side_by_side, void *context) {
-  job_call call = {other, context};
-  spf_os_thread thread = 0;
-  bool is_started = side_by_side && spf_os_thread_start(&thread, run_job, &call);
-  ours(context);
-  if (is_started)
-    spf_os_thread_join(thread);
-  else
-    run_job(&call);
+spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
+                               void *context) {
+  return spf_run_with_errand(&(spf_errand){0}, task_count, threads, work, commit, context);
 }
 
 size_t spf_processor_count(void) {

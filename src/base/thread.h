@@ -15,11 +15,21 @@ typedef spfast_status (*spf_task_step)(void *context, size_t task, size_t thread
 spfast_status spf_run_in_order(size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
                                void *context);
 
-typedef void (*spf_job)(void *context);
+/* Work that only the caller's thread can do. */
+typedef struct spf_errand {
+  void (*run)(void *context); /* NULL if there is none, or it has been done */
+  void *context;
+} spf_errand;
 
-/* Runs `ours` on the caller's thread. `other` runs on a new one meanwhile if `side_by_side` and the system
- * has one to give, and else afterwards. */
-void spf_run_both(spf_job ours, spf_job other, bool side_by_side, void *context);
+static inline void spf_run_errand(spf_errand *errand) {
+  spf_errand taken = *errand;
+  errand->run = NULL;
+  if (taken.run) taken.run(taken.context);
+}
+
+/* As spf_run_in_order, but the caller's thread runs the errand before it takes any task. */
+spfast_status spf_run_with_errand(spf_errand *errand, size_t task_count, size_t threads, spf_task_step work,
+                                  spf_task_step commit, void *context);
 
 /* The processors that this process may run on. */
 size_t spf_processor_count(void);

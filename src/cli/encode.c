@@ -1,15 +1,13 @@
-/* Two batches take turns. While one encoder works on the first with all its threads, which share its word
- * cache, the second is printed and then filled again. */
+/* Two batches take turns. While the other threads of one encoder, which share its word cache, begin on the
+ * first, the main thread prints the second and fills it again. Then it joins them. */
 #include <inttypes.h>
 
-#include "base/thread.h"
+#include "api/errand.h"
 #include "batch_reader.h"
 #include "commands.h"
 #include "corpus_writer.h"
 #include "printing.h"
 #include "report.h"
-
-enum { SMALLEST_BATCH_FOR_TWO_THREADS = 16 << 10 };
 
 typedef struct encoding {
   const options *given;
@@ -99,7 +97,8 @@ static size_t encode_part(encoding *run, batch *self) {
   return count;
 }
 
-/* Pieces are encoded as they are printed, since their spellings last only until the encoder's next call. */
+/* Pieces are encoded as they are printed, by an encoder for each thread. That is faster than a shared word
+ * cache, since a whole batch's pieces would not stay in the processor's. */
 static void encode_batch(encoding *run, batch *self) {
   if (section_count(self) == 0 || prints_pieces(run->given)) return;
   size_t count = SPF_ITEM_COUNT(spf_text, self->documents);
@@ -158,17 +157,14 @@ static spfast_status write_printed(void *context, size_t task, size_t thread, si
 /* It waits for input only when all is answered, so that a program can converse with us through pipes. */
 static void print_and_refill(void *context) {
   encoding *run = context;
-  spf_run_in_order(section_count(run->behind), run->given->threads, print, write_printed, run);
+  /* Beside the encoding of ids, this is about a third of the work. With pieces, nothing runs beside it. */
+  size_t threads = prints_pieces(run->given) ? run->given->threads : (run->given->threads + 1) / 2;
+  spf_run_in_order(section_count(run->behind), threads, print, write_printed, run);
   read_batch(&run->reader, run->behind, section_count(run->ahead) == 0);
   run->behind->documents_before =
       run->ahead->documents_before + SPF_ITEM_COUNT(spf_text, run->ahead->documents);
   spf_buffer_clear(&run->behind->documents);
-  spf_run_in_order(section_count(run->behind), run->given->threads, split, gather_documents, run);
-}
-
-static void encode_ahead(void *context) {
-  encoding *run = context;
-  encode_batch(run, run->ahead);
+  spf_run_in_order(section_count(run->behind), threads, split, gather_documents, run);
 }
 
 static void encode_all(encoding *run) {
@@ -178,8 +174,9 @@ static void encode_all(encoding *run) {
   for (size_t turn = 0; turn == 0 || section_count(run->ahead) + section_count(run->behind) > 0; turn++) {
     run->ahead = &batches[turn % 2];
     run->behind = &batches[1 - turn % 2];
-    bool side_by_side = run->given->threads > 1 && run->ahead->text.size >= SMALLEST_BATCH_FOR_TWO_THREADS;
-    spf_run_both(encode_ahead, print_and_refill, side_by_side, run);
+    spf_encoder_give_errand(run->encoder, (spf_errand){print_and_refill, run});
+    encode_batch(run, run->ahead);
+    spf_encoder_finish_errand(run->encoder);
   }
   for (batch *self = batches; self < batches + 2; self++) {
     spf_buffer *buffers[] = {&self->text, &self->sections, &self->documents, &self->ids, &self->starts};

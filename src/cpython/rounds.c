@@ -1,6 +1,6 @@
 #include "cpython/rounds.h"
 
-#include "base/thread.h"
+#include "api/errand.h"
 
 typedef struct turns {
   spf_py_batch *batch;
@@ -34,6 +34,7 @@ static bool read_round(const turns *self, spf_round *round, size_t first) {
   return true;
 }
 
+/* It starts with the GIL, and gives that up for the encoding. */
 static void take_and_refill(void *context) {
   turns *self = context;
   spf_py_batch *batch = self->batch;
@@ -42,9 +43,8 @@ static void take_and_refill(void *context) {
   self->left = spf_py_leave(batch->binding, self->ahead->cost);
 }
 
-/* Without the GIL. A sample comes only as ids. */
-static void encode_ahead(void *context) {
-  turns *self = context;
+/* A sample comes only as ids. */
+static void encode_ahead(turns *self) {
   spfast_encoder *encoder = self->batch->binding->encoder;
   const spf_round *round = self->ahead;
   const spf_results *out = &round->results;
@@ -77,9 +77,11 @@ static bool take_turn(turns *self) {
   round->starts = spf_py_check_memory(
       binding, spf_buffer_scratch(&round->buffers->starts, (round->count + 1) * sizeof *round->starts));
   if (!round->starts || !batch->make_room(batch, round, round->likely_ids)) return false;
-  /* The spellings of pieces last only until the encoder's next call, so they must be taken before it. */
-  bool side_by_side = batch->threads > 1 && round->count < batch->count && !(batch->form & SPF_FORM_PIECES);
-  spf_run_both(take_and_refill, encode_ahead, side_by_side, self);
+  spf_encoder_give_errand(binding->encoder, (spf_errand){take_and_refill, self});
+  /* The spellings of pieces last only until the encoder's next call. */
+  if (batch->form & SPF_FORM_PIECES) spf_encoder_finish_errand(binding->encoder);
+  encode_ahead(self);
+  spf_encoder_finish_errand(binding->encoder);
   spf_py_return(binding, self->left);
   if (!self->is_well || !encode_again_if_short(self)) return false;
   self->ahead = self->behind;

@@ -1,5 +1,4 @@
-/* Encodes a batch in rounds, of which two take turns. While the library's threads encode one, the thread that
- * holds the GIL takes the results of the other, and then reads the next texts into it. */
+/* Encodes a batch in rounds, of which two take turns. While the other threads begin to encode one, the caller's takes the results of the other and reads the next texts into it, which needs the GIL. Then it joins them. */
 #ifndef SPF_CPYTHON_ROUNDS_H
 #define SPF_CPYTHON_ROUNDS_H
 

@@ -1,7 +1,5 @@
 #include "engine/fast/stretch.h"
 
-#include "base/thread.h"
-
 enum { CHUNK_SIZE = 32768, CHUNKS_PER_ROUND = 512, SMALLEST_FOR_THREADS = 4 * CHUNK_SIZE };
 
 typedef struct thread_memory {
@@ -112,7 +110,7 @@ static spfast_status run_round(chunk_round *self) {
   if (self->count > 1) SPF_TRY(spf_cache_prepare(encoder->cache, size));
   if (threads > 1) {
     encoder->cache->is_shared = true;
-    spfast_status status = spf_run_in_order(self->count, threads, look_up_chunk, commit_chunk, self);
+    spfast_status status = spf_run_with_errand(&encoder->errand, self->count, threads, look_up_chunk, commit_chunk, self);
     encoder->cache->is_shared = false;
     return status;
   }

@@ -140,12 +140,15 @@ static spfast_status run_round(batch_round *self) {
   size_t threads = spf_min(batch->encoder->stretches.threads, self->count);
   SPF_TRY(spf_cache_prepare(cache, batch->sampling ? 0 : self->text_size));
   size_t first = self->firsts[0], end = self->firsts[self->count];
-  if (threads == 1 || self->count < FEWEST_GROUPS_FOR_THREADS)
+  spf_errand *errand = &batch->encoder->stretches.errand;
+  if (threads == 1 || self->count < FEWEST_GROUPS_FOR_THREADS) {
+    spf_run_errand(errand);
     return batch->sink ? encode_to_sink(batch, batch->encoder, first, end, batch->sink)
                        : encode_in_place(batch, first, end);
+  }
   SPF_TRY(prepare_threads(batch, threads));
   cache->is_shared = true;
-  spfast_status status = spf_run_in_order(self->count, threads, encode_group, commit_group, self);
+  spfast_status status = spf_run_with_errand(errand, self->count, threads, encode_group, commit_group, self);
   cache->is_shared = false;
   return status;
 }
