@@ -2,7 +2,7 @@
 list(FILTER sources INCLUDE REGEX
      "^proto/|^src/(base|simd|spec|engine|api)/|^src/formats/(gguf/|(source|arrays|file/model|file/wrong_file)\\.c)")
 list(FILTER sources EXCLUDE REGEX
-     "/(base/transaction|spec/(categories|character_set|hf_steps|pattern)|engine/hf/.*|normalize/unicode|family_steps|api/(arrow|convert|describe|rules|snapshot|train))\\.c")
+     "/(base/(sort|transaction)|spec/(categories|character_set|hf_steps|pattern)|engine/hf/.*|normalize/unicode|family_steps|api/(arrow|convert|describe|rules|snapshot|train))\\.c")
 file(GLOB stand_ins CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/core/*.c)
 list(APPEND sources ${stand_ins})
 

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "train/logarithm.h"
 #include "train/seeds.h"
-#include "train/sort.h"
 
 #define LEAST_EXPECTED_COUNT 0.5F
 #define UNKNOWN_PENALTY 10.0F

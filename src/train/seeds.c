@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "train/sort.h"
+#include "base/sort.h"
 
 typedef struct seeding {
   spf_paths *paths;

@@ -4,6 +4,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import fresh_memory
 import inputs
 from engines import BUILDS
 from passes import Contestant, check_ids, fresh, time_command, time_passes
@@ -27,6 +28,7 @@ def command_work(session, model, corpus, peer, threads):
     command += ["--format", f"u{8 * width}", "--threads", str(threads)]
 
     def work(check):
+        fresh_memory.warm_up(2 * corpus.stat().st_size)
         answer = time_command(command, threads)
         answer["digests"] = reader.call("digests_of_file", path=output, width=width) if check else None
         output.unlink()

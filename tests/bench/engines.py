@@ -58,6 +58,9 @@ class Spfast(Engine):
     def encode_lists(self, tokenizer, documents):
         return tokenizer.encode_batch(documents, threads=self.threads)
 
+    def convert(self, source, output, **options):
+        self.library.convert(source, output, force=True, **options)
+
     def encode_one(self, tokenizer, prompt):
         return tokenizer.encode(prompt)
 

@@ -5,7 +5,7 @@ from itertools import product
 import calls
 import inputs
 from engines import BUILDS, ENGINES
-from passes import Contestant, check_ids, compare, fresh, time_command, time_passes
+from passes import Contestant, check_ids, compare, fresh, time_passes
 from session import PeerError, Process
 
 PROBE_DOCUMENTS = 32
@@ -241,30 +241,25 @@ def convert(session, model):
     folder, threads = session.derive("folder", model), max(session.threads)
     output = session.options.work / "converted" / model.name
     output.mkdir(parents=True, exist_ok=True)
-    forms = {"folder": [folder]}
+    forms = {"folder": {"source": folder}}
     if algorithm_of(session, model) == "bpe":
-        forms["bare"] = [model.path, "--family", "llama"]
+        forms["bare"] = {"source": model.path, "family": "llama"}
     peers = (*session.clis, "transformers")
     records = {
         (form, peer): session.record("convert", model, peer, form=form) for form in forms for peer in peers
     }
     has_peer = "transformers" in session.versions
     for run in range(session.options.runs * CONVERSIONS_PER_RUN + 1):  # the first pays for lazy imports
-        answers = {}
-        for form, peer in product(forms, session.clis):
-            command = [
-                session.clis[peer],
-                "convert",
-                *forms[form],
-                "-o",
-                output / f"{peer}-{form}",
-                "--force",
-            ]
-            answers[form, peer] = time_command(command, threads)
+        answers = {
+            (form, peer): session.process(peer, threads).call(
+                "convert", **forms[form], output=output / f"{peer}-{form}"
+            )
+            for form, peer in product(forms, session.clis)
+        }
         try:
             if has_peer:
                 process = session.process("transformers", threads)
-                answer = process.call("convert", folder=folder, output=output / "transformers")
+                answer = process.call("convert", source=folder, output=output / "transformers")
                 answers.update({(form, "transformers"): dict(answer) for form in forms})
         except PeerError as error:
             session.fail("transformers", model.name, f"would not convert: {error}")

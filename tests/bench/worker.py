@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import calls
+import fresh_memory
 import inputs
 import numpy as np
 from engines import ENGINES, split_flat
@@ -83,6 +84,8 @@ class Worker:
 
     def encode_corpus(self, text, step=1, check=False):
         documents = read_corpus(text, step)
+        size = sum(map(len, documents))
+        fresh_memory.warm_up(3 * size)
         seconds, batch = timed(self.engine.encode, self.tokenizer, documents)
         return {
             "seconds": seconds,
@@ -190,8 +193,8 @@ class Worker:
             "digests": self.digests(self.engine.split(batch)),
         }
 
-    def convert(self, folder, output):
-        return {"seconds": timed(self.engine.convert, folder, output)[0]}
+    def convert(self, source, output, **options):
+        return {"seconds": timed(self.engine.convert, source, output, **options)[0]}
 
     def derive(self, what, **arguments):
         import derived

@@ -1,4 +1,4 @@
-#include "train/sort.h"
+#include "base/sort.h"
 
 enum { FEW_ITEMS = 40 };
 

@@ -1,6 +1,6 @@
 /* Sorts numbers by a key that is packed above them. */
-#ifndef SPF_TRAIN_SORT_H
-#define SPF_TRAIN_SORT_H
+#ifndef SPF_BASE_SORT_H
+#define SPF_BASE_SORT_H
 
 #include "base/bits.h"
 #include "base/text.h"
