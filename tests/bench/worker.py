@@ -89,7 +89,7 @@ class Worker:
         seconds, batch = timed(self.engine.encode, self.tokenizer, documents)
         return {
             "seconds": seconds,
-            "bytes": sum(map(len, documents)),
+            "bytes": size,
             "digests": self.digests(self.engine.split(batch)) if check else None,
         }
 
