@@ -19,7 +19,7 @@ typedef struct block {
   __m256i low, high;
 } block;
 
-enum { GROUP = 8 };
+enum { GROUP = 8, HAS_VECTORS = true };
 
 KERNEL __m256i load(const void *bytes) {
   return _mm256_loadu_si256(bytes);

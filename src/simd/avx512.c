@@ -20,7 +20,7 @@
 
 typedef __m512i block;
 
-enum { GROUP = 16 };
+enum { GROUP = 16, HAS_VECTORS = true };
 
 KERNEL __m128i load_quarter(const void *bytes) {
   return _mm_loadu_si128(bytes);

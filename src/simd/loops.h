@@ -1,5 +1,5 @@
 /* The kernels' loops, written once over a few operations on blocks of 64 bytes. A kernel file defines
- * KERNEL (how its functions are declared), the type `block`, the constant GROUP, and:
+ * KERNEL (how its functions are declared), the type `block`, the constants GROUP and HAS_VECTORS, and:
  *
  *   block load_block(const char *bytes)
  *   uint64_t equal_bits(block, char byte)            a bit for each byte that equals `byte`
@@ -126,7 +126,9 @@ KERNEL uint32_t *list_cuts(const spf_cut_table *table, const char *text, size_t 
     byte_kinds now = kinds_in(table, text + at);
     uint64_t cuts = may_cut_bits(table, now, earlier) & (at == 0 ? ~1ULL : ~0ULL);
     if (size - at < BLOCK) cuts &= spf_low_bits(size - at);
-    cuts &= ~joined_bits(table, text + at, cuts & may_join_bits(now, earlier), has_phrases);
+    /* Without vectors, ruling places out costs more than looking them all up. */
+    uint64_t doubtful = HAS_VECTORS ? cuts & may_join_bits(now, earlier) : cuts;
+    cuts &= ~joined_bits(table, text + at, doubtful, has_phrases);
     list = list_bits(table, cuts, (uint32_t)at, list);
     earlier = now;
   }

@@ -8,7 +8,7 @@
 
 typedef uint8x16x4_t block;
 
-enum { GROUP = 8 };
+enum { GROUP = 8, HAS_VECTORS = true };
 
 KERNEL uint8x16_t load(const void *bytes) {
   return vld1q_u8(bytes);

@@ -5,7 +5,7 @@
 
 typedef const char *block;
 
-enum { GROUP = 8 };
+enum { GROUP = 8, HAS_VECTORS = false };
 
 /* Packs the top bit of each byte, and puts the eight at `place`. */
 KERNEL uint64_t top_bits(uint64_t bytes, unsigned place) {
