@@ -78,8 +78,8 @@ static SPF_THREAD_RESULT take_tasks(void *argument) {
   return 0;
 }
 
-spfast_status spf_run_with_errand(spf_errand *errand, size_t task_count, size_t threads, spf_task_step work, spf_task_step commit,
-                               void *context) {
+spfast_status spf_run_with_errand(spf_errand *errand, size_t task_count, size_t threads, spf_task_step work,
+                                  spf_task_step commit, void *context) {
   schedule shared = {.work = work,
                      .commit = commit,
                      .context = context,

@@ -1,4 +1,6 @@
-/* Encodes a batch in rounds, of which two take turns. While the other threads begin to encode one, the caller's takes the results of the other and reads the next texts into it, which needs the GIL. Then it joins them. */
+/* Encodes a batch in rounds, of which two take turns. While the other threads begin to encode one, the
+ * caller's takes the results of the other and reads the next texts into it, which needs the GIL. Then it
+ * joins them. */
 #ifndef SPF_CPYTHON_ROUNDS_H
 #define SPF_CPYTHON_ROUNDS_H
 

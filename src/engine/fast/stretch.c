@@ -110,7 +110,8 @@ static spfast_status run_round(chunk_round *self) {
   if (self->count > 1) SPF_TRY(spf_cache_prepare(encoder->cache, size));
   if (threads > 1) {
     encoder->cache->is_shared = true;
-    spfast_status status = spf_run_with_errand(&encoder->errand, self->count, threads, look_up_chunk, commit_chunk, self);
+    spfast_status status =
+        spf_run_with_errand(&encoder->errand, self->count, threads, look_up_chunk, commit_chunk, self);
     encoder->cache->is_shared = false;
     return status;
   }

@@ -9,8 +9,8 @@
 /* For one caller at a time. */
 typedef struct spf_stretch_encoder {
   const spf_fast_model *fast;
-  spf_cache *cache; /* the threads of one call share it */
-  size_t threads;   /* that one large stretch may use */
+  spf_cache *cache;  /* the threads of one call share it */
+  size_t threads;    /* that one large stretch may use */
   spf_errand errand; /* for the caller's thread, while those begin */
   spf_buffer thread_memory;
   spf_stretch_state state; /* after the last call, for SPF_RESUMES */
