@@ -14,8 +14,8 @@ MAY_INCLUDE = {
     "train": {"base", "simd", "spec", "engine", "formats", "train"},
     "api": {"base", "simd", "spec", "engine", "formats", "train", "api"},
     "core": {"base", "spec", "engine", "formats", "core"},
-    "cpython": {"base", "api/errand.h", "cpython"},
-    "cli": {"base", "api/errand.h", "formats/json", "formats/text", "cli"},
+    "cpython": {"base", "api/long_jobs.h", "cpython"},
+    "cli": {"base", "api/long_jobs.h", "formats/json", "formats/text", "cli"},
 }
 # Every folder, lowest first. A file includes only from its own folder and earlier ones, so there is no cycle.
 ORDER = [

@@ -1,7 +1,7 @@
 /* Encoders, and the calls that give ids, spans or pieces. */
 #include "api/encoder.h"
 
-#include "api/errand.h"
+#include "api/long_jobs.h"
 
 enum {
   DEFAULT_CACHE_BYTES = 30000000,
@@ -54,6 +54,10 @@ spfast_status spf_end_call(spfast_encoder *encoder, size_t text_size, spfast_sta
 
 void spfast_encoder_set_threads(spfast_encoder *encoder, size_t threads) {
   encoder->texts.stretches.threads = spf_min(spf_max(threads, 1), SPF_MAX_THREADS);
+}
+
+void spf_encoder_expect(spfast_encoder *encoder, size_t text_size) {
+  (void)spf_cache_prepare(&encoder->cache, text_size); /* without memory, it will grow when it can */
 }
 
 void spf_encoder_give_errand(spfast_encoder *encoder, spf_errand errand) {

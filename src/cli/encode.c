@@ -2,7 +2,7 @@
  * first, the main thread prints the second and fills it again. Then it joins them. */
 #include <inttypes.h>
 
-#include "api/errand.h"
+#include "api/long_jobs.h"
 #include "batch_reader.h"
 #include "commands.h"
 #include "corpus_writer.h"

@@ -140,6 +140,7 @@ PyObject *spf_py_encode_flat(spf_binding *self, PyObject *const *arguments, Py_s
   (void)count;
   flat_ids flat = {.starts = self->py.PyLong_AsVoidPtr(arguments[3])};
   spf_py_batch batch = read_batch(self, arguments);
+  batch.has_long_rounds = true;
   batch.make_room = point_into_array;
   batch.take_results = copy_starts;
   batch.receiver = &flat;

@@ -1,6 +1,6 @@
 #include "cpython/rounds.h"
 
-#include "api/errand.h"
+#include "api/long_jobs.h"
 
 typedef struct turns {
   spf_py_batch *batch;
@@ -90,6 +90,16 @@ static bool take_turn(turns *self) {
   return binding->py.PyErr_CheckSignals() == 0;
 }
 
+/* The first round is short in any case, since no thread can encode while it is read. */
+static void plan_later_rounds(turns *self) {
+  enum { LONG_ROUND_FACTOR = 4, LONGEST_ROUND = SPF_MAX_THREADS * SPF_ROUND_SIZE };
+  const spf_py_batch *batch = self->batch;
+  if (batch->has_long_rounds) self->round_size = spf_min(self->round_size * LONG_ROUND_FACTOR, LONGEST_ROUND);
+  size_t average_size = self->ahead->cost / self->ahead->count;
+  if (!batch->asked.samples)
+    spf_encoder_expect(batch->binding->encoder, spf_bytes_for(batch->count, average_size));
+}
+
 bool spf_py_encode_in_rounds(spf_py_batch *batch) {
   spf_binding *binding = batch->binding;
   spf_round rounds[] = {{.list = spf_py_no_texts(binding), .buffers = &binding->buffers[0]},
@@ -98,6 +108,7 @@ bool spf_py_encode_in_rounds(spf_py_batch *batch) {
   turns self = {batch, spf_py_set_threads(binding, batch->threads), .ahead = &rounds[0], .error = &error,
                 .behind = &rounds[1]};
   bool is_well = read_round(&self, self.ahead, 0);
+  if (is_well && self.ahead->count < batch->count) plan_later_rounds(&self);
   while (is_well && self.ahead->count > 0) is_well = take_turn(&self);
   is_well = is_well && batch->take_results(batch, self.behind);
   spf_py_set_threads(binding, 1);

@@ -28,6 +28,7 @@ struct spf_py_batch {
   bool is_column_of_strings;
   size_t count, form, threads;
   spf_request asked;
+  bool has_long_rounds; /* for results that take no time to take, so that the threads meet less often */
 
   /* Points the round's results at room for `capacity` of them, or more. */
   bool (*make_room)(spf_py_batch *, spf_round *, size_t capacity);

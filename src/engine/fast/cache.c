@@ -182,10 +182,13 @@ static size_t move_entries(const spf_cache_table *from, const spf_cache_table *t
 static spfast_status grow(spf_cache *cache, size_t count) {
   free_spill(cache);
   spf_pages pages;
-  if (!spf_pages_allocate(&pages, cache->allocator, (count + SPF_PROBES) * sizeof(spf_cache_entry))) {
+  size_t size = (count + SPF_PROBES) * sizeof(spf_cache_entry);
+  if (!spf_pages_allocate(&pages, cache->allocator, size)) {
     spf_cache_free(cache);
     return SPFAST_ERROR_MEMORY;
   }
+  /* A page that is read before it is written is mapped twice, and the second time stops all our threads. */
+  spf_pages_touch(pages.data, size);
   spf_cache_table old = cache->table;
   cache->table.entries = pages.data;
   cache->table.count = (uint32_t)count;
