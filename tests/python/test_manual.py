@@ -25,7 +25,8 @@ def run_commands(block):
 
 
 @pytest.mark.parametrize(
-    "name", ["cli.md", "python.md", "model-input.md", "sampling.md", "sentencepiece.md", "training.md"]
+    "name",
+    ["cli.md", "limits.md", "python.md", "model-input.md", "sampling.md", "sentencepiece.md", "training.md"],
 )
 def test_examples(name, tmp_path, monkeypatch):
     (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
