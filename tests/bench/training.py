@@ -56,6 +56,7 @@ def train(session):
     work, threads = session.options.work, max(session.threads)
     corpus = work / "training.txt"
     write_corpus(session, corpus)
+    name = session.options.corpus.stem if session.options.corpus else "joined"
     peers = [peer for peer in ("spfast", "sentencepiece") if peer in session.versions]
     for model_type in ("bpe", "unigram"):
         records = []
@@ -64,7 +65,7 @@ def train(session):
             with pinned(threads), open(work / "workers.log", "a") as log:
                 command = [install.python_of(session.options.envs), __file__, *arguments]
                 answer = json.loads(subprocess.check_output(command, stderr=log))
-            labels = {"bytes": corpus.stat().st_size, "threads": threads, "peak": answer["peak"]}
+            labels = {"text": name, "bytes": corpus.stat().st_size, "threads": threads, "peak": answer["peak"]}
             records.append(session.record("train", inputs.Model(model_type, corpus, None), peer, **labels))
             records[-1]["seconds"].append(answer["seconds"])
         if len(peers) == 2:
