@@ -95,7 +95,7 @@ static void plan_later_rounds(turns *self) {
   enum { LONG_ROUND_FACTOR = 4, LONGEST_ROUND = SPF_MAX_THREADS * SPF_ROUND_SIZE };
   const spf_py_batch *batch = self->batch;
   if (batch->has_long_rounds) self->round_size = spf_min(self->round_size * LONG_ROUND_FACTOR, LONGEST_ROUND);
-  size_t average_size = self->ahead->cost / self->ahead->count;
+  size_t average_size = self->ahead->cost / spf_max(self->ahead->count, 1);
   if (!batch->asked.samples)
     spf_encoder_expect(batch->binding->encoder, spf_bytes_for(batch->count, average_size));
 }
