@@ -13,7 +13,8 @@ enum { RECENTRE_ABOVE = 100000 }; /* a running score past this is set back to 0 
 _Static_assert(RECENTRE_ABOVE < 1L << (32 - SPF_LIMIT_SHIFT), "any limit fits its bits");
 _Static_assert(SPF_STATE_COUNT_MASK < 1 << SPF_DRIFT_SHIFT, "the cache counts pieces below the drift");
 
-/* The best path that ends at a place. All bits set, a NaN, means that none does yet. */
+/* The best path that ends at a place. While there is none, the scores are minus infinity and not NaN, which
+ * Clang would mishandle under a host's -ffast-math. */
 typedef struct lattice_node {
   float best, second;
   spf_sized_piece last;
@@ -40,7 +41,8 @@ spfast_status spf_unigram_build(spf_unigram *unigram, const spf_vocabulary *voca
                              &unigram->trie);
 }
 
-/* The comparisons are negated so that a NaN loses. Of equal paths, the first offered stays. */
+/* Of equal paths, the first offered stays. Recentring absurd scores can leave a NaN, which any path replaces.
+ */
 SPF_INLINE void offer(lattice_node *node, float score, spf_sized_piece last, float *reach) {
   *reach = *reach > fabsf(score) ? *reach : fabsf(score);
   float best = node->best;
@@ -77,7 +79,7 @@ size_t spf_viterbi(const spf_unigram *unigram, spf_text word, spf_buffer *scratc
                    spf_sized_piece *pieces) {
   lattice_node *nodes = spf_buffer_scratch(scratch, spf_bytes_for(word.size + 1, sizeof *nodes));
   if (!nodes) return 0;
-  memset(nodes, 0xFF, (word.size + 1) * sizeof *nodes);
+  for (size_t at = 0; at <= word.size; at++) nodes[at] = (lattice_node){-INFINITY, -INFINITY, 0};
   nodes[0].best = path->score;
   const spf_trie_unit *units = unigram->trie.units;
   const float *scores = unigram->scores;
