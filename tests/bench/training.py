@@ -65,7 +65,12 @@ def train(session):
             with pinned(threads), open(work / "workers.log", "a") as log:
                 command = [install.python_of(session.options.envs), __file__, *arguments]
                 answer = json.loads(subprocess.check_output(command, stderr=log))
-            labels = {"text": name, "bytes": corpus.stat().st_size, "threads": threads, "peak": answer["peak"]}
+            labels = {
+                "text": name,
+                "bytes": corpus.stat().st_size,
+                "threads": threads,
+                "peak": answer["peak"],
+            }
             records.append(session.record("train", inputs.Model(model_type, corpus, None), peer, **labels))
             records[-1]["seconds"].append(answer["seconds"])
         if len(peers) == 2:
