@@ -7,9 +7,10 @@
  *   uint64_t letter_bits(block)                      the same for ASCII letters
  *   uint64_t set_bits(block, const spf_ascii_set *)  the same for members of the set
  *   uint32_t *list_bits(table, bits, first, list)    appends `first` plus the place of each set bit, and
- * gives the list's end; it may write a whole block's worth void locate_group(text, ends, entry_count, keys,
- * homes)   the keys and homes of GROUP words bool key_equals(const spf_key *, const spf_key *) void
- * unpack(table, entry, count, pieces)         writes an entry's pieces, or up to SPF_COPIED_PIECES
+ *                                                    gives the list's end; may write a whole block's worth
+ *   void locate_group(text, ends, entry_count, keys, homes)    the keys and homes of GROUP words
+ *   bool key_equals(const spf_key *, const spf_key *)
+ *   void unpack(table, entry, count, pieces)         writes an entry's pieces, or up to SPF_COPIED_PIECES
  */
 #ifndef SPF_SIMD_LOOPS_H
 #define SPF_SIMD_LOOPS_H

@@ -103,8 +103,7 @@ static int32_t candidate(const spf_spec *spec, spf_rewrite_kind kind, size_t ind
   int32_t piece =
       kind == SPF_REWRITE_SPECIAL ? spec->id_sources[spf_token_at(spec, index)->id].piece : (int32_t)index;
   if (piece < 0) return -1;
-  uint8_t type = spf_piece_at(spec, piece)->type;
-  if (type != SPFAST_TOKEN_NORMAL && type != SPFAST_TOKEN_USER_DEFINED) return -1;
+  if (!spf_is_found_in_text(spf_piece_at(spec, piece)->type)) return -1;
   bool is_wanted = kind == SPF_REWRITE_SPECIAL ? spf_token_at(spec, index)->special
                                                : spf_ends_in_digit_and_comma(spf_piece_text(spec, piece));
   return is_wanted ? piece : -1;
