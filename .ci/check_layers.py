@@ -41,6 +41,8 @@ ORDER = [
     "formats/file",
     "formats/snapshot",
     "formats/family",
+    "formats/arrays",
+    "formats/folder/compare",
     "formats/folder",
     "formats/model_write",
     "formats",

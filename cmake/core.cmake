@@ -1,6 +1,6 @@
 # Narrows `sources` to the core build, and adds the target `amalgamation`, which joins them into one file.
 list(FILTER sources INCLUDE REGEX
-     "^proto/|^src/(base|simd|spec|engine|api)/|^src/formats/(gguf/|(source|arrays|file/model|file/wrong_file)\\.c)")
+     "^proto/|^src/(base|simd|spec|engine|api)/|^src/formats/(arrays/|gguf/|(source|file/model|file/wrong_file)\\.c)")
 list(FILTER sources EXCLUDE REGEX
      "/(base/(sort|transaction)|spec/(categories|character_set|hf_steps|pattern)|engine/hf/.*|normalize/unicode|family_steps|api/(arrow|convert|describe|rules|snapshot|train))\\.c")
 file(GLOB stand_ins CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/core/*.c)

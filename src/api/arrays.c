@@ -1,5 +1,5 @@
 /* A tokenizer as arrays. */
-#include "formats/arrays.h"
+#include "formats/arrays/arrays.h"
 
 #include "api/objects.h"
 

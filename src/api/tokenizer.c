@@ -1,6 +1,6 @@
 /* Loading and freeing. */
 #include "api/objects.h"
-#include "formats/arrays.h"
+#include "formats/arrays/arrays.h"
 #include "formats/folder/read.h"
 #include "formats/formats.h"
 #include "formats/gguf/keys.h"

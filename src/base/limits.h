@@ -11,8 +11,9 @@
 #define SPF_MAX_TOKENS ((size_t)100000)
 #define SPF_MAX_JSON_DEPTH ((size_t)64)
 #define SPF_MAX_GGUF_KEYS ((size_t)65536)
-#define SPF_MAX_GGUF_DEPTH ((size_t)8) /* of arrays in arrays */
-#define SPF_MAX_FILES ((size_t)256)    /* of a folder in memory */
+#define SPF_MAX_GGUF_DEPTH ((size_t)8)        /* of arrays in arrays */
+#define SPF_MAX_FILES ((size_t)256)           /* of a folder in memory */
+#define SPF_MAX_COMPARED_MODELS ((size_t)256) /* with a folder's tokenizer.json */
 #define SPF_MAX_CHAT_TEMPLATES ((size_t)256)
 /* The sum of the pieces' squared sizes, which the work of finding their merges grows with. */
 #define SPF_MAX_MERGE_WORK ((size_t)1 << 28)

@@ -1,6 +1,6 @@
 /* Tells a folder from a file, and hands each to its reader. */
 #include "base/file.h"
-#include "formats/arrays.h"
+#include "formats/arrays/arrays.h"
 #include "formats/family/options.h"
 #include "formats/file/read.h"
 #include "formats/file/wrong_file.h"

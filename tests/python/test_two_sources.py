@@ -326,6 +326,16 @@ def test_a_model_that_is_replaced_after_converting_in_place(edit, tmp_path):
     assert ids_of(load(folder, family="xlm-roberta")[0]) == ids_of(new)
 
 
+@pytest.mark.parametrize(("count", "warning_count"), [(256, 1), (257, 0)])
+def test_only_so_many_models_are_compared(count, warning_count, tmp_path):
+    spfast.convert(FIXTURES / "bpe_bytes.model", tmp_path)
+    for number in range(count):
+        shutil.copyfile(FIXTURES / "unigram_suffix.model", tmp_path / f"{number}.model")
+    tok, warnings = load(tmp_path)
+    assert ids_of(tok) == ids_of_model(FIXTURES / "bpe_bytes.model")
+    assert len(warnings) == warning_count
+
+
 @pytest.mark.parametrize("is_separate", [False, True])
 def test_marian_keeps_its_target_side_after_converting_in_place(is_separate, oracle_in, tmp_path):
     (marian,) = (row for row in STAND_INS if row.family == "marian")

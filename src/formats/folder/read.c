@@ -2,7 +2,7 @@
 
 #include "formats/family/options.h"
 #include "formats/file/wrong_file.h"
-#include "formats/folder/compare.h"
+#include "formats/folder/compare/compare.h"
 #include "formats/folder/reader.h"
 #include "formats/folder/template_files.h"
 
@@ -142,13 +142,19 @@ static spfast_status compare_model_with_spec(spf_folder_reader *self, const char
   return status;
 }
 
-/* `*model` is NULL if any model agrees with the JSON in the spec, or if there is none that can be read. */
+/* `*model` is NULL if any model agrees with the JSON in the spec, or may do so, or if none can be read. */
 static spfast_status find_differing_model(spf_folder_reader *self, const spf_family *family,
                                           const char **model, spf_difference *difference) {
   *model = NULL;
   const spf_folder *folder = &self->folder;
+  size_t count = 0;
   for (const char *name = spf_next_model(folder, family, NULL); name;
        name = spf_next_model(folder, family, name)) {
+    count++;
+    if (count > SPF_MAX_COMPARED_MODELS) {
+      *model = NULL;
+      break;
+    }
     spf_difference found;
     spfast_status status = compare_model_with_spec(self, name, &found);
     if (status == SPFAST_ERROR_MEMORY) return status;

@@ -1,15 +1,9 @@
 /* Whether a folder's model and its tokenizer.json describe the same tokenizer. Converters respell control
  * pieces, fill gaps with names of their own and treat runs of spaces differently, so none of that counts. */
-#ifndef SPF_FORMATS_FOLDER_COMPARE_H
-#define SPF_FORMATS_FOLDER_COMPARE_H
+#ifndef SPF_FORMATS_FOLDER_COMPARE_COMPARE_H
+#define SPF_FORMATS_FOLDER_COMPARE_COMPARE_H
 
-#include "spec/spec.h"
-
-/* The first that was found, as a clause; empty if there is none. */
-typedef struct spf_difference {
-  char text[sizeof(spf_quoted) + 96];
-  bool is_of_score; /* any other kind says more, and replaces it */
-} spf_difference;
+#include "formats/folder/compare/difference.h"
 
 /* For a model that has its family's ids: whether the JSON gives each piece and added token the same id. It
  * makes one pass over the text, and stops before the merges. A failure other than of memory is the JSON's. */
@@ -22,7 +16,7 @@ spfast_status spf_compare_prefix(const spf_spec *model, spf_text json, spf_diffe
                                  spfast_error *error);
 
 /* For a bare model and a JSON that has been read: whether they cut text into the same pieces. */
-spfast_status spf_compare_pieces(const spf_spec *model, spf_spec *json, spf_difference *difference,
+spfast_status spf_compare_pieces(spf_spec *model, const spf_spec *json, spf_difference *difference,
                                  spfast_error *error);
 
 /* For two that do not differ so: makes the model `json->model`, if the JSON's steps can stand for it. */

@@ -1,6 +1,6 @@
 /* A tokenizer from arrays and back, the way GGUF holds it. Entry i describes id i. */
-#ifndef SPF_FORMATS_ARRAYS_H
-#define SPF_FORMATS_ARRAYS_H
+#ifndef SPF_FORMATS_ARRAYS_ARRAYS_H
+#define SPF_FORMATS_ARRAYS_ARRAYS_H
 
 #include "spec/spec.h"
 
