@@ -505,6 +505,10 @@ typedef struct spfast_rule {
 SPFAST_API spfast_status spfast_compile_rules(const spfast_rule *rules, size_t count,
                                               const spfast_allocator *allocator, char *map, size_t capacity,
                                               size_t *size, spfast_error *error);
+/* The same for the contents of a file of rules, as spm_train's --normalization_rule_tsv takes it. */
+SPFAST_API spfast_status spfast_compile_rule_table(const char *table, size_t table_size,
+                                                   const spfast_allocator *allocator, char *map,
+                                                   size_t capacity, size_t *size, spfast_error *error);
 /* The same for "nmt_nfkc", "nfkc", either with "_cf" for case folding, or "identity". The rules follow the
  * Unicode version of utf8proc, and take under 1 MB. */
 SPFAST_API spfast_status spfast_compile_named_rules(const char *name, const spfast_allocator *allocator,

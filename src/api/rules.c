@@ -2,6 +2,7 @@
 #include "api/objects.h"
 #include "formats/rules/compile.h"
 #include "formats/rules/named.h"
+#include "formats/rules/table.h"
 
 /* Gives the caller what was made with `status`, and frees it. */
 static spfast_status hand_over_bytes(spfast_status status, spf_buffer *made, spf_text_output out,
@@ -36,6 +37,16 @@ spfast_status spfast_compile_rules(const spfast_rule *rules, size_t count, const
   SPF_REQUIRE(!allocator || (allocator->allocate && allocator->release));
   spf_buffer compiled = {.allocator = allocator ? allocator : &(spfast_allocator){0}};
   spfast_status status = compile_copy(rules, count, &compiled, error);
+  return hand_over_bytes(status, &compiled, (spf_text_output){map, 0, capacity}, size, error);
+}
+
+spfast_status spfast_compile_rule_table(const char *table, size_t table_size,
+                                        const spfast_allocator *allocator, char *map, size_t capacity,
+                                        size_t *size, spfast_error *error) {
+  SPF_REQUIRE((table != NULL || table_size == 0) && (map != NULL || capacity == 0) && size != NULL);
+  SPF_REQUIRE(!allocator || (allocator->allocate && allocator->release));
+  spf_buffer compiled = {.allocator = allocator ? allocator : &(spfast_allocator){0}};
+  spfast_status status = spf_compile_rule_table((spf_text){table ? table : "", table_size}, &compiled, error);
   return hand_over_bytes(status, &compiled, (spf_text_output){map, 0, capacity}, size, error);
 }
 

@@ -30,6 +30,12 @@ spfast_status spfast_compile_rules(const spfast_rule *rules, size_t count, const
   return spf_refuse("compile rules", error);
 }
 
+spfast_status spfast_compile_rule_table(const char *table, size_t table_size,
+                                        const spfast_allocator *allocator, char *map, size_t capacity,
+                                        size_t *size, spfast_error *error) {
+  return spfast_compile_rules(NULL, 0, allocator, map, capacity, size, error);
+}
+
 spfast_status spfast_compile_named_rules(const char *name, const spfast_allocator *allocator, char *map,
                                          size_t capacity, size_t *size, spfast_error *error) {
   return spfast_compile_rules(NULL, 0, allocator, map, capacity, size, error);

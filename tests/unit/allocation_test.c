@@ -116,6 +116,9 @@ static void compile_rules(job *self) {
   size_t size;
   TRY_TWICE(spfast_compile_rules(rules, 3, &allocator, map, ROOM, &size, &self->error));
   digest(self, map, size);
+  static const char table[] = "61 62\t63\n61\n";
+  TRY_TWICE(spfast_compile_rule_table(table, sizeof table - 1, &allocator, map, ROOM, &size, &self->error));
+  digest(self, map, size);
 }
 
 static void load(job *self) {

@@ -10,6 +10,7 @@ from typing import Any
 from .._errors import Error, InvalidError
 from .._native import (
     SHORT_BUFFER,
+    AnyPath,
     AnyText,
     Failure,
     Pointer,
@@ -20,12 +21,13 @@ from .._native import (
     to_bytes,
     to_c_string,
 )
-from ._model import Model, translated
+from ._model import Model, read_file, translated
 
 _FIRST_CAPACITY = 1 << 20  # holds each of the named maps
 
 _RESULT = (Pointer, Size, Pointer, Pointer)
 _compile_rules = bind("compile_rules", Status, Pointer, Size, Pointer, *_RESULT)
+_compile_rule_table = bind("compile_rule_table", Status, ctypes.c_char_p, Size, Pointer, *_RESULT)
 _compile_named_rules = bind("compile_named_rules", Status, ctypes.c_char_p, Pointer, *_RESULT)
 _list_rules = bind("list_rules", Status, Pointer, *_RESULT)
 
@@ -49,6 +51,14 @@ def compile_rules(rules: Iterable[tuple[AnyText, AnyText]]) -> bytes:
     return _result_of(_compile_rules, text_array(texts, list(map(len, texts))), len(texts) // 2, None)
 
 
+def compile_rule_file(path: AnyPath) -> bytes:
+    table = read_file(path)
+    try:
+        return _result_of(_compile_rule_table, table, len(table), None)
+    except ValueError as error:
+        raise RuntimeError(f"{path}: {error}") from None
+
+
 @cache
 def compile_named_rules(name: str) -> bytes:
     return _result_of(_compile_named_rules, to_c_string(name), None)
@@ -57,23 +67,3 @@ def compile_named_rules(name: str) -> bytes:
 def list_rules(model: Model) -> list[tuple[str, str]]:
     texts = _result_of(_list_rules, model.tokenizer._handle).decode(errors="replace").split("\0")
     return sorted(zip(texts[::2], texts[1::2]))
-
-
-def _characters(code_points: str) -> str:
-    return "".join(chr(int(word.removeprefix("U+"), 16)) for word in code_points.split())
-
-
-def rules_of_table(data: bytes, name: str) -> list[tuple[str, str]]:
-    """A line holds the source's code points in hexadecimal, a tab and the result's; a comment may follow."""
-    rules = {}
-    for number, line in enumerate(data.decode("utf-8-sig", "replace").split("\n"), 1):
-        if not line.strip():
-            continue
-        source, result, *_ = f"{line}\t".split("\t")
-        try:
-            rules[_characters(source)] = _characters(result)
-        except (ValueError, OverflowError):
-            raise RuntimeError(f"{name}, line {number}: expected code points in hexadecimal") from None
-    if not rules:
-        raise RuntimeError(f"{name} holds no rules")
-    return list(rules.items())

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from .._errors import Error
 from .._native import AnyPath, AnyText
-from ._character_map import compile_named_rules, compile_rules, list_rules, rules_of_table
+from ._character_map import compile_named_rules, compile_rule_file, compile_rules, list_rules
 from ._message import Message, optional
 from ._missing import ExplainsMissingNames
 from ._model import Model, message_bytes, read_file, translated
@@ -76,7 +76,7 @@ class SentencePieceNormalizer(ExplainsMissingNames):
             spec = _parsed(NormalizerSpec, normalizer_spec)
         elif rule_tsv:
             spec.name, spec.normalization_rule_tsv = "user_defined", str(rule_tsv)
-            spec.precompiled_charsmap = compile_rules(rules_of_table(read_file(rule_tsv), str(rule_tsv)))
+            spec.precompiled_charsmap = compile_rule_file(rule_tsv)
         elif rule_name:
             spec.name, spec.precompiled_charsmap = rule_name, compile_named_rules(rule_name)
         elif norm_map:
