@@ -8,7 +8,7 @@
 
 typedef uint8x16x4_t block;
 
-enum { GROUP = 8, HAS_VECTORS = true };
+enum { GROUP = 4, HAS_VECTORS = true };
 
 KERNEL uint8x16_t load(const void *bytes) {
   return vld1q_u8(bytes);
@@ -83,17 +83,12 @@ KERNEL uint32x4_t homes_at_hashes(uint32_t entry_count, uint32x4_t hashes) {
   return vshlq_n_u32(vuzp2q_u32(low, high), SPF_LOG_PAIR_SIZE);
 }
 
-KERNEL void locate_four(const char *text, const uint32_t *ends, uint32_t entry_count, spf_key *keys,
-                        uint32_t *homes) {
+KERNEL void locate_group(const char *text, const uint32_t *ends, uint32_t entry_count, spf_key *keys,
+                         uint32_t *homes) {
   uint32x4_t sizes = vminq_u32(vsubq_u32(vld1q_u32(ends), vld1q_u32(ends - 1)), vdupq_n_u32(SPF_KEY_SIZE));
   uint32x4_t first = vpaddq_u32(make_key(text, ends, sizes, 0, keys), make_key(text, ends, sizes, 1, keys));
   uint32x4_t second = vpaddq_u32(make_key(text, ends, sizes, 2, keys), make_key(text, ends, sizes, 3, keys));
   vst1q_u32(homes, homes_at_hashes(entry_count, vpaddq_u32(first, second)));
-}
-
-KERNEL void locate_group(const char *text, const uint32_t *ends, uint32_t entry_count, spf_key *keys,
-                         uint32_t *homes) {
-  for (int i = 0; i < GROUP; i += 4) locate_four(text, ends + i, entry_count, keys + i, homes + i);
 }
 
 KERNEL bool key_equals(const spf_key *a, const spf_key *b) {
