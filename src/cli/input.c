@@ -39,8 +39,7 @@ void input_check_path(const char *path, const output *out) {
   if (kind == SPF_PATH_FOLDER) fail("cannot read %s: it is a folder; name the files in it", path);
   if (kind == SPF_PATH_OTHER) return; /* a named pipe can be opened only once */
   input in = input_open_binary(path);
-  if (system_is_same_file(in.file, out->file))
-    fail("%s is also the output, so it would be read without end; write to another file", in.name);
+  if (system_is_same_file(in.file, out->file)) fail("%s is also the output; write to another file", in.name);
   input_close(&in);
 }
 

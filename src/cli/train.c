@@ -1,5 +1,7 @@
 #include <inttypes.h>
 
+#include "base/descriptors.h"
+#include "base/os.h"
 #include "base/transaction.h"
 #include "batch.h"
 #include "commands.h"
@@ -16,11 +18,20 @@ typedef struct training {
 
 /* ---- The output ---- */
 
+static void protect_corpus(const options *given, const char *output_path) {
+  if (spf_path_kind_of(output_path) != SPF_PATH_FILE) return;
+  int file = spf_os_open(output_path);
+  if (file < 0) return;
+  input_check_paths(given->files, given->file_count, &(output){.file = file});
+  close(file);
+}
+
 /* Fails now, and not after the training, if the file is in the way or cannot be made. */
-static void try_file(const char *name, const char *ending, bool overwrite) {
+static void try_file(const options *given, const char *name, const char *ending) {
   spf_buffer path = new_buffer();
   spf_buffer_format(&path, "%s%s", name, ending);
-  spf_transaction trial = {{&exiting_allocator}, overwrite};
+  protect_corpus(given, spf_buffer_string(&path));
+  spf_transaction trial = {{&exiting_allocator}, given->force};
   spfast_error error;
   system_hold_interrupts();
   spfast_status status = spf_transaction_add_file(&trial, spf_buffer_string(&path), &(int){0}, &error);
@@ -31,23 +42,23 @@ static void try_file(const char *name, const char *ending, bool overwrite) {
 }
 
 /* A folder that is absent can be made wherever a file of its name can. */
-static void try_folder(const char *name, bool overwrite) {
+static void try_folder(const options *given, const char *name) {
   if (spf_path_kind_of(name) != SPF_PATH_ABSENT) {
-    try_file(name, "/tokenizer.json", overwrite);
+    try_file(given, name, "/tokenizer.json");
     return;
   }
   size_t size = strlen(name);
   while (size > 1 && strchr("/\\", name[size - 1])) size--;
   spf_buffer bare_name = new_buffer();
   spf_buffer_append(&bare_name, name, size);
-  try_file(spf_buffer_string(&bare_name), "", overwrite);
+  try_file(given, spf_buffer_string(&bare_name), "");
   spf_buffer_free(&bare_name);
 }
 
 static void try_outputs(const options *given) {
   if (given->model_prefix) {
-    try_file(given->model_prefix, ".model", given->force);
-    try_file(given->model_prefix, ".vocab", given->force);
+    try_file(given, given->model_prefix, ".model");
+    try_file(given, given->model_prefix, ".vocab");
   }
   if (!given->output) return;
   spfast_format format = conversion_settings(given).format;
@@ -56,9 +67,9 @@ static void try_outputs(const options *given) {
         system_is_terminal(STANDARD_OUTPUT))
       fail_usage("a model cannot go to a terminal; name a file with -o");
   } else if (format == SPFAST_FORMAT_FOLDER) {
-    try_folder(given->output, given->force);
+    try_folder(given, given->output);
   } else {
-    try_file(given->output, "", given->force);
+    try_file(given, given->output, "");
   }
 }
 

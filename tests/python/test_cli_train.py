@@ -82,6 +82,13 @@ def test_an_output_in_the_way_is_refused_before_any_reading(target):
     output(*TRAIN, "corpus.txt", *target.split(), "--force")
 
 
+@pytest.mark.parametrize("target", ["-o corpus.txt --to model", "-o link.model", "--model-prefix link"])
+def test_the_corpus_is_never_replaced(target, tmp_path):
+    os.symlink("corpus.txt", "link.model")
+    assert "corpus.txt is also the output" in failure(*TRAIN, "corpus.txt", *target.split(), "--force")
+    assert (tmp_path / "corpus.txt").read_bytes() == TEXT
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

@@ -293,6 +293,9 @@ def test_every_kind_of_input_gives_one_model(tmp_path):
         spfast.train([str(first), "typo.txt"], **SMALL)
     with pytest.raises(spfast.InvalidError, match=r"rows\.jsonl: line 1"):
         spfast.train(rows, jsonl="body", **SMALL)
+    rows.write_text(json.dumps({"text": "a\ud800"}))
+    with pytest.raises(spfast.InvalidError, match="line 1 has half of a surrogate pair"):
+        spfast.train(rows, jsonl="text", **SMALL)
     with pytest.warns(spfast.SpfastWarning, match=r"skipped \(2\); raise max_sentence_length"):
         spfast.train([*LINES, "x" * 4193, "y" * 9000], **SMALL)
 

@@ -94,7 +94,11 @@ def _texts_of_rows(file: BinaryIO, field: str) -> Iterator[bytes]:
         if not row.strip():
             continue
         try:
-            text = json.loads(row)[field].encode(errors="surrogatepass")
+            text = json.loads(row)[field].encode()
+        except UnicodeEncodeError:
+            raise _errors.InvalidError(
+                f"line {number} has half of a surrogate pair, which is no character"
+            ) from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise _errors.InvalidError(
                 f"line {number} is not a JSON object with a string {field!r}"
