@@ -35,21 +35,19 @@ static void replace_kind(spf_writer *self, bool (*has)(int32_t), const char *rep
  * space, or 0. */
 static int32_t add_blanks(spf_writer *self) {
   int32_t spaced = 0;
-  spf_buffer character = spf_writer_buffer(self);
   for (int32_t c = 1; c <= 0xFFFF; c++) {
     if (c >= 0xD800 && c <= 0xDFFF) continue; /* surrogates */
-    character.size = 0;
-    spf_buffer_append_character(&character, c);
+    char bytes[4];
+    spf_text character = {bytes, spf_utf8_put(c, bytes)};
     spf_text result;
-    if (!spf_charmap_match(&self->spec->normalizer.map, spf_buffer_text(&character), &result)) continue;
-    int32_t piece = spf_find_piece(self->spec, spf_buffer_text(&character));
+    if (!spf_charmap_match(&self->spec->normalizer.map, character, &result)) continue;
+    int32_t piece = spf_find_piece(self->spec, character);
     if (piece >= 0 && spf_piece_at(self->spec, piece)->type == SPFAST_TOKEN_USER_DEFINED) continue;
     size_t spaces = 0;
     while (spaces < result.size && result.data[spaces] == ' ') spaces++;
     if (spaces == result.size) add_member(self, c);
     if (spaces > 0 && spaces < result.size && !spaced) spaced = c;
   }
-  spf_writer_release(self, &character);
   return spaced;
 }
 

@@ -1,13 +1,12 @@
 #include "formats/hf_write/pre_tokenizer.h"
 
 #include "formats/hf_write/spaces.h"
+#include "spec/characters.h"
 
 enum { MOST_LISTED_WORDS = 50000 };
 
 static bool is_one_word(spf_text text) {
-  for (size_t at = spf_utf8_size(text.data[0]); at < text.size; at += spf_utf8_size(text.data[at]))
-    if (spf_text_equal(spf_one_character(text, at), SPF_LITERAL(SPF_SPACE_MARK))) return false;
-  return true;
+  return spf_find_space_mark(text, 1) == text.size;
 }
 
 /* Adds the pieces that are one word, with or without a space before it, after `opening` if there are any. */
@@ -33,7 +32,7 @@ static void isolate_known_words(spf_writer *self, const spf_file_vocab *vocab) {
   add_words(self, vocab, has_spaced_words ? "|\\A" : "\\A", false);
   spf_put_split(self, ")(?![^" SPF_SPACE_MARK "])", "Isolated");
   for (size_t id = 0; id < vocab->count; id++) {
-    if (vocab->is_hidden[id] || vocab->names[id].size == 0 || is_one_word(vocab->names[id])) continue;
+    if (vocab->is_hidden[id] || is_one_word(vocab->names[id])) continue;
     spf_warn(self, "unknown words in a row may be taken for an entry that holds several", vocab->names[id]);
     return;
   }

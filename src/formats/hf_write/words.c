@@ -19,22 +19,18 @@ static bool has_unsafe_character(spf_text text) {
   return false;
 }
 
-static bool map_leaves_plain_spaces(spf_writer *self) {
-  const spf_normalizer_spec *normalizer = &self->spec->normalizer;
+static bool map_leaves_plain_spaces(const spf_normalizer_spec *normalizer) {
   if (!normalizer->map.units) return false;
-  bool maps_all = true;
-  spf_buffer character = spf_writer_buffer(self);
-  for (int32_t c = 0; c <= LAST_WHITE_SPACE && maps_all; c++) {
+  for (int32_t c = 0; c <= LAST_WHITE_SPACE; c++) {
     if (!must_be_mapped(c)) continue;
-    character.size = 0;
-    spf_buffer_append_character(&character, c);
+    char bytes[4];
+    spf_text character = {bytes, spf_utf8_put(c, bytes)};
     spf_text result;
-    maps_all = spf_charmap_match(&normalizer->map, spf_buffer_text(&character), &result) > 0;
+    if (!spf_charmap_match(&normalizer->map, character, &result)) return false;
   }
-  spf_writer_release(self, &character);
   size_t results_start = (size_t)(normalizer->map.results - normalizer->map_bytes.data);
   spf_text results = spf_text_slice(normalizer->map_bytes, results_start, normalizer->map_bytes.size);
-  return maps_all && !has_unsafe_character(results);
+  return !has_unsafe_character(results);
 }
 
 static bool stays_within_word(const spf_writer *self, int32_t piece) {
@@ -53,7 +49,8 @@ static bool stays_within_word(const spf_writer *self, int32_t piece) {
 bool spf_may_split_at_white_space(spf_writer *self) {
   const spf_spec *spec = self->spec;
   if (spec->prefix_space != SPFAST_PREFIX_EVERY || !spec->normalizer.escape_whitespace) return false;
-  if (self->is_exact && (spec->algorithm != SPFAST_UNIGRAM || !map_leaves_plain_spaces(self))) return false;
+  if (self->is_exact && (spec->algorithm != SPFAST_UNIGRAM || !map_leaves_plain_spaces(&spec->normalizer)))
+    return false;
   /* Two words could otherwise share one unknown token. */
   int32_t space = spf_find_piece(spec, SPF_LITERAL(SPF_SPACE_MARK));
   if (space < 0 || spf_piece_at(spec, space)->type != SPFAST_TOKEN_NORMAL) return false;

@@ -2,6 +2,7 @@
  * spaces. This finds the nearest to what the source does to text, and warns of the rest. */
 #include "formats/family/step_words.h"
 #include "formats/model_write/plan.h"
+#include "spec/characters.h"
 
 /* Whether the character map leaves no more of the character than a space. */
 static bool maps_to_space(const spf_spec *spec, spf_text character) {
@@ -84,7 +85,12 @@ static bool follow_pre_tokenizer(spaces *self, const spf_hf_pre_tokenizer *step)
   if (step->kind != SPF_SPLIT_METASPACE) return false;
   if (!step->collapses) return true;
   if (self->are_escaped) return false;
-  *self = (spaces){true, true, true, true, true, self->get_prepend};
+  *self = (spaces){.are_escaped = true,
+                   .are_collapsed = true,
+                   .are_trimmed_left = true,
+                   .are_trimmed_right = true,
+                   .include_unicode = true,
+                   .get_prepend = self->get_prepend};
   return true;
 }
 
@@ -126,12 +132,11 @@ static spaces follow_steps(const spf_model_plan *plan) {
 }
 
 static void warn_of_unicode_space(const spf_model_plan *plan) {
-  /* Unicode's white space, which is what `tokenizers` strips and splits at. */
-  spf_text all =
-      SPF_LITERAL("\t\n\v\f\r\xC2\x85\u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008"
-                  "\u2009\u200A\u2028\u2029\u202F\u205F\u3000");
-  for (size_t at = 0; at < all.size; at += spf_utf8_size(all.data[at])) {
-    spf_text character = {all.data + at, spf_utf8_size(all.data[at])};
+  enum { LAST_WHITE_SPACE = 0x3000 };
+  for (int32_t c = 0; c <= LAST_WHITE_SPACE; c++) {
+    if (c == ' ' || !spf_is_white_space(c)) continue;
+    char bytes[4];
+    spf_text character = {bytes, spf_utf8_put(c, bytes)};
     if (maps_to_space(plan->spec, character)) continue;
     spf_warn_with_example(
         plan, "a model trims only what its character map makes a space, but the file any white space",

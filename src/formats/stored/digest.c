@@ -1,6 +1,5 @@
 #include "formats/stored/digest.h"
 
-#include "base/bits.h"
 #include "formats/hf_read/steps.h"
 
 spf_digest spf_digest_text(spf_text text) {

@@ -1,7 +1,6 @@
 #include "formats/stored/new_tokens.h"
 
 #include "formats/hf_read/parts.h"
-#include "formats/hf_read/steps.h"
 
 static const cJSON *added_tokens(const spf_own_file *file) {
   return spf_json_get(file->tables->root, "added_tokens");

@@ -137,7 +137,8 @@ static void visit_character(walker *self, spf_charmap_node node, size_t begin, s
   if (spf_has_marker_character(character) || spf_has_marker_character(result))
     self->survey->is_incomplete = true;
 
-  bool goes_on = spf_charmap_goes_on(self->map, node), is_regular;
+  bool goes_on = spf_charmap_goes_on(self->map, node);
+  bool is_regular;
   if (begin == 0) {
     if (node.ends_rule) note_single_rule(self, code_point, result);
     is_regular = start_key(&composed, code_point, node.ends_rule ? result : character, goes_on);

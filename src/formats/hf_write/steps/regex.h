@@ -7,7 +7,7 @@
 void spf_regex_literal(spf_buffer *regex, spf_text text);
 /* The inside of a character class. Sorts the code points, which may repeat. */
 void spf_regex_set(spf_buffer *regex, int32_t *code_points, size_t count);
-/* A group that matches the longest of the texts, which all differ. Sorts them. */
+/* A group that matches the longest of the texts, which may repeat. Sorts them. */
 void spf_regex_any_of(spf_buffer *regex, spf_text *texts, size_t count);
 
 #endif

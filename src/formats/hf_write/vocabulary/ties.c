@@ -16,7 +16,8 @@ static bool is_searching(const tie_search *search) {
 }
 
 static bool differs(tie_search *search, spf_text text) {
-  spf_digest digest = spf_digest_text(text), *tried = &search->tried[digest % SPF_COUNT(search->tried)];
+  spf_digest digest = spf_digest_text(text);
+  spf_digest *tried = &search->tried[digest % SPF_COUNT(search->tried)];
   if (*tried == digest) return false;
   *tried = digest;
   spf_symbols leftmost, ranked;

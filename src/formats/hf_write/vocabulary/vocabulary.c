@@ -136,10 +136,9 @@ static bool is_changed_by_map(const spf_spec *spec, spf_text text) {
  */
 static bool may_be_stripped(const spf_writer *writer, spf_text text) {
   if (writer->trimming != SPF_TRIM_BY_NORMALIZER) return false;
-  size_t last = 0;
-  for (size_t at = 0; at < text.size; at += spf_utf8_size(text.data[at])) last = at;
-  return spf_is_python_space(spf_code_point_at(text, 0)) ||
-         spf_is_python_space(spf_code_point_at(text, last));
+  int32_t last;
+  spf_last_character(text, &last);
+  return spf_is_python_space(spf_code_point_at(text, 0)) || spf_is_python_space(last);
 }
 
 void spf_write_added_tokens(const spf_file_vocab *self, spf_json_writer *file) {
