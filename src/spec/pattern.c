@@ -216,9 +216,8 @@ static spfast_status compile_sequence(compiler *self, summary *whole) {
 
 static int by_bytes_then_rank(const void *first, const void *second) {
   const spf_word *a = first, *b = second;
-  int order = memcmp(a->text.data, b->text.data, spf_min(a->text.size, b->text.size));
+  int order = spf_text_compare(a->text, b->text);
   if (order != 0) return order;
-  if (a->text.size != b->text.size) return a->text.size < b->text.size ? -1 : 1;
   return a->rank < b->rank ? -1 : 1;
 }
 

@@ -5,7 +5,8 @@
  * family may move the pieces and add *tokens* around them. A *stretch* is the text between two tokens.
  *
  * A reader calls spf_spec_init, adds the pieces and sets the model's fields, calls spf_spec_check_model,
- * then sets the rest. Loading ends with spf_spec_finish. Texts and arrays live in `arena`. */
+ * then sets the rest. Loading ends with spf_spec_finish and spf_spec_set_flags. Texts and arrays live in
+ * `arena`. */
 #ifndef SPF_SPEC_SPEC_H
 #define SPF_SPEC_SPEC_H
 
@@ -112,7 +113,7 @@ typedef struct spf_spec {
   spf_buffer tokens; /* spf_token */
   size_t matched_token_count;
   spfast_id roles[SPF_ROLE_COUNT];
-  const spfast_id *end_ids; /* that end generation; spf_spec_finish adds EOS and sorts them */
+  const spfast_id *end_ids; /* that end generation; spf_spec_set_flags adds EOS and sorts them */
   size_t end_count;
   spf_buffer chat_templates;        /* spfast_named_text */
   spfast_prefix_space prefix_space; /* DEFAULT until spf_spec_finish, which then follows the model */
@@ -132,6 +133,8 @@ typedef struct spf_spec {
   size_t id_count;
   spf_id_source *id_sources;
   spf_index token_index;
+
+  /* Set by spf_spec_set_flags. */
   uint8_t *id_flags; /* as in spfast_arrays; NULL if no id has any */
 } spf_spec;
 

@@ -12,10 +12,7 @@ static spfast_status compile_file(spf_text path, spf_buffer *map, spfast_error *
   spf_arena arena = {.allocator = map->allocator};
   spf_text table;
   spfast_status status = spf_read_flag_file(path, &arena, &table, error);
-  if (status == SPFAST_OK) {
-    status = spf_compile_rule_table(table, map, error);
-    if (status != SPFAST_OK) spf_error_prefix(error, spf_quote(path).text);
-  }
+  if (status == SPFAST_OK) status = spf_within(path.data, spf_compile_rule_table(table, map, error), error);
   spf_arena_free(&arena);
   return status;
 }

@@ -134,8 +134,12 @@ static void group_by_letter(seeding *self) {
   for (size_t at = 0; at < paths->corpus->size; at++)
     if (letter_at(paths, at) != SPF_NO_CANDIDATE) starts[letter_at(paths, at)]++;
   for (size_t letter = 0; letter < paths->alphabet->size; letter++) starts[letter + 1] += starts[letter];
-  for (uint32_t at = (uint32_t)paths->corpus->size; at-- > 0;)
-    if (letter_at(paths, at) != SPF_NO_CANDIDATE) self->suffixes[--starts[letter_at(paths, at)]] = at;
+  for (uint32_t at = (uint32_t)paths->corpus->size; at-- > 0;) {
+    uint32_t letter = letter_at(paths, at);
+    if (letter == SPF_NO_CANDIDATE) continue;
+    starts[letter]--;
+    self->suffixes[starts[letter]] = at;
+  }
 }
 
 static bool search_letters(seeding *self) {

@@ -18,9 +18,9 @@ static const char *obstacle_to_arrays(const spf_spec *spec) {
   return NULL;
 }
 
-/* Whether the reader would put space marks into one of the model's own pieces. The field that prevents it
- * lies in what was padding in the first release, so that its programs carry it from one call to the other
- * too. */
+/* Whether the reader would put space marks into one of the model's own pieces. `literal_spaces` prevents
+ * that. It lies in what was padding in the first release, so programs built for that release pass it on too.
+ */
 static bool has_literal_spaces(const spf_spec *spec) {
   const spf_spec *model = model_of(spec);
   for (int32_t piece = 0; piece < spf_piece_count(model); piece++) {

@@ -65,7 +65,10 @@ static spfast_status read_rules(table_reader *self, spf_text table) {
     if (rule.source.size + rule.result.size == 0) continue;
     int32_t earlier =
         spf_index_enter(&self->by_source, source_of_line, self, rule.source, (int32_t)self->count);
-    self->rules[earlier >= 0 ? (size_t)earlier : self->count++] = rule;
+    if (earlier >= 0)
+      self->rules[earlier] = rule;
+    else
+      self->rules[self->count++] = rule;
   }
   return self->count ? SPFAST_OK : spf_fail(self->error, SPFAST_ERROR_INVALID, "the table holds no rules");
 }

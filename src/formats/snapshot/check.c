@@ -112,7 +112,7 @@ spfast_status spf_check_snapshot(spf_spec *spec, spfast_error *error) {
     return spf_damaged_snapshot("lacks_unknown", error);
   SPF_TRY(check_normalizers(spec, error));
   SPF_TRY(check_pre_tokenizers(spec, error));
-  /* spf_spec_finish put EOS there, and does so again. */
+  /* spf_spec_set_flags put EOS there, and does so again. */
   if (spec->end_count == 1 && spec->end_ids[0] == spec->roles[SPFAST_ROLE_EOS]) spec->end_count = 0;
   return SPFAST_OK;
 }
