@@ -154,6 +154,23 @@ def test_refusals(data, tmp_path):
     assert len(tokenizer) == size
 
 
+@pytest.mark.parametrize("name", ["tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"])
+def test_a_broken_link_is_not_taken_for_no_file(tmp_path, name):
+    shutil.copy(FIXTURES / "bpe_bytes.model", tmp_path / "tokenizer.model")
+    (tmp_path / name).symlink_to("gone")
+    with pytest.raises(spfast.Error, match=f"{name}.* is a broken link"):
+        spfast.Tokenizer.from_file(tmp_path)
+    with pytest.raises(spfast.Error, match=f"{name} is a broken link"):
+        ours(tmp_path)
+
+
+def test_a_template_that_is_not_utf8_is_named(tmp_path):
+    shutil.copy(FIXTURES / "bpe_bytes.model", tmp_path / "tokenizer.model")
+    (tmp_path / "chat_template.jinja").write_text(TEMPLATE, "utf-16")
+    with pytest.raises(spfast.InvalidError, match=r"chat_template\.jinja is not UTF-8"):
+        ours(tmp_path)
+
+
 def test_what_a_class_does_beyond_text_is_refused(tmp_path):
     with pytest.raises(spfast.UnsupportedError, match="also takes boxes"):
         ours(stand_in(tmp_path, "LayoutXLM"))

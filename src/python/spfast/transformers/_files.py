@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,16 @@ def _read(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def _read_text(path: Path) -> str:
+    try:
+        text = _read(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidError(f"{path} is not UTF-8; save it as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_object(path: Path) -> dict[str, Any]:
-    if not path.exists():
+    if not os.path.lexists(path):
         return {}
     contents = _read(path)
     try:
@@ -57,11 +66,11 @@ def read_folder(path: Path) -> tuple[dict[str, bytes], dict[str, Any]]:
     if "added_tokens_decoder" not in config:
         config.update(read_object(path / _SPECIAL_MAP))
     templates = {file.stem: file for file in sorted(path.glob("additional_chat_templates/*.jinja"))}
-    if (path / "chat_template.jinja").exists():
+    if os.path.lexists(path / "chat_template.jinja"):
         templates["default"] = path / "chat_template.jinja"
     if templates:
         config["chat_template"] = [
-            {"name": name, "template": file.read_text("utf-8-sig")} for name, file in templates.items()
+            {"name": name, "template": _read_text(file)} for name, file in templates.items()
         ]
     kept = {
         key: value for key, value in config.items() if key not in _STALE_KEYS and not key.endswith("_file")
