@@ -5,8 +5,8 @@
 typedef struct input_round {
   bool has_words;
   spf_text_list list;
-  spf_buffer
-      inputs; /* spfast_input; until the list has stopped growing, a text's address is no more than a mark */
+  /* The list may move as it grows, so until encode_round an input's `second` says only that it is a pair. */
+  spf_buffer inputs; /* spfast_input */
   size_t cost;
 } input_round;
 

@@ -124,7 +124,7 @@ def is_series_of_objects(source: Any) -> bool:
 
 @contextmanager
 def borrowed_column(source: Any) -> Iterator[list[int]]:
-    """The batch that read_batch in cpython/encoding.c takes. The column's memory is given back at the end."""
+    """The batch that read_batch in cpython/batches.c takes. The column's memory is given back at the end."""
     with ExitStack() as releases:
         schema, chunks = _take_chunks(source, releases)
         texts, count = _find_texts(schema, chunks)

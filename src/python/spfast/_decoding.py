@@ -94,9 +94,9 @@ class Decoding(TokenizerBase):
 
     def _decode_with_starts(self, pieces: list[bytes]) -> tuple[bytes, list[int]]:
         """The text as UTF-8, and the byte at which each piece starts, followed by the text's size."""
-        sizes, starts = list(map(len, pieces)), (Size * (len(pieces) + 1))()
-        source = (self._handle, text_array(pieces, sizes), len(sizes), 0, starts)
-        return read_bytes(_decode_pieces, *source, capacity=sum(sizes) + 32), starts[:]
+        starts = (Size * (len(pieces) + 1))()
+        source = (self._handle, text_array(pieces), len(pieces), 0, starts)
+        return read_bytes(_decode_pieces, *source, capacity=sum(map(len, pieces)) + 32), starts[:]
 
     def decode_batch(self, sequences: Iterable[Iterable[int]], skip_special_tokens: bool = True) -> list[str]:
         """The text of each sequence of ids."""

@@ -115,11 +115,11 @@ def to_bytes(text: AnyText, index: int | None = None) -> bytes:
         ) from None
 
 
-def text_array(texts: list[bytes], sizes: list[int]) -> ctypes.Array[ctypes.c_char_p]:
+def text_array(texts: list[bytes]) -> ctypes.Array[ctypes.c_char_p]:
     """An array of spfast_text that points into `texts`."""
     fields = (ctypes.c_char_p * (2 * len(texts)))()
     fields[::2] = texts  # type: ignore[assignment]
-    (Size * len(fields)).from_buffer(fields)[1::2] = sizes  # type: ignore[assignment]
+    (Size * len(fields)).from_buffer(fields)[1::2] = list(map(len, texts))
     return fields
 
 

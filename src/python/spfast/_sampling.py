@@ -17,20 +17,18 @@ if TYPE_CHECKING:
 
 MAX_NBEST = 512
 
-# spfast_sample_options, which a ctypes.Structure would take longer to fill.
+# spfast_sample_options, which a ctypes.Structure would take longer to fill. Its stream is always 0 here.
 _OPTIONS = struct.Struct("NdNQQ?0Q")
 
 
-def sample_options(alpha: float, nbest_size: int, seed: int | None, stream: int = 0) -> bytes:
+def sample_options(alpha: float, nbest_size: int, seed: int | None) -> bytes:
     if nbest_size == 0 or nbest_size > MAX_NBEST:
         raise InvalidError(f"nbest_size must be from 1 to {MAX_NBEST}, or -1 for all paths, not {nbest_size}")
     if seed is not None and not 0 <= seed < 2**64:
         raise InvalidError(f"a seed must be from 0 to 2**64 - 1, not {seed}")
     paths = nbest_size if nbest_size > 0 else 0
     try:
-        return _OPTIONS.pack(
-            _OPTIONS.size, alpha, paths, 0 if seed is None else seed, stream, seed is not None
-        )
+        return _OPTIONS.pack(_OPTIONS.size, alpha, paths, 0 if seed is None else seed, 0, seed is not None)
     except struct.error:
         raise TypeError("alpha is a number, and nbest_size and seed are integers") from None
 

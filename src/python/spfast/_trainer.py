@@ -57,13 +57,9 @@ def _flag_text(value: object) -> bytes:
     return to_bytes(str(value))
 
 
-def _as_array(texts: list[bytes]) -> ctypes.Array[ctypes.c_char_p]:
-    return text_array(texts, list(map(len, texts)))
-
-
 class Trainer(Handle):
     def __init__(self, flags: Mapping[str, object]) -> None:
-        texts = _as_array(
+        texts = text_array(
             [text for name, value in flags.items() for text in (to_bytes(name), _flag_text(value))]
         )
         options = _Options(ctypes.sizeof(_Options), None, ctypes.addressof(texts), len(flags))
@@ -87,7 +83,7 @@ class Trainer(Handle):
             self.add_batch(batch)
 
     def add_batch(self, batch: list[bytes]) -> None:
-        call(_add_sentences, self, _as_array(batch), len(batch))
+        call(_add_sentences, self, text_array(batch), len(batch))
 
     def finish(self) -> bytes:
         """Gives the model. Python can raise KeyboardInterrupt between any two steps."""

@@ -9,14 +9,13 @@ from typing import Any
 
 from .._errors import Error, InvalidError
 from .._native import (
-    SHORT_BUFFER,
     AnyPath,
     AnyText,
-    Failure,
     Pointer,
     Size,
     Status,
     bind,
+    read_bytes,
     text_array,
     to_bytes,
     to_c_string,
@@ -33,22 +32,17 @@ _list_rules = bind("list_rules", Status, Pointer, *_RESULT)
 
 
 def _result_of(function: Any, *arguments: Any) -> bytes:
-    size, failure, status = Size(_FIRST_CAPACITY), Failure(), SHORT_BUFFER
-    while status == SHORT_BUFFER:
-        room = ctypes.create_string_buffer(size.value)
-        status = function(*arguments, room, len(room), ctypes.byref(size), ctypes.byref(failure))
     try:
-        failure.check(status)
+        return read_bytes(function, *arguments, capacity=_FIRST_CAPACITY)
     except InvalidError as error:
         raise ValueError(str(error)) from None
     except Error as error:
         raise translated(error) from None
-    return room.raw[: size.value]
 
 
 def compile_rules(rules: Iterable[tuple[AnyText, AnyText]]) -> bytes:
     texts = [to_bytes(text) for source, result in rules for text in (source, result)]
-    return _result_of(_compile_rules, text_array(texts, list(map(len, texts))), len(texts) // 2, None)
+    return _result_of(_compile_rules, text_array(texts), len(texts) // 2, None)
 
 
 def compile_rule_file(path: AnyPath) -> bytes:

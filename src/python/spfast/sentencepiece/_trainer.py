@@ -43,8 +43,8 @@ def _take_normalizer(flags: dict[str, Any]) -> None:
     normalizer = flags.pop("normalizer", None)
     if normalizer is None:
         return
-    for name in flags.keys() & {*_NORMALIZER_FLAGS, "normalization_rule_tsv"}:
-        raise ValueError(f"give either normalizer or {name}")
+    if conflicts := flags.keys() & {*_NORMALIZER_FLAGS, "normalization_rule_tsv"}:
+        raise ValueError(f"give either normalizer or {min(conflicts)}")
     spec = NormalizerSpec.FromString(normalizer.serialized_normalizer_spec())
     flags.update({name: getattr(spec, field) for name, field in _NORMALIZER_FLAGS.items()})
     flags["normalization_rule_name"] = spec.name or "nmt_nfkc"
@@ -93,8 +93,9 @@ def _train(flags: dict[str, Any], logstream: Any) -> None:
     if texts is not None:
         trainer.add_sentences(_sentences_of(texts))
     model = trainer.finish()
-    for line in trainer.warnings() if int(flags.get("minloglevel", 0)) < 2 else ():
-        print(f"spfast: warning: {line}", file=logstream or sys.stderr)
+    if int(flags.get("minloglevel", 0)) < 2:
+        for line in trainer.warnings():
+            print(f"spfast: warning: {line}", file=logstream or sys.stderr)
     if writer is None:
         trainer.save(prefix, True)
     else:
