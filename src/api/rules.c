@@ -45,6 +45,10 @@ spfast_status spfast_compile_rule_table(const char *table, size_t table_size,
                                         size_t *size, spfast_error *error) {
   SPF_REQUIRE((table != NULL || table_size == 0) && (map != NULL || capacity == 0) && size != NULL);
   SPF_REQUIRE(!allocator || (allocator->allocate && allocator->release));
+  *size = 0;
+  if (table_size > SPF_MAX_FILE_SIZE)
+    return spf_fail(error, SPFAST_ERROR_LIMIT, "the table is over the limit of %zu MB",
+                    SPF_MAX_FILE_SIZE >> 20);
   spf_buffer compiled = {.allocator = allocator ? allocator : &(spfast_allocator){0}};
   spfast_status status = spf_compile_rule_table((spf_text){table ? table : "", table_size}, &compiled, error);
   return hand_over_bytes(status, &compiled, (spf_text_output){map, 0, capacity}, size, error);

@@ -114,7 +114,7 @@ spfast_status spfast_load_memory(const void *data, size_t size, const spfast_loa
 spfast_status spfast_load_files(const spfast_file *files, size_t count, const spfast_load_options *options,
                                 spfast_tokenizer **tokenizer, spfast_error *error) {
   spf_folder_source source = {.files = files, .file_count = count};
-  return load(read_files, &source, options, true, tokenizer, error);
+  return spf_load(read_files, &source, options, tokenizer, error);
 }
 
 spfast_status spfast_load_arrays(const spfast_arrays *arrays, const spfast_load_options *options,

@@ -45,7 +45,7 @@ size_t spf_utf8_valid_size(spf_text text) {
   size_t at = 0;
   while (at < text.size) {
     if (text.size - at >= 8) {
-      uint64_t high_bits = spf_load64(text.data + at) & 0x8080808080808080U;
+      uint64_t high_bits = spf_load64(text.data + at) & SPF_EACH_BYTE(0x80);
       size_t ascii_size = high_bits ? spf_lowest_bit(high_bits) / 8 : 8;
       at += ascii_size;
       if (ascii_size == 8) continue;

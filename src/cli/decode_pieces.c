@@ -33,11 +33,9 @@ static void add_piece(decoding *run, spf_text word) {
 }
 
 static void add_line(decoding *run, spf_text line) {
-  for (size_t at = 0; at < line.size;) {
-    const char *space = memchr(line.data + at, ' ', line.size - at);
-    size_t end = space ? (size_t)(space - line.data) : line.size;
-    if (end > at) add_piece(run, spf_text_slice(line, at, end));
-    at = end + 1;
+  while (line.size > 0) {
+    spf_text word = spf_take_field(&line, ' ');
+    if (word.size > 0) add_piece(run, word);
   }
 }
 

@@ -196,7 +196,8 @@ options parse_options(char **arguments, size_t count) {
   if (parsed.command == TRAIN) {
     settle_training_files(&parsed, arguments + 1, operands);
   } else {
-    if (operands == 0) fail_usage("%s needs a source: a model, a tokenizer.json or a folder", arguments[0]);
+    if (operands == 0)
+      fail_usage("%s needs a source: a model, a tokenizer.json, a GGUF file or a folder", arguments[0]);
     parsed.source = arguments[1];
     parsed.files = arguments + 2;
     parsed.file_count = operands - 1;

@@ -16,7 +16,6 @@ void printing_prepare(void) {
 
 /* No branch depends on an id: all eight digits are looked up, and the leading zeros are shifted out. */
 static void append_decimal(spf_buffer *out, const spfast_id *ids, size_t count, char separator) {
-  const uint64_t ascii_zeros = 0x3030303030303030U;
   const uint64_t last_digit = (uint64_t)1 << 56; /* is printed even if it is zero */
   if (count == 0) return;
   char *at = spf_buffer_reserve(out, spf_bytes_for(count, 9));
@@ -24,7 +23,7 @@ static void append_decimal(spf_buffer *out, const spfast_id *ids, size_t count, 
     uint32_t id = (uint32_t)ids[i];
     uint64_t digits = digits_of[id / 10000] | (uint64_t)digits_of[id % 10000] << 32;
     unsigned zeros = spf_lowest_bit(digits | last_digit) / 8;
-    digits = (digits | ascii_zeros) >> 8 * zeros;
+    digits = (digits | SPF_EACH_BYTE('0')) >> 8 * zeros;
     memcpy(at, &digits, 8);
     at[8 - zeros] = separator;
     at += 9 - zeros;

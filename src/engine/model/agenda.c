@@ -29,13 +29,15 @@ static void sift_up(entry *entries, size_t hole, entry added) {
 }
 
 static void push(heap *self, entry added) {
-  sift_up(self->entries, self->count++, added);
+  sift_up(self->entries, self->count, added);
+  self->count++;
 }
 
 static entry pop(heap *self) {
   entry *entries = self->entries;
   entry top = entries[0];
-  size_t count = --self->count, hole = 0;
+  self->count--;
+  size_t count = self->count, hole = 0;
   for (size_t child = 1; child < count; child = 2 * hole + 1) {
     if (child + 1 < count && entries[child + 1].promise >= entries[child].promise) child++;
     entries[hole] = entries[child];
@@ -60,8 +62,8 @@ static spfast_status extend(spf_agenda *agenda, heap *queue, const spf_listed_la
   size_t count = 0;
   for (uint32_t edge = lattice->places[rest.begin].first_edge; edge != 0; edge = lattice->edges[edge].next)
     edges[count++] = edge;
-  while (count > 0) {
-    spf_edge edge = lattice->edges[edges[--count]].edge;
+  for (; count > 0; count--) {
+    spf_edge edge = lattice->edges[edges[count - 1]].edge;
     hypothesis longer = {edge.score + rest.score, rest.begin - (uint32_t)spf_size_of(edge.piece), number,
                          edge.piece};
     float through_edge = lattice->places[longer.begin].rounded + edge.score;

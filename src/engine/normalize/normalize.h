@@ -3,8 +3,8 @@
  * Inside the engine a space stays one byte and U+2581 becomes a space, in text and pieces alike, so that
  * normalizing most text is a copy.
  *
- * Here and in all of the engine, encoding fails only with SPFAST_ERROR_MEMORY or, for a text that is too
- * large, SPFAST_ERROR_LIMIT, so its functions take no spfast_error. */
+ * Here and in all of the engine, encoding fails only for lack of memory, for a text that is too large or in a
+ * step of a tokenizer.json. The status tells which, so its functions take no spfast_error. */
 #ifndef SPF_ENGINE_NORMALIZE_NORMALIZE_H
 #define SPF_ENGINE_NORMALIZE_NORMALIZE_H
 

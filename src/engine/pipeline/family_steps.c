@@ -33,8 +33,7 @@ spfast_status spf_step_whole_text(spf_edit_scratch *scratch, bool keeps_origins,
 }
 
 static size_t line_size(spf_text text) {
-  const char *end = memchr(text.data, '\n', text.size);
-  return end ? (size_t)(end - text.data) : text.size;
+  return spf_take_field(&text, '\n').size;
 }
 
 size_t spf_language_tag_size(spf_text text) {
