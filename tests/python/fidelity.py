@@ -9,6 +9,7 @@ transformers, whose conversion gets a column. All files run in this interpreter'
 import argparse
 import json
 import random
+import re
 import subprocess
 import tempfile
 import warnings
@@ -86,35 +87,60 @@ def reference_ids(path, texts, older_python=None):
     )
 
 
-def paths_tie(theirs, ours):
-    """Whether two lists of Unigram pieces spell one text, with scores that float32 sums cannot tell apart."""
+def scores_tie(theirs, ours):
+    """Whether float32 sums cannot tell two lists of Unigram pieces apart, given as much unknown text in each."""
 
+    def scores(path):
+        return [0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path]
+
+    # An unknown character costs up to 40, and each addition errs by half a unit in the last place.
+    total = max(sum(map(abs, scores(path))) for path in (theirs, ours))
+    total += 40 * sum(p.type in (UNKNOWN, BYTE) for p in theirs)
+    return abs(sum(scores(theirs)) - sum(scores(ours))) <= total * 2**-23 * 8
+
+
+def paths_tie(theirs, ours):
     def spelling(path):
         return "".join(p.piece if p.type in (NORMAL, USER_DEFINED) else f"\0{p.piece}" for p in path)
 
-    def score(path):
-        return sum(0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path)
+    return spelling(theirs) == spelling(ours) and scores_tie(theirs, ours)
 
-    # An unknown character costs up to 40, and each addition errs by half a unit in the last place.
-    total = abs(score(theirs)) + 40 * sum(p.type in (UNKNOWN, BYTE) for p in theirs)
-    return spelling(theirs) == spelling(ours) and abs(score(theirs) - score(ours)) <= total * 2**-23 * 8
+
+def moves_unknown_text(model, text, theirs, ours):
+    """Whether two paths tie that leave other characters of the text unknown, but as many."""
+
+    def known_size(path):
+        return sum(len(p.piece) for p in path if p.type in (NORMAL, USER_DEFINED))
+
+    def pattern(piece):
+        if piece.type == UNKNOWN:
+            return b".+"
+        return re.escape(bytes.fromhex(piece.piece[3:5]) if piece.type == BYTE else piece.piece.encode())
+
+    if known_size(theirs) != known_size(ours) or not scores_tie(theirs, ours):
+        return False
+    if any(first.type == second.type == UNKNOWN for first, second in zip(ours, ours[1:])):
+        return False
+    normalized = sentencepiece.SentencePieceProcessor(model_proto=model.SerializeToString()).normalize(text)
+    return bool(re.fullmatch(b"".join(map(pattern, ours)), normalized.encode(), re.DOTALL))
 
 
 def is_unigram(model):
     return model.trainer_spec.model_type == model.trainer_spec.UNIGRAM
 
 
-def is_rounding(model, theirs, ours):
+def is_rounding(model, text, theirs, ours):
     if not is_unigram(model) or max(ours, default=0) >= len(model.pieces):
         return False
-    return paths_tie([model.pieces[i] for i in theirs], [model.pieces[i] for i in ours])
+    paths = [[model.pieces[i] for i in ids] for ids in (theirs, ours)]
+    return paths_tie(*paths) or moves_unknown_text(model, text, *paths)
 
 
 def differences(model, texts, theirs, ours):
     found = {"rounding": [], "other": []}
     for text, a, b in zip(texts, theirs, ours):
         if a != b:
-            found["rounding" if is_rounding(model, a, b) else "other"].append(text)
+            found["rounding" if is_rounding(model, text, a, b) else "other"].append(text)
     return found
 
 

@@ -77,6 +77,35 @@ def test_a_conversion_without_warning_keeps_the_ids(seed, maps, tmp_path):
     assert checked > 30
 
 
+def small_model(algorithm, pieces, **normalizer):
+    pieces = [{"piece": text, "score": score, "type": kind} for text, score, kind in pieces]
+    pieces.insert(0, {"piece": "<unk>", "type": "UNKNOWN"})
+    model = schema.ModelProto(
+        pieces=pieces, trainer_spec={"model_type": algorithm}, normalizer_spec=normalizer
+    )
+    return model.SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "pieces", "text"),
+    [
+        ("BPE", [(text, -0.0, "NORMAL") for text in ("a", "b", "aa")] + [("ab", 0.0, "NORMAL")], "aab"),
+        ("UNIGRAM", [("▁", -1, "NORMAL"), ("a", -1, "NORMAL"), ("a ", -1, "UNUSED")], "a a"),
+    ],
+    ids=["zero is above minus zero", "a plain space is never matched"],
+)
+def test_rare_models_convert_exactly(algorithm, pieces, text):
+    model = small_model(algorithm, pieces)
+    ids, _ = json_reader.run_in(None, spfast.Tokenizer.from_bytes(model).to_json(strict=True), [text])
+    assert ids == sentencepiece.SentencePieceProcessor(model_proto=model).encode([text])
+
+
+def test_a_control_piece_that_spells_an_unescaped_first_word_gets_a_warning():
+    model = small_model("WORD", [("a", -1, "NORMAL"), (" b", 0, "CONTROL")], escape_whitespaces=False)
+    with pytest.warns(spfast.SpfastWarning, match='such as " b" gets its id'):
+        spfast.Tokenizer.from_bytes(model).to_json()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_random_models(seed, maps):
     rng = random.Random(seed)

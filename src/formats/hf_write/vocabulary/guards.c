@@ -128,14 +128,16 @@ static bool is_exposed(const spf_guards *self, size_t id) {
   spf_text name = self->vocab->names[id];
   spf_id_source source = spec->id_sources[id];
   if (self->vocab->pieces[id] >= 0 || self->vocab->is_hidden[id]) return false;
+  bool has_plain_space = memchr(name.data, ' ', name.size) != NULL;
+  if (has_plain_space && spec->normalizer.escape_whitespace) return false;
   if (source.piece == spec->unknown_piece && !spec->byte_fallback && is_all_unknown(self, name)) return false;
   if (source.token < 0) return true;
   const spf_token *token = spf_token_at(spec, (size_t)source.token);
   /* A family with a vocabulary of its own looks unknown text up there. */
   if (token->match == SPF_MATCH_NEVER) return token->special || !is_all_unknown(self, name);
   /* Text with the token's own spelling never gets here, but other text may be normalized to it. */
-  bool has_space = spec->normalizer.escape_whitespace ? spf_find_space_mark(name, 0) < name.size
-                                                      : memchr(name.data, ' ', name.size) != NULL;
+  bool has_space =
+      spec->normalizer.escape_whitespace ? spf_find_space_mark(name, 0) < name.size : has_plain_space;
   return has_space || spec->normalizer.map.units || spec->family.steps || token->single_word;
 }
 
@@ -266,9 +268,9 @@ static spf_text exposed_word(const spf_guards *self) {
     spf_text name = self->vocab->names[id];
     bool gives_same_id =
         self->spec->id_sources[id].piece == self->spec->unknown_piece && !self->spec->byte_fallback;
-    if (is_exposed(self, id) && !gives_same_id &&
-        (has_bare_words || spf_text_starts_with(name, SPF_LITERAL(SPF_SPACE_MARK))))
-      return name;
+    bool has_prefix = spf_text_starts_with(name, spf_text_of(spf_space_of(self->spec)));
+    bool is_word = has_bare_words || has_prefix || spf_text_starts_with(name, SPF_LITERAL(SPF_SPACE_MARK));
+    if (is_word && is_exposed(self, id) && !gives_same_id) return name;
   }
   return (spf_text){0};
 }

@@ -132,8 +132,7 @@ static size_t list_pieces(merge_finder *self, spf_keyed *pieces) {
     /* `tokenizers` skips a merge that starts as the header of merges.txt does. */
     if (memchr(text.data, ' ', text.size) || spf_text_starts_with(text, SPF_LITERAL("#version")))
       self->list.needs_pairs = true;
-    float score = spf_piece_at(spec, piece)->score + 0.0F; /* so that -0 ties with 0 */
-    pieces[count++] = spf_keyed_of(spf_descending_key(score), (uint32_t)piece);
+    pieces[count++] = spf_keyed_of(spf_merge_order(spec, piece), (uint32_t)piece);
   }
   spf_sort_by_key(pieces, pieces + count, count);
   return count;

@@ -21,9 +21,9 @@ static spf_piece_merge merge_at(const spf_file_vocab *vocab, spf_text text, cons
 
 static bool goes_first(const spf_spec *spec, spf_piece_merge right, spf_piece_merge left, bool is_ranked) {
   if (right.piece < 0 || left.piece < 0) return right.piece >= 0;
-  float right_score = spf_piece_at(spec, right.piece)->score;
-  float left_score = spf_piece_at(spec, left.piece)->score;
-  if (right_score != left_score) return right_score > left_score;
+  uint32_t right_order = spf_merge_order(spec, right.piece);
+  uint32_t left_order = spf_merge_order(spec, left.piece);
+  if (right_order != left_order) return right_order < left_order;
   return is_ranked && spf_compare_tied(right, left) < 0;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SPF_FORMATS_HF_WRITE_VOCABULARY_SIMULATE_H
 #define SPF_FORMATS_HF_WRITE_VOCABULARY_SIMULATE_H
 
+#include "base/sort.h"
 #include "formats/hf_write/vocabulary/vocabulary.h"
 
 /* One merge: the normal piece that it makes, and the size of its left half. */
@@ -19,6 +20,12 @@ static inline bool spf_repeats_one_character(spf_text text) {
 /* `text` is the piece's, and has at least two characters. */
 static inline spf_piece_merge spf_piece_merge_of(int32_t piece, spf_text text, size_t left_size) {
   return (spf_piece_merge){piece, (uint16_t)left_size, spf_repeats_one_character(text)};
+}
+
+/* Lower for a piece that is merged sooner. SentencePiece compares the bits of scores, so 0 comes before -0.
+ */
+static inline uint32_t spf_merge_order(const spf_spec *spec, int32_t piece) {
+  return spf_descending_key(spf_piece_at(spec, piece)->score);
 }
 
 /* The file's order among merges of one score. SentencePiece takes the leftmost, which in a run of one
