@@ -88,7 +88,7 @@ def reference_ids(path, texts, older_python=None):
 
 
 def scores_tie(theirs, ours):
-    """Whether float32 sums cannot tell two lists of Unigram pieces apart, given as much unknown text in each."""
+    """Whether float32 sums cannot tell apart two Unigram paths that have as much unknown text."""
 
     def scores(path):
         return [0.1 * (len(p.piece.encode()) - 1) if p.type == USER_DEFINED else p.score for p in path]

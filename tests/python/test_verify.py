@@ -43,6 +43,11 @@ def test_our_conversions_pass(name, options, fixtures, capsys):
     assert "OK" in capsys.readouterr().out
 
 
+def test_a_gguf_file_is_not_given_to_sentencepiece(fixtures, capsys):
+    assert main([str(fixtures.parent / "tests/fuzz/sources/scores.gguf")]) == 0
+    assert "has no SentencePiece model" in capsys.readouterr().out
+
+
 def test_a_folder_and_a_tokenizer_json_as_the_source(data, capsys):
     assert main([str(data / "folders/mistral")]) == 0
     assert main([str(data / "folders/mistral/tokenizer.json")]) == 0

@@ -164,9 +164,9 @@ class Tokenizer(Encoding, Sampling, Decoding, Normalizing, Vocabulary, Inputs, C
             raise _errors.InvalidError(f"cache_bytes must not be negative, as {cache_bytes} is")
         pointer = Pointer()
         call(load, *source, ctypes.byref(options), ctypes.byref(pointer))
-        # In C, 0 is the default and 1 is too little for any cache.
+        # In C, 0 is the default, 1 is too little for any cache, and none grows past 1 GiB.
         tokenizer = cls(
-            Handle(pointer, _free), 0 if cache_bytes is None else min(max(cache_bytes, 1), 1 << 40)
+            Handle(pointer, _free), 0 if cache_bytes is None else min(max(cache_bytes, 1), 1 << 30)
         )
         for line in lines(_load_warning, tokenizer._handle):
             warnings.warn(line, _errors.SpfastWarning, stacklevel=3)

@@ -171,6 +171,14 @@ def test_a_template_that_is_not_utf8_is_named(tmp_path):
         ours(tmp_path)
 
 
+def test_a_hidden_file_is_no_template(tmp_path):
+    shutil.copy(FIXTURES / "bpe_bytes.model", tmp_path / "tokenizer.model")
+    (tmp_path / "additional_chat_templates").mkdir()
+    (tmp_path / "additional_chat_templates/rag.jinja").write_text(TEMPLATE)
+    (tmp_path / "additional_chat_templates/._rag.jinja").write_bytes(b"\0\5\x16\7\xff")  # as macOS leaves it
+    assert ours(tmp_path).chat_template == {"rag": TEMPLATE}
+
+
 def test_what_a_class_does_beyond_text_is_refused(tmp_path):
     with pytest.raises(spfast.UnsupportedError, match="also takes boxes"):
         ours(stand_in(tmp_path, "LayoutXLM"))

@@ -48,7 +48,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("source", metavar="SOURCE", type=Path, help="a SentencePiece model, a folder or a tokenizer.json")
+    add("source", metavar="SOURCE", type=Path, help="a model, a folder, a tokenizer.json or a GGUF file")
     add(
         "json",
         metavar="TOKENIZER_JSON",

@@ -31,16 +31,26 @@ def read_json(path: Path) -> str:
         raise InvalidError(f"{str(path)!r} is not UTF-8, so it is not a tokenizer.json") from None
 
 
-def _is_json(path: Path) -> bool:
-    head = path.read_bytes()[:125]
+def _is_model(path: Path) -> bool:
+    """Of a file that spfast has loaded: whether it is neither JSON nor GGUF."""
+    with path.open("rb") as file:
+        head = file.read(125)
     # A model can start with a newline and a brace too, but then the tag of a score follows.
-    return head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b"\x15" not in head
+    is_json = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b"\x15" not in head
+    return not is_json and not head.startswith(b"GGUF")
 
 
 def _find_model(source: Path) -> Path | None:
     if not source.is_dir():
-        return None if _is_json(source) else source
-    patterns = ("tokenizer.model", "spiece.model", "sentencepiece*.model", "source.spm", "*.model", "*.spm")
+        return source if _is_model(source) else None
+    patterns = (
+        "tokenizer.model",
+        "spiece.model",
+        "sentencepiece*.model",
+        "source.spm",
+        "[!.]*.model",
+        "[!.]*.spm",
+    )
     return next((path for pattern in patterns for path in sorted(source.glob(pattern))), None)
 
 

@@ -65,7 +65,7 @@ def read_folder(path: Path) -> tuple[dict[str, bytes], dict[str, Any]]:
     config = read_object(path / CONFIG)
     if "added_tokens_decoder" not in config:
         config.update(read_object(path / _SPECIAL_MAP))
-    templates = {file.stem: file for file in sorted(path.glob("additional_chat_templates/*.jinja"))}
+    templates = {file.stem: file for file in sorted(path.glob("additional_chat_templates/[!.]*.jinja"))}
     if os.path.lexists(path / "chat_template.jinja"):
         templates["default"] = path / "chat_template.jinja"
     if templates:
