@@ -7,6 +7,7 @@ transformers, whose conversion gets a column. All files run in this interpreter'
 """
 
 import argparse
+import itertools
 import json
 import random
 import re
@@ -112,17 +113,30 @@ def moves_unknown_text(model, text, theirs, ours):
     def known_size(path):
         return sum(len(p.piece) for p in path if p.type in (NORMAL, USER_DEFINED))
 
-    def pattern(piece):
-        if piece.type == UNKNOWN:
-            return b".+"
-        return re.escape(bytes.fromhex(piece.piece[3:5]) if piece.type == BYTE else piece.piece.encode())
-
     if known_size(theirs) != known_size(ours) or not scores_tie(theirs, ours):
         return False
-    if any(first.type == second.type == UNKNOWN for first, second in zip(ours, ours[1:])):
-        return False
+    characters = "".join(
+        p.piece for p in model.pieces if len(p.piece) == 1 and p.type in (NORMAL, USER_DEFINED)
+    )
+    unknown = f"[^{re.escape(characters)}]+" if characters else ".+"
+    pattern = ""
+    for kind, group in itertools.groupby(ours, lambda p: p.type):
+        pieces = [p.piece for p in group]
+        if kind == BYTE:
+            spelled = bytes.fromhex("".join(piece[3:5] for piece in pieces)).decode(errors="replace")
+            if not re.fullmatch(unknown, spelled, re.DOTALL):
+                return False
+            pattern += re.escape(spelled)
+        elif kind == UNKNOWN:
+            if len(pieces) > 1 or model.trainer_spec.byte_fallback:
+                return False
+            pattern += unknown
+        elif kind in (NORMAL, USER_DEFINED):
+            pattern += re.escape("".join(pieces))
+        else:
+            return False
     normalized = sentencepiece.SentencePieceProcessor(model_proto=model.SerializeToString()).normalize(text)
-    return bool(re.fullmatch(b"".join(map(pattern, ours)), normalized.encode(), re.DOTALL))
+    return bool(re.fullmatch(pattern, normalized, re.DOTALL))
 
 
 def is_unigram(model):

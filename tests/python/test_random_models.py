@@ -100,6 +100,19 @@ def test_rare_models_convert_exactly(algorithm, pieces, text):
     assert ids == sentencepiece.SentencePieceProcessor(model_proto=model).encode([text])
 
 
+def test_only_a_tie_that_moves_unknown_text_counts_as_rounding():
+    pieces = [("aa", -1, "NORMAL"), ("b", -1, "NORMAL"), ("a", 0, "CONTROL")]
+    model = schema.ModelProto.FromString(small_model("UNIGRAM", pieces, add_dummy_prefix=False))
+    unknown, aa, b, control = range(4)
+
+    def is_rounding(text, theirs, ours):
+        return differences(model, [text], [theirs], [ours])["rounding"] == [text]
+
+    assert is_rounding("aaa", [aa, unknown], [unknown, aa])
+    assert not is_rounding("aaa", [aa, unknown], [aa, control])
+    assert not is_rounding("bxb", [b, unknown, b], [b, b, unknown])
+
+
 def test_a_control_piece_that_spells_an_unescaped_first_word_gets_a_warning():
     model = small_model("WORD", [("a", -1, "NORMAL"), (" b", 0, "CONTROL")], escape_whitespaces=False)
     with pytest.warns(spfast.SpfastWarning, match='such as " b" gets its id'):
